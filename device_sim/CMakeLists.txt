@@ -1,7 +1,4 @@
-add_subdirectory(model)
-add_subdirectory(trace)
-add_subdirectory(check)
-add_subdirectory(codegen)
-add_subdirectory(exec)
-add_subdirectory(replay)
-add_subdirectory(trace/file)
+# In the order of tools/layers.txt.
+foreach(layer support config model abi results codegen exec check replay trace)
+  add_subdirectory(${layer})
+endforeach()

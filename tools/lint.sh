@@ -68,7 +68,7 @@ fi
 if ((${#page_scripts[@]} > 0)); then
   # A Node.js that isn't Debian's doesn't look there for ESLint's modules.
   NODE_PATH=/usr/share/nodejs eslint --format unix "${page_scripts[@]}" || status=1
-  tsc --project tools/views/page || status=1
+  tsc --project tools/mppasim/report/views/page || status=1
 fi
 if ((${#units[@]} > 0)); then
   # shellcheck disable=SC2016 # The inner shell expands it.

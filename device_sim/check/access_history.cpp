@@ -4,10 +4,8 @@
 
 namespace mppasim::check {
 
-using model::Bytes;
-
 AccessHistory::AccessHistory(Bytes size)
-    : blockCount_(size / blockSize + 1), first_(model::makeZeroedArray<Row>(blockCount_)) {}
+    : blockCount_(size / blockSize + 1), first_(makeZeroedArray<Row>(blockCount_)) {}
 
 AccessHistory::Cell* AccessHistory::newRow(unsigned shift) {
   const std::size_t bytes = (blockSize >> shift) * sizeof(Cell);
@@ -38,7 +36,7 @@ void AccessHistory::refine(std::size_t index, unsigned shift) {
 
 AccessHistory::Cell* AccessHistory::secondRow(Bytes offset, bool mustLast) {
   if (!second_)
-    second_ = model::makeZeroedArray<Row>(blockCount_);
+    second_ = makeZeroedArray<Row>(blockCount_);
   const std::size_t index = offset / blockSize;
   Row& row = second_[index];
   if (row.isEmpty()) {

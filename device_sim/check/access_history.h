@@ -4,7 +4,7 @@
 #include "device_sim/check/access_kind.h"
 #include "device_sim/check/byte_set.h"
 #include "device_sim/check/ordering.h"
-#include "device_sim/model/zeroed_array.h"
+#include "device_sim/support/zeroed_array.h"
 
 #include <bit>
 #include <cstring>
@@ -75,10 +75,10 @@ public:
     unsigned granuleShift;
   };
 
-  explicit AccessHistory(model::Bytes size);
+  explicit AccessHistory(Bytes size);
 
   /// With granules small enough for the range, which must lie in one block.
-  Block blockFor(model::Bytes offset, model::Bytes size) {
+  Block blockFor(Bytes offset, Bytes size) {
     const std::size_t index = offset / blockSize;
     const unsigned shift = std::countr_zero(offset | size | 16);
     if (first_[index].isEmpty() || first_[index].tag() > shift) [[unlikely]]
@@ -87,7 +87,7 @@ public:
   }
 
   /// Without rows, unless the range is just one granule of its block.
-  [[nodiscard]] Block blockIfWholeGranule(model::Bytes offset, model::Bytes size) const {
+  [[nodiscard]] Block blockIfWholeGranule(Bytes offset, Bytes size) const {
     const std::size_t index = offset / blockSize;
     const Row row = first_[index];
     if (size != 1U << row.tag() || (offset & (size - 1)) != 0)
@@ -96,7 +96,7 @@ public:
   }
 
   /// Unless it must last, the row is only kept until `dropPassingRows`.
-  Cell* secondRow(model::Bytes offset, bool mustLast);
+  Cell* secondRow(Bytes offset, bool mustLast);
   void dropPassingRows();
 
   /// The bytes for each site and kind.
@@ -124,8 +124,8 @@ private:
 
   std::size_t blockCount_;
   std::pmr::unsynchronized_pool_resource pool_;
-  model::ZeroedArray<Row> first_;  ///< The tag is the granule's shift.
-  model::ZeroedArray<Row> second_; ///< The tag says whether it must last.
+  ZeroedArray<Row> first_;  ///< The tag is the granule's shift.
+  ZeroedArray<Row> second_; ///< The tag says whether it must last.
   std::vector<std::uint32_t> touched_;
   std::vector<std::uint32_t> passing_;
 };

@@ -5,8 +5,6 @@
 
 namespace mppasim::check {
 
-using model::Bytes;
-
 void ByteSet::addBlocks(std::uint64_t first, std::uint64_t count, std::uint64_t mask) {
   if (!runs_.empty() && runs_.back().end > first) {
     const std::uint64_t merged = runs_.back().mask | mask;

@@ -1,7 +1,7 @@
 // A set of offsets that is small for ranges and for regular strides.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 
 #include <cstdint>
 #include <optional>
@@ -10,14 +10,14 @@
 namespace mppasim::check {
 
 struct ByteRange {
-  model::Bytes offset = 0;
-  model::Bytes size = 0;
+  Bytes offset = 0;
+  Bytes size = 0;
 };
 
 /// The checker counts memory in blocks, with a bit of a mask for each byte.
-constexpr model::Bytes blockSize = 64;
+constexpr Bytes blockSize = 64;
 
-constexpr std::uint64_t maskOfBytes(model::Bytes first, model::Bytes count) {
+constexpr std::uint64_t maskOfBytes(Bytes first, Bytes count) {
   return (count == blockSize ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1) << first;
 }
 
@@ -31,7 +31,7 @@ public:
   [[nodiscard]] std::optional<ByteRange> firstInCommon(const ByteSet& other) const;
   [[nodiscard]] bool includes(const ByteSet& other) const;
   /// What it takes of the host's memory.
-  [[nodiscard]] model::Bytes weight() const { return runs_.size() * sizeof(Run); }
+  [[nodiscard]] Bytes weight() const { return runs_.size() * sizeof(Run); }
 
   bool operator==(const ByteSet&) const = default;
 

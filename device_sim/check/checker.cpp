@@ -13,7 +13,7 @@ using PastCommand = Allocation::PastCommand;
 
 /// An allocation remembers this many commands that nothing has superseded, if they are small.
 constexpr std::size_t mostPastCommands = 256;
-constexpr model::Bytes weightThatIsAlwaysKept = 1 << 20;
+constexpr Bytes weightThatIsAlwaysKept = 1 << 20;
 
 bool isBeingDebugged() {
   std::ifstream status("/proc/self/status");
@@ -57,15 +57,15 @@ struct RaceSide {
 };
 
 /// The sides are put in the order of enqueueing, so it doesn't matter which ran first.
-model::Finding describeCommandRace(RaceSide first, RaceSide second, ByteRange bytes,
-                                   model::Bytes allocationSize) {
+results::Finding describeCommandRace(RaceSide first, RaceSide second, ByteRange bytes,
+                                     Bytes allocationSize) {
   if (first.command->sequence > second.command->sequence)
     std::swap(first, second);
   const RaceSide& shown = second.command->kernel.empty() ? first : second;
   const std::string& name = shown.touch->variable;
   const MissingWait wait = missingWait(first.command->id, second.command->id);
 
-  model::Finding finding{model::FindingKind::CommandRace, shown.command->kernel};
+  results::Finding finding{results::FindingKind::CommandRace, shown.command->kernel};
   finding.setSource(shown.touch->source);
   finding.cause = wait.cause;
   finding.variable = variableIn(name);
@@ -98,8 +98,8 @@ bool supersedes(const std::vector<Touch>& later, const PastCommand& old) {
 }
 
 /// One finding does for two commands and an allocation, since one wait mends all their races.
-std::optional<model::Finding> firstRaceOf(const PastCommand& past, const PastCommand& now,
-                                          model::Bytes allocationSize) {
+std::optional<results::Finding> firstRaceOf(const PastCommand& past, const PastCommand& now,
+                                            Bytes allocationSize) {
   for (const Touch& theirs : past.touches)
     for (const Touch& ours : now.touches)
       if (conflict(theirs.kind, ours.kind))
@@ -109,9 +109,9 @@ std::optional<model::Finding> firstRaceOf(const PastCommand& past, const PastCom
   return std::nullopt;
 }
 
-void forgetOldest(std::deque<PastCommand>& history, model::Bytes allocationSize) {
-  const model::Bytes mostWeight = std::max(allocationSize / 4, weightThatIsAlwaysKept);
-  model::Bytes weight = 0;
+void forgetOldest(std::deque<PastCommand>& history, Bytes allocationSize) {
+  const Bytes mostWeight = std::max(allocationSize / 4, weightThatIsAlwaysKept);
+  Bytes weight = 0;
   auto oldest = history.rbegin();
   for (std::size_t kept = 0;
        oldest != history.rend() && kept < mostPastCommands && weight <= mostWeight;
@@ -139,25 +139,24 @@ const MappedBytes* Allocation::mappingAgainst(const ByteSet& bytes, AccessKind k
   return found == mappings.end() ? nullptr : &*found;
 }
 
-Checker::Checker(model::CheckSettings settings, Sink sink)
+Checker::Checker(config::CheckSettings settings, Sink sink)
     : settings_(std::move(settings)), suppressions_(settings_.suppressions),
       sink_(std::move(sink)) {}
 
-bool Checker::report(model::Finding finding) const {
+bool Checker::report(results::Finding finding) const {
   if (suppressions_.match(finding))
-    finding.severity = model::Severity::Suppressed;
-  return sink_(finding) && finding.severity == model::Severity::Error && settings_.breaks &&
+    finding.severity = results::Severity::Suppressed;
+  return sink_(finding) && finding.severity == results::Severity::Error && settings_.breaks &&
          isBeingDebugged();
 }
 
-void Checker::reportOnHost(model::Finding finding) const {
+void Checker::reportOnHost(results::Finding finding) const {
   // Unlike a raised signal, this gets through on threads that block them.
   if (report(std::move(finding)))
     asm volatile("int3");
 }
 
-std::shared_ptr<Allocation> Checker::allocation(std::uint64_t id, model::Bytes size,
-                                                bool isDefined) {
+std::shared_ptr<Allocation> Checker::allocation(std::uint64_t id, Bytes size, bool isDefined) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Allocation>& known = allocations_[id];
   if (!known)
@@ -178,10 +177,10 @@ void Checker::add(Touches& touches, const std::shared_ptr<Allocation>& allocatio
 }
 
 void Checker::findRaces(PastCommand now, const CommandSet& earlier,
-                        std::deque<PastCommand>& history, model::Bytes allocationSize) const {
+                        std::deque<PastCommand>& history, Bytes allocationSize) const {
   for (const PastCommand& past : history)
     if (!earlier.contains(past.command.id))
-      if (std::optional<model::Finding> race = firstRaceOf(past, now, allocationSize))
+      if (std::optional<results::Finding> race = firstRaceOf(past, now, allocationSize))
         reportOnHost(std::move(*race));
   std::erase_if(history, [&](const PastCommand& past) {
     return earlier.contains(past.command.id) && supersedes(now.touches, past);

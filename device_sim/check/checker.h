@@ -5,8 +5,8 @@
 #include "device_sim/check/byte_set.h"
 #include "device_sim/check/command_set.h"
 #include "device_sim/check/shadow_memory.h"
-#include "device_sim/check/suppressions.h"
-#include "device_sim/model/settings.h"
+#include "device_sim/config/settings.h"
+#include "device_sim/results/suppressions.h"
 
 #include <deque>
 #include <functional>
@@ -27,7 +27,7 @@ struct Touch {
   AccessKind kind = AccessKind::Read;
   ByteSet bytes;
   // In a kernel.
-  model::SourceLine source;
+  SourceLine source;
   std::string variable;
 };
 
@@ -45,12 +45,12 @@ struct Allocation {
     std::vector<Touch> touches;
   };
 
-  Allocation(model::Bytes size, bool isDefined) : size(size), shadow(size, isDefined) {}
+  Allocation(Bytes size, bool isDefined) : size(size), shadow(size, isDefined) {}
 
   /// The mapping that forbids such an access to the device, if any does.
   [[nodiscard]] const MappedBytes* mappingAgainst(const ByteSet& bytes, AccessKind kind) const;
 
-  model::Bytes size;
+  Bytes size;
   ShadowMemory shadow;
   std::vector<MappedBytes> mappings;
   std::deque<PastCommand> past; ///< Those that a later command could race with.
@@ -60,20 +60,20 @@ struct Allocation {
 class Checker {
 public:
   /// Takes each finding, and says whether it is the first of its like.
-  using Sink = std::function<bool(const model::Finding&)>;
+  using Sink = std::function<bool(const results::Finding&)>;
 
-  /// Throws model::SettingsError.
-  Checker(model::CheckSettings settings, Sink sink);
+  /// Throws config::SettingsError.
+  Checker(config::CheckSettings settings, Sink sink);
 
-  [[nodiscard]] const model::CheckSettings& settings() const { return settings_; }
+  [[nodiscard]] const config::CheckSettings& settings() const { return settings_; }
 
   /// Gives whether to stop in the debugger now. Thread-safe.
-  bool report(model::Finding finding) const;
+  bool report(results::Finding finding) const;
   /// Reports what no kernel's frame belongs to, and stops here if it should. Thread-safe.
-  void reportOnHost(model::Finding finding) const;
+  void reportOnHost(results::Finding finding) const;
 
   /// Makes it if it is new, and only then looks at `isDefined`. Thread-safe.
-  std::shared_ptr<Allocation> allocation(std::uint64_t id, model::Bytes size, bool isDefined);
+  std::shared_ptr<Allocation> allocation(std::uint64_t id, Bytes size, bool isDefined);
   /// Thread-safe.
   void forgetAllocation(std::uint64_t id);
 
@@ -97,10 +97,10 @@ private:
 
   static void add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch);
   void findRaces(Allocation::PastCommand now, const CommandSet& earlier,
-                 std::deque<Allocation::PastCommand>& history, model::Bytes allocationSize) const;
+                 std::deque<Allocation::PastCommand>& history, Bytes allocationSize) const;
 
-  model::CheckSettings settings_;
-  Suppressions suppressions_;
+  config::CheckSettings settings_;
+  results::Suppressions suppressions_;
   Sink sink_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::shared_ptr<Allocation>> allocations_;

@@ -6,8 +6,8 @@
 
 namespace mppasim::check {
 
-using model::Finding;
-using model::FindingKind;
+using results::Finding;
+using results::FindingKind;
 
 GroupChecker::GroupChecker(LaunchChecker& launch)
     : launch_(launch), format_(launch.format()), tracked_(launch.launch().regions.size()),

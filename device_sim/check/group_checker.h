@@ -10,8 +10,8 @@ struct Access {
   unsigned item = 0; ///< Its index in the group.
   std::uint32_t site = 0;
   std::uint32_t region = 0;
-  model::Bytes offset = 0;
-  model::Bytes size = 0;
+  Bytes offset = 0;
+  Bytes size = 0;
   AccessKind kind = AccessKind::Read;
 };
 
@@ -53,8 +53,8 @@ public:
   void orderNextAtomic(AtomicOrder order) { nextAtomic_ = order; }
   /// An atomic of OpenCL 1.x tells a work-item nothing if it drops the result.
   void dropResultOfNextAtomic() {
-    if (nextAtomic_.form == model::as_written::AtomicForm::Legacy)
-      nextAtomic_.form = model::as_written::AtomicForm::Update;
+    if (nextAtomic_.form == abi::as_written::AtomicForm::Legacy)
+      nextAtomic_.form = abi::as_written::AtomicForm::Update;
   }
   void fence(unsigned item, unsigned fences, AtomicOrder order);
   void arriveAtBarrier(unsigned item, std::uint32_t site, unsigned fences);
@@ -75,12 +75,12 @@ private:
     ShadowMemory* shadow = nullptr;
     AccessHistory* history = nullptr; ///< Null for an internal region.
     LaunchChecker::GlobalMemory* global = nullptr;
-    model::Bytes origin = 0;
+    Bytes origin = 0;
     bool isGuarded = false; ///< Some accesses are forbidden.
   };
 
   struct LocalMemory {
-    LocalMemory(model::Bytes size, bool isDefined) : shadow(size, isDefined), history(size) {}
+    LocalMemory(Bytes size, bool isDefined) : shadow(size, isDefined), history(size) {}
     ShadowMemory shadow;
     AccessHistory history;
   };

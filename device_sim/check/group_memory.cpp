@@ -5,9 +5,9 @@
 
 namespace mppasim::check {
 
-using model::Finding;
-using model::FindingKind;
-using model::as_written::AtomicForm;
+using abi::as_written::AtomicForm;
+using results::Finding;
+using results::FindingKind;
 
 void GroupChecker::track(std::uint32_t index) {
   const CheckedRegion& region = launch_.launch().regions[index];
@@ -28,7 +28,7 @@ void GroupChecker::track(std::uint32_t index) {
 /// that stands for them.
 [[gnu::always_inline]] inline bool
 GroupChecker::recordIfSimple(const Access& access, const Tracked& memory, Stamp stamp) {
-  const model::Bytes at = memory.origin + access.offset;
+  const Bytes at = memory.origin + access.offset;
   const AccessHistory::Block block = memory.history->blockIfWholeGranule(at, access.size);
   if (block.first == nullptr)
     return false;

@@ -11,9 +11,8 @@
 
 namespace mppasim::check {
 
-using model::Bytes;
-using model::Finding;
-using model::FindingKind;
+using results::Finding;
+using results::FindingKind;
 
 namespace {
 

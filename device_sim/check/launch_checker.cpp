@@ -73,14 +73,14 @@ LaunchChecker::MergedKey LaunchChecker::merged(const FindingKey& key) const {
   return {key.kind, low, high, key.cause, key.name};
 }
 
-model::Finding* LaunchChecker::count(const FindingKey& key, ItemId item) {
+results::Finding* LaunchChecker::count(const FindingKey& key, ItemId item) {
   const auto [place, isNew] = places_.try_emplace(merged(key), findings_.size());
   if (!isNew) {
     ++findings_[place->second].count;
     return nullptr;
   }
-  model::Finding& finding =
-      findings_.emplace_back(model::Finding{key.kind, std::string(launch_.kernel)});
+  results::Finding& finding =
+      findings_.emplace_back(results::Finding{key.kind, std::string(launch_.kernel)});
   finding.setSource(sourceOf(key.site));
   finding.cause = key.cause;
   finding.variable = variableIn(key.name);
@@ -88,7 +88,7 @@ model::Finding* LaunchChecker::count(const FindingKey& key, ItemId item) {
   return &finding;
 }
 
-void LaunchChecker::announce(model::Finding& finding) {
+void LaunchChecker::announce(results::Finding& finding) {
   // Otherwise it waits for the launch's end, when its count is known.
   if (!settings().breaks)
     return;
@@ -97,15 +97,15 @@ void LaunchChecker::announce(model::Finding& finding) {
 }
 
 void LaunchChecker::noteUnchecked(std::string_view cause, std::string_view message) const {
-  checker_.report({.kind = model::FindingKind::Unchecked,
+  checker_.report({.kind = results::FindingKind::Unchecked,
                    .kernel = std::string(launch_.kernel),
                    .message = std::string(message),
                    .cause = std::string(cause),
-                   .severity = model::Severity::Note});
+                   .severity = results::Severity::Note});
 }
 
 void LaunchChecker::finish() {
-  for (model::Finding& finding : findings_)
+  for (results::Finding& finding : findings_)
     if (finding.count != 0)
       checker_.report(std::move(finding));
   for (auto& [id, memory] : global_) {

@@ -12,22 +12,22 @@
 namespace mppasim::check {
 
 struct CheckedSite {
-  const model::SourceLine* source = nullptr;
+  const SourceLine* source = nullptr;
   bool isCopy = false;
 };
 
 /// A buffer or variable.
 struct CheckedRegion {
   std::string_view name;
-  model::Bytes size = 0;
+  Bytes size = 0;
   bool isLocal = false;
   bool isInternal = false;    ///< Only built-ins use it, and they know what they do.
   bool startsDefined = false; ///< In local memory.
   bool holdsStructs = false;  ///< Likewise.
   // In global memory.
   std::uint64_t allocation = 0;
-  model::Bytes allocationSize = 0;
-  model::Bytes origin = 0;
+  Bytes allocationSize = 0;
+  Bytes origin = 0;
   bool mayBeRead = true;
   bool mayBeWritten = true;
 };
@@ -48,7 +48,7 @@ struct ItemId {
 
 /// Findings with the same key are one, with a count.
 struct FindingKey {
-  model::FindingKind kind;
+  results::FindingKind kind;
   std::string_view cause;
   std::uint32_t site;
   std::string_view name;                  ///< Of a region or scalar.
@@ -58,7 +58,7 @@ struct FindingKey {
 class LaunchChecker {
 public:
   struct GlobalMemory {
-    GlobalMemory(std::shared_ptr<Allocation> whole, model::Bytes size)
+    GlobalMemory(std::shared_ptr<Allocation> whole, Bytes size)
         : allocation(std::move(whole)), history(size) {}
 
     std::shared_ptr<Allocation> allocation;
@@ -69,7 +69,7 @@ public:
   LaunchChecker(Checker& checker, CheckedLaunch launch);
 
   [[nodiscard]] const CheckedLaunch& launch() const { return launch_; }
-  [[nodiscard]] const model::CheckSettings& settings() const { return checker_.settings(); }
+  [[nodiscard]] const config::CheckSettings& settings() const { return checker_.settings(); }
   [[nodiscard]] const StampFormat& format() const { return format_; }
   Ordering& ordering() { return ordering_; }
   GlobalMemory& globalMemory(const CheckedRegion& region);
@@ -83,14 +83,14 @@ public:
 
   [[nodiscard]] std::uint64_t linearGroup(const model::Extent& group) const;
   [[nodiscard]] std::string nameOf(ItemId item) const;
-  [[nodiscard]] const model::SourceLine& sourceOf(std::uint32_t site) const {
+  [[nodiscard]] const SourceLine& sourceOf(std::uint32_t site) const {
     return *launch_.sites[site].source;
   }
 
   /// Only for the first of its like is `describe` called, to write the message and any remarks.
   template <typename Describe>
   void report(const FindingKey& key, ItemId item, Describe describe) {
-    if (model::Finding* finding = count(key, item)) {
+    if (results::Finding* finding = count(key, item)) {
       describe(*finding);
       announce(*finding);
     }
@@ -105,13 +105,13 @@ public:
   void finish();
 
 private:
-  using MergedKey = std::tuple<model::FindingKind, std::uint32_t, std::uint32_t, std::string_view,
+  using MergedKey = std::tuple<results::FindingKind, std::uint32_t, std::uint32_t, std::string_view,
                                std::string_view>;
 
   [[nodiscard]] MergedKey merged(const FindingKey& key) const;
   [[nodiscard]] std::vector<std::uint64_t> globalIdOf(ItemId item) const;
-  model::Finding* count(const FindingKey& key, ItemId item);
-  void announce(model::Finding& finding);
+  results::Finding* count(const FindingKey& key, ItemId item);
+  void announce(results::Finding& finding);
   void noteUnchecked(std::string_view cause, std::string_view message) const;
 
   Checker& checker_;
@@ -125,7 +125,7 @@ private:
 
   std::vector<std::uint32_t> lineOfSite_; ///< The first site on the same line.
   std::map<MergedKey, std::size_t> places_;
-  std::vector<model::Finding> findings_;
+  std::vector<results::Finding> findings_;
   bool mustBreak_ = false;
 };
 

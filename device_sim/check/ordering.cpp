@@ -6,9 +6,9 @@
 namespace mppasim::check {
 namespace {
 
-using model::as_written::AtomicForm;
-using model::as_written::Order;
-using model::as_written::Scope;
+using abi::as_written::AtomicForm;
+using abi::as_written::Order;
+using abi::as_written::Scope;
 
 enum Reach : std::uint8_t { OwnGroup, AllGroups };
 

@@ -8,7 +8,7 @@
 // race. Vector clocks would cost each atomic as much as there are work-items.
 #pragma once
 
-#include "device_sim/model/as_written.h"
+#include "device_sim/abi/as_written.h"
 
 #include <array>
 #include <cstdint>
@@ -52,9 +52,9 @@ struct ItemOrder {
 };
 
 struct AtomicOrder {
-  model::as_written::AtomicForm form = model::as_written::AtomicForm::Legacy;
-  model::as_written::Order order = model::as_written::Order::Relaxed;
-  model::as_written::Scope scope = model::as_written::Scope::Device;
+  abi::as_written::AtomicForm form = abi::as_written::AtomicForm::Legacy;
+  abi::as_written::Order order = abi::as_written::Order::Relaxed;
+  abi::as_written::Scope scope = abi::as_written::Scope::Device;
 };
 
 class Ordering {

@@ -5,8 +5,6 @@
 
 namespace mppasim::check {
 
-using model::Bytes;
-
 constinit const std::array<ShadowMemory::PageBytes, 2> ShadowMemory::uniformPages = [] {
   std::array<PageBytes, 2> pages{};
   pages[0].fill(std::byte{0xff});

@@ -1,7 +1,7 @@
 // Which bits of a piece of memory have never been given a value.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 
 #include <array>
 #include <cstddef>
@@ -15,20 +15,20 @@ namespace mppasim::check {
 /// A set bit stands for an unset one. A page that is all set or all unset takes no memory.
 class ShadowMemory {
 public:
-  ShadowMemory(model::Bytes size, bool isDefined);
+  ShadowMemory(Bytes size, bool isDefined);
 
   /// Gives the shadow where it lies, or else a copy in `spare`, whose size is that of the access.
-  [[nodiscard]] const std::byte* view(model::Bytes offset, std::span<std::byte> spare) const {
+  [[nodiscard]] const std::byte* view(Bytes offset, std::span<std::byte> spare) const {
     if (offset % pageSize + spare.size() <= pageSize)
       return pages_[offset / pageSize].bytes() + offset % pageSize;
     read(offset, spare);
     return spare.data();
   }
-  void read(model::Bytes offset, std::span<std::byte> shadow) const;
-  void write(model::Bytes offset, std::span<const std::byte> shadow);
-  void fill(model::Bytes offset, model::Bytes size, bool isDefined);
+  void read(Bytes offset, std::span<std::byte> shadow) const;
+  void write(Bytes offset, std::span<const std::byte> shadow);
+  void fill(Bytes offset, Bytes size, bool isDefined);
   /// The same as filling it with defined bits, but quicker for a single word.
-  void define(model::Bytes offset, model::Bytes size) {
+  void define(Bytes offset, Bytes size) {
     const Page& page = pages_[offset / pageSize];
     const bool isInPage = offset % pageSize + size <= pageSize;
     if (isInPage && page.mixed && size == sizeof(std::uint32_t))
@@ -36,12 +36,11 @@ public:
     else if (!isInPage || page.mixed || !page.isDefined)
       fill(offset, size, true);
   }
-  void copy(model::Bytes offset, const ShadowMemory& from, model::Bytes fromOffset,
-            model::Bytes size);
-  [[nodiscard]] bool isDefined(model::Bytes offset, model::Bytes size) const;
+  void copy(Bytes offset, const ShadowMemory& from, Bytes fromOffset, Bytes size);
+  [[nodiscard]] bool isDefined(Bytes offset, Bytes size) const;
 
 private:
-  static constexpr model::Bytes pageSize = 1024;
+  static constexpr Bytes pageSize = 1024;
   using PageBytes = std::array<std::byte, pageSize>;
 
   struct Page {
@@ -56,7 +55,7 @@ private:
 
   /// Calls `visit` with the offset and the size of the range's part in each page.
   template <typename Visit>
-  static void forEachPart(model::Bytes offset, model::Bytes size, Visit visit);
+  static void forEachPart(Bytes offset, Bytes size, Visit visit);
 
   static const std::array<PageBytes, 2> uniformPages;
   std::vector<Page> pages_;

@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr model::Cycles mostIterationsPerCheckpoint = 1 << 16;
+constexpr Cycles mostIterationsPerCheckpoint = 1 << 16;
 
 std::size_t offsetOfQuery(Query query) {
   switch (query) {
@@ -44,12 +44,12 @@ std::string sleefName(StringRef primitive, const Type& type) {
 
 } // namespace
 
-HostBuilder::HostBuilder(LoweredKernel& kernel, const model::Device& device, bool isDetailed)
+HostBuilder::HostBuilder(LoweredKernel& kernel, const config::Device& device, bool isDetailed)
     : IRBuilder<>(*kernel.context), layout_(kernel.layout), pageSize_(device.pageSize),
       isDetailed_(isDetailed),
       entry_(Function::Create(FunctionType::get(getVoidTy(), {getPtrTy()}, false),
                               Function::ExternalLinkage, entryName, *kernel.module)),
-      iterationsPerCheckpoint_(std::clamp<model::Cycles>(
+      iterationsPerCheckpoint_(std::clamp<Cycles>(
           mostCyclesPerPass / (layout_.cyclesOfAllBlocks + 1), 1, mostIterationsPerCheckpoint)) {
   entry_->setDoesNotThrow();
   entry_->addParamAttr(0, Attribute::NoAlias);
@@ -113,9 +113,9 @@ Value* HostBuilder::ownField(Type* type, std::size_t offset) {
                  : fixedField(type, offset);
 }
 
-model::Bytes HostBuilder::reserveSpill(Type* type) {
-  const model::Bytes size = entry_->getDataLayout().getTypeAllocSize(type);
-  const model::Bytes offset = alignTo(spillSize_, std::min<model::Bytes>(PowerOf2Ceil(size), 64));
+Bytes HostBuilder::reserveSpill(Type* type) {
+  const Bytes size = entry_->getDataLayout().getTypeAllocSize(type);
+  const Bytes offset = alignTo(spillSize_, std::min<Bytes>(PowerOf2Ceil(size), 64));
   spillSize_ = offset + size;
   return offset;
 }
@@ -180,7 +180,7 @@ Value* HostBuilder::fixedOp(const CallInst& op, ArrayRef<Value*> operands) {
   return loadFixed(op.getType(), CreatePtrAdd(arguments, operands[0]));
 }
 
-Value* HostBuilder::offsetLimit(Value* region, model::Bytes size) {
+Value* HostBuilder::offsetLimit(Value* region, Bytes size) {
   if (const auto* index = dyn_cast<ConstantInt>(region)) {
     const RegionInfo& info = layout_.regions[index->getZExtValue()];
     if (!info.parameter)

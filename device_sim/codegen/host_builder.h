@@ -1,8 +1,7 @@
 // What both engines' code generators need to build a kernel's entry point.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
-#include "device_sim/codegen/kernel_layout.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 
@@ -22,11 +21,11 @@ struct HostFeatures {
 /// Adds a `KernelEntry` to the kernel's module and starts building in its first block.
 class HostBuilder : public llvm::IRBuilder<> {
 public:
-  HostBuilder(LoweredKernel& kernel, const model::Device& device, bool isDetailed);
+  HostBuilder(LoweredKernel& kernel, const config::Device& device, bool isDetailed);
 
   [[nodiscard]] const KernelLayout& layout() const { return layout_; }
   [[nodiscard]] llvm::Function& entry() const { return *entry_; }
-  [[nodiscard]] model::Bytes pageSize() const { return pageSize_; }
+  [[nodiscard]] Bytes pageSize() const { return pageSize_; }
   [[nodiscard]] const Site& siteOf(const llvm::CallInst& op) const {
     return layout_.sites[constantOperand(op, 0)];
   }
@@ -56,13 +55,13 @@ public:
                                 llvm::ArrayRef<llvm::Value*> arguments);
 
   /// Gives the offset of room for a value in `StrandState::spills`.
-  model::Bytes reserveSpill(llvm::Type* type);
-  [[nodiscard]] model::Bytes spillSize() const { return spillSize_; }
+  Bytes reserveSpill(llvm::Type* type);
+  [[nodiscard]] Bytes spillSize() const { return spillSize_; }
 
   /// Query, Argument and RegionField, for a single work-item or the first lane.
   llvm::Value* fixedOp(const llvm::CallInst& op, llvm::ArrayRef<llvm::Value*> operands);
   /// An access of `size` bytes is in bounds if its offset is below this.
-  llvm::Value* offsetLimit(llvm::Value* region, model::Bytes size);
+  llvm::Value* offsetLimit(llvm::Value* region, Bytes size);
   llvm::Value* pageOf(llvm::Value* pagedAt);
 
   void charge(llvm::Value* cycles);
@@ -86,7 +85,7 @@ public:
 
 private:
   /// A field's offset in Region, and the size of the access that it is adjusted for.
-  using RegionFact = std::pair<std::size_t, model::Bytes>;
+  using RegionFact = std::pair<std::size_t, Bytes>;
 
   llvm::Value* loadFixed(llvm::Type* type, llvm::Value* address);
   /// For a constant region, emits at the kernel's start. The optimiser leaves such values in loops.
@@ -94,19 +93,19 @@ private:
                              llvm::function_ref<llvm::Value*()> emit);
 
   const KernelLayout& layout_;
-  model::Bytes pageSize_;
+  Bytes pageSize_;
   bool isDetailed_;
   llvm::Function* entry_;
   llvm::DenseMap<std::pair<llvm::Value*, RegionFact>, llvm::Value*> regionFacts_;
   llvm::Instruction* lastRegionFact_ = nullptr;
   llvm::AllocaInst* strand_ = nullptr;
-  model::Bytes spillSize_ = 0;
+  Bytes spillSize_ = 0;
   llvm::AllocaInst* cycles_ = nullptr;
   llvm::AllocaInst* iterationsLeft_ = nullptr;
   std::uint32_t iterationsPerCheckpoint_;
 };
 
 /// Lanes count cycles in 32 bits between checkpoints, so one pass through the code must fit.
-constexpr model::Cycles mostCyclesPerPass = model::Cycles{1} << 30;
+constexpr Cycles mostCyclesPerPass = Cycles{1} << 30;
 
 } // namespace mppasim::codegen

@@ -2,8 +2,8 @@
 
 #include "device_sim/codegen/check/instrument.h"
 #include "device_sim/codegen/emit.h"
-#include "device_sim/codegen/passes.h"
-#include "device_sim/model/device_keys.h"
+#include "device_sim/codegen/lower/passes.h"
+#include "device_sim/config/device_keys.h"
 
 #include <llvm/ExecutionEngine/JITEventListener.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
@@ -111,14 +111,14 @@ void keepOnly(Function& entry) {
 }
 
 /// All that host code depends on besides its kernel and its wave.
-std::string keyOfTarget(const TargetMachine& machine, const model::Device& device,
+std::string keyOfTarget(const TargetMachine& machine, const config::Device& device,
                         Checking checking) {
   std::string key;
   raw_string_ostream stream(key);
   // The host's own CPU chooses among SLEEF's functions.
   stream << machine.getTargetCPU() << ' ' << machine.getTargetFeatureString() << ' '
          << sys::getHostCPUName() << ' ' << static_cast<int>(checking);
-  for (const model::DeviceKey& setting : model::deviceKeys())
+  for (const config::DeviceKey& setting : config::deviceKeys())
     stream << ' ' << setting.field.get(device);
   return key;
 }
@@ -141,12 +141,12 @@ void checkHostCanRun(const std::string& cpu) {
 }
 
 KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
-                            const model::Device& device, Checking checking) {
+                            const config::Device& device, Checking checking) {
   return lowerKernel(deviceIr, kernel, device, checking).layout;
 }
 
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
-                                            const model::Device& device) {
+                                            const config::Device& device) {
   if (device.pesPerUnit > laneCount)
     return "a unit has " + std::to_string(device.pesPerUnit) + " PEs, and lockstep has " +
            std::to_string(laneCount) + " lanes";
@@ -159,7 +159,7 @@ std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
 }
 
 WaveShape waveShapeFor(const KernelLayout& kernel, const model::Extent& localSize,
-                       const model::Device& device) {
+                       const config::Device& device) {
   WaveShape shape = WaveShape::of(localSize, device.pesPerUnit);
   // Code that runs a whole group counts on through all of its waves.
   if (model::volume(localSize) / device.pesPerUnit * kernel.cyclesOfAllBlocks > mostCyclesPerPass)
@@ -168,7 +168,7 @@ WaveShape waveShapeFor(const KernelLayout& kernel, const model::Extent& localSiz
 }
 
 struct Jit::State {
-  model::Device device;
+  config::Device device;
   std::unique_ptr<TargetMachine> machine;
   std::unique_ptr<orc::LLJIT> jit;
   std::uint64_t compiled = 0;
@@ -181,7 +181,7 @@ struct Jit::State {
                          const std::optional<WaveShape>& wave, bool isDetailed) const;
 };
 
-Jit::Jit(model::Device device, const std::string& cpu, Checking checking,
+Jit::Jit(config::Device device, const std::string& cpu, Checking checking,
          std::filesystem::path sourceFolder, CodeCache cache)
     : state_(std::make_shared<State>()) {
   orc::JITTargetMachineBuilder target = describeTarget(cpu);

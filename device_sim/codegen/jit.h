@@ -1,11 +1,10 @@
 // Makes host code from device IR.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
 #include "device_sim/codegen/code_cache.h"
-#include "device_sim/codegen/kernel_layout.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/wave_shape.h"
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 
 #include <filesystem>
 #include <memory>
@@ -20,21 +19,21 @@ constexpr std::uint64_t heaviestOptimised = 24'000;
 
 /// Throws CodegenError.
 KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
-                            const model::Device& device, Checking checking = Checking::Off);
+                            const config::Device& device, Checking checking = Checking::Off);
 
 /// Why the kernel can't run in lockstep on this device, if it can't.
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
-                                            const model::Device& device);
+                                            const config::Device& device);
 
 WaveShape waveShapeFor(const KernelLayout& kernel, const model::Extent& localSize,
-                       const model::Device& device);
+                       const config::Device& device);
 
 /// Throws CodegenError if LLVM doesn't know the CPU, or the host lacks some of its instructions.
 void checkHostCanRun(const std::string& cpu);
 
 struct HostCode {
   KernelEntry entry = nullptr;
-  model::Bytes spillSize = 0;   ///< What `StrandState::spills` must hold.
+  Bytes spillSize = 0;          ///< What `StrandState::spills` must hold.
   std::shared_ptr<void> memory; ///< Keeps the code loaded.
 };
 
@@ -43,11 +42,11 @@ class Jit {
 public:
   /// `cpu` is one of LLVM's names for a CPU, or empty for the host's own. Throws CodegenError.
   /// Checked code is for the fibers engine. For a debugger, the sources go below `sourceFolder`.
-  Jit(model::Device device, const std::string& cpu, Checking checking = Checking::Off,
+  Jit(config::Device device, const std::string& cpu, Checking checking = Checking::Off,
       std::filesystem::path sourceFolder = {}, CodeCache cache = {});
 
   /// For the lockstep engine if there is a `wave`, else for fibers. Detailed code is what
-  /// `LaunchObserver::wantsDetail` asks for. Throws CodegenError.
+  /// `LaunchProbe::wantsDetail` asks for. Throws CodegenError.
   HostCode compile(std::string_view deviceIr, std::string_view kernel,
                    const std::optional<WaveShape>& wave, bool isDetailed = false);
 

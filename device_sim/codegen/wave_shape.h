@@ -1,7 +1,7 @@
 // How a work-group falls into waves. Lockstep code is specialised on this.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/model/nd_range.h"
 
 #include <array>

@@ -9,7 +9,7 @@
 namespace mppasim::exec {
 namespace {
 
-using model::FindingKind;
+using results::FindingKind;
 
 std::string nameOfItem(const WorkItem& item, const model::NdRange& range) {
   const model::Extent local = model::positionIn(range.sizeOfGroup(item.group), item.localIndex);
@@ -21,23 +21,23 @@ std::string nameOfItem(const WorkItem& item, const model::NdRange& range) {
 }
 
 std::string describeAccess(const Defect& defect, const LaunchPlan& plan) {
-  const codegen::Region& region = plan.regions[defect.place.region];
+  const abi::Region& region = plan.regions[defect.place.region];
   const std::string& name = plan.infoOf(defect.place.region).name;
   const std::string access =
       fmt::format("{} {} {} byte{}", nameOfItem(defect.item, plan.range),
                   defect.isWrite ? "writes" : "reads", defect.size, defect.size == 1 ? "" : "s");
   const char* outcome = defect.isWrite ? "the write is dropped" : "the read gives zero";
 
-  if (defect.place.region == codegen::unknownRegion ||
+  if (defect.place.region == abi::unknownRegion ||
       (region.address != 0 && !region.data &&
-       plan.infoOf(defect.place.region).space == codegen::Space::Global)) {
+       plan.infoOf(defect.place.region).space == abi::Space::Global)) {
     const std::uint64_t address = region.address + defect.place.offset;
-    const bool isOfHost = address >> 40 != 0 && address < codegen::endOfHostAddresses;
+    const bool isOfHost = address >> 40 != 0 && address < abi::endOfHostAddresses;
     return fmt::format("{} at address {:#x}, which is in no buffer or variable{}; {}", access,
                        address, isOfHost ? ", and in no SVM allocation that is still live" : "",
                        outcome);
   }
-  if (const auto image = std::bit_cast<ImageLayout>(region.image); image.channelOrder != 0)
+  if (const auto image = std::bit_cast<abi::ImageLayout>(region.image); image.channelOrder != 0)
     return fmt::format(
         "{} {} a texel outside {}, which is {}x{}{}; {}", nameOfItem(defect.item, plan.range),
         defect.isWrite ? "writes" : "reads", name, image.width, image.height,
@@ -77,24 +77,24 @@ void Defects::add(const Defects& others) {
     add(defect);
 }
 
-std::vector<model::Finding> Defects::describe(const LaunchPlan& plan) const {
+std::vector<results::Finding> Defects::describe(const LaunchPlan& plan) const {
   std::vector<Defect> inOrder;
   inOrder.reserve(first_.size());
   for (const auto& [key, defect] : first_)
     inOrder.push_back(defect);
   std::ranges::sort(inOrder, {}, [](const Defect& d) { return std::tie(d.item, d.site, d.kind); });
 
-  std::vector<model::Finding> findings;
+  std::vector<results::Finding> findings;
   std::set<std::tuple<FindingKind, std::string, unsigned>> seen;
   for (const Defect& defect : inOrder) {
-    const codegen::SourceLine& where =
+    const SourceLine& where =
         defect.site ? plan.kernel.sites[*defect.site].source : plan.kernel.source;
     if (seen.emplace(defect.kind, where.file, where.line).second)
       findings.push_back(
           {defect.kind, plan.kernel.name, where.file, where.line, messageOf(defect, plan)});
   }
   std::ranges::sort(findings, {},
-                    [](const model::Finding& f) { return std::tie(f.file, f.line, f.kind); });
+                    [](const results::Finding& f) { return std::tie(f.file, f.line, f.kind); });
   return findings;
 }
 

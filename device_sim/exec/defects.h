@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/exec/unit_memory.h"
-#include "device_sim/model/finding.h"
+#include "device_sim/results/finding.h"
 
 #include <compare>
 #include <map>
@@ -23,11 +23,11 @@ struct WorkItem {
 };
 
 struct Defect {
-  model::FindingKind kind = model::FindingKind::OutOfBounds;
+  results::FindingKind kind = results::FindingKind::OutOfBounds;
   std::optional<std::uint32_t> site;
   WorkItem item;
-  Place place;           ///< Of an access.
-  model::Bytes size = 0; ///< Of an access.
+  FatPointer place; ///< Of an access.
+  Bytes size = 0;   ///< Of an access.
   bool isWrite = false;
 };
 
@@ -42,10 +42,10 @@ public:
   [[nodiscard]] bool empty() const { return first_.empty(); }
 
   /// One of a kind for each source line.
-  [[nodiscard]] std::vector<model::Finding> describe(const LaunchPlan& plan) const;
+  [[nodiscard]] std::vector<results::Finding> describe(const LaunchPlan& plan) const;
 
 private:
-  std::map<std::pair<model::FindingKind, std::optional<std::uint32_t>>, Defect> first_;
+  std::map<std::pair<results::FindingKind, std::optional<std::uint32_t>>, Defect> first_;
 };
 
 } // namespace mppasim::exec

@@ -10,18 +10,18 @@
 
 namespace mppasim::exec {
 
-using model::Engine;
+using config::Engine;
 
 namespace {
 
-codegen::Checking checkingFor(const model::Settings& settings) {
+abi::Checking checkingFor(const config::Settings& settings) {
   if (!settings.check.isOn)
-    return codegen::Checking::Off;
-  return settings.check.breaks ? codegen::Checking::Debugged : codegen::Checking::On;
+    return abi::Checking::Off;
+  return settings.check.breaks ? abi::Checking::Debugged : abi::Checking::On;
 }
 
 /// Where a debugger finds the kernels' text. The launcher removes its own folder afterwards.
-std::filesystem::path sourceFolderFor(const model::Settings& settings) {
+std::filesystem::path sourceFolderFor(const config::Settings& settings) {
   const std::filesystem::path& kept =
       settings.runFolder.empty() ? settings.cache : settings.runFolder;
   return kept.empty() ? kept : kept / "sources";
@@ -33,7 +33,7 @@ class Program {
 public:
   /// But for the layout, only the running launch touches this.
   struct Kernel {
-    codegen::KernelLayout layout;
+    abi::KernelLayout layout;
     /// By the shape that lockstep code is made for, and whether the code is detailed.
     std::map<std::pair<std::optional<codegen::WaveShape>, bool>, codegen::HostCode> code;
     /// The latest launch's. Working a shape out takes longer than a small launch.
@@ -45,7 +45,7 @@ public:
 
   [[nodiscard]] std::string_view deviceIr() const { return *deviceIr_; }
 
-  Kernel& kernel(std::string_view name, const model::Settings& settings) {
+  Kernel& kernel(std::string_view name, const config::Settings& settings) {
     const std::scoped_lock lock(mutex_);
     auto known = kernels_.find(name);
     if (known == kernels_.end())
@@ -78,11 +78,11 @@ std::span<std::byte> variablesOf(Program& program) { return program.storage().da
 
 class Executor::State {
 public:
-  State(model::Settings settings, codegen::CodeCache cache)
+  State(config::Settings settings, codegen::CodeCache cache)
       : settings_(std::move(settings)), cache_(std::move(cache)) {}
 
   EngineChoice chooseEngine(Program& program, std::string_view name) const {
-    const codegen::KernelLayout& kernel = program.kernel(name, settings_).layout;
+    const abi::KernelLayout& kernel = program.kernel(name, settings_).layout;
     if (settings_.engine == Engine::Fibers || settings_.check.isOn)
       return {Engine::Fibers, {}};
     if (std::optional<std::string> obstacle = codegen::lockstepObstacle(kernel, settings_.device)) {
@@ -96,14 +96,13 @@ public:
     return {Engine::Lockstep, {}};
   }
 
-  LaunchResult run(Program& program, std::string_view name, const Launch& launch) {
+  results::LaunchResult run(Program& program, std::string_view name, const abi::Launch& launch) {
     std::unique_lock lock(running_, std::defer_lock);
     if (!launch.isNested) // Else its parent holds the lock.
       lock.lock();
-    const model::Device& device = settings_.device;
+    const config::Device& device = settings_.device;
     Program::Kernel& kernel = program.kernel(name, settings_);
-    const bool isDetailed =
-        std::ranges::any_of(launch.observers, &model::LaunchObserver::wantsDetail);
+    const bool isDetailed = std::ranges::any_of(launch.observers, &model::LaunchProbe::wantsDetail);
     const auto codeFor = [&](const std::optional<codegen::WaveShape>& wave) -> const auto& {
       codegen::HostCode& code = kernel.code[{wave, isDetailed}];
       if (!code.entry)
@@ -125,7 +124,7 @@ public:
     if (!settings_.check.isOn) {
       const std::uint64_t items = model::volume(launch.range.global);
       const auto start = std::chrono::steady_clock::now();
-      LaunchResult result =
+      results::LaunchResult result =
           runLaunch(plan, launch, stop, pool_, settings_.threads, items <= kernel.briefItems);
       kernel.briefItems = std::chrono::steady_clock::now() - start < briefLaunch ? items : 0;
       return result;
@@ -133,7 +132,7 @@ public:
 
     check::LaunchChecker checker(*launch.checker, describeForChecker(plan));
     plan.checker = &checker;
-    LaunchResult result = runLaunch(plan, launch, stop, pool_, 1, false);
+    results::LaunchResult result = runLaunch(plan, launch, stop, pool_, 1, false);
     checker.finish();
     return result;
   }
@@ -156,7 +155,7 @@ private:
     return *jit_;
   }
 
-  model::Settings settings_;
+  config::Settings settings_;
   codegen::CodeCache cache_;
   std::atomic<bool> cancelled_ = false;
   std::mutex running_;
@@ -177,7 +176,7 @@ auto withLaunchErrors(std::string_view kernel, Action action) {
 
 } // namespace
 
-Executor::Executor(const model::Settings& settings, codegen::CodeCache cache)
+Executor::Executor(const config::Settings& settings, codegen::CodeCache cache)
     : state_(std::make_unique<State>(settings, std::move(cache))) {}
 Executor::~Executor() = default;
 
@@ -189,7 +188,8 @@ EngineChoice Executor::chooseEngine(Program& program, std::string_view kernel) c
   return withLaunchErrors(kernel, [&] { return state_->chooseEngine(program, kernel); });
 }
 
-LaunchResult Executor::run(Program& program, std::string_view kernel, const Launch& launch) {
+results::LaunchResult Executor::run(Program& program, std::string_view kernel,
+                                    const abi::Launch& launch) {
   return withLaunchErrors(kernel, [&] { return state_->run(program, kernel, launch); });
 }
 

@@ -1,9 +1,10 @@
 // Runs kernels on the host's threads, with either engine.
 #pragma once
 
+#include "device_sim/abi/launch.h"
 #include "device_sim/codegen/code_cache.h"
-#include "device_sim/exec/launch.h"
-#include "device_sim/model/settings.h"
+#include "device_sim/config/settings.h"
+#include "device_sim/results/launch_result.h"
 
 #include <memory>
 #include <span>
@@ -27,10 +28,15 @@ std::shared_ptr<const std::string> deviceIrOf(const Program& program);
 /// The bytes of its program-scope variables. Only for use between launches.
 std::span<std::byte> variablesOf(Program& program);
 
+struct EngineChoice {
+  config::Engine engine = config::Engine::Lockstep;
+  std::string fallbackReason; ///< Why `auto` chose fibers; else empty.
+};
+
 class Executor {
 public:
   /// Threads start with the first launch, and inherit the signal mask of its caller.
-  explicit Executor(const model::Settings& settings, codegen::CodeCache cache = {});
+  explicit Executor(const config::Settings& settings, codegen::CodeCache cache = {});
   ~Executor();
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
@@ -43,7 +49,7 @@ public:
 
   /// Runs a validated launch to its end; the calling thread works too. Launches run one at a time.
   /// Throws LaunchError or std::bad_alloc.
-  LaunchResult run(Program& program, std::string_view kernel, const Launch& launch);
+  results::LaunchResult run(Program& program, std::string_view kernel, const abi::Launch& launch);
 
   /// Ends the running launch and all later ones early, for a process that is exiting. Thread-safe.
   void cancel();

@@ -1,6 +1,6 @@
 #include "device_sim/exec/fiber.h"
 
-#include "device_sim/codegen/abi.h"
+#include "device_sim/abi/strand_state.h"
 
 #include <boost/context/protected_fixedsize_stack.hpp>
 
@@ -40,7 +40,7 @@ public:
 private:
   struct Pool {
     static constexpr std::size_t roomForCallbacks = std::size_t{1} << 20;
-    context::protected_fixedsize_stack system{codegen::largestHostFrame + roomForCallbacks};
+    context::protected_fixedsize_stack system{abi::largestHostFrame + roomForCallbacks};
     std::vector<context::stack_context> spare;
 
     ~Pool() {

@@ -7,7 +7,7 @@
 namespace mppasim::exec {
 namespace {
 
-using codegen::PageHints;
+using abi::PageHints;
 using model::Page;
 
 template <model::PeCache Cache>
@@ -26,19 +26,19 @@ public:
 private:
   std::byte* resolve(Strand& strand, std::uint32_t site, std::uint32_t region,
                      std::uint64_t offset) {
-    const codegen::Site& access = plan_.kernel.sites[site];
-    const bool isWrite = access.kind == codegen::SiteKind::Store;
-    const model::Bytes size = access.value.size();
-    Place place{region, offset};
+    const abi::Site& access = plan_.kernel.sites[site];
+    const bool isWrite = access.kind == abi::SiteKind::Store;
+    const Bytes size = access.value.size();
+    FatPointer place{region, offset};
     if (!admit(strand, 0, site, place, size, isWrite))
       return static_cast<std::byte*>(std::memset(strand.scratch, 0, size));
 
-    const codegen::RegionInfo& info = memory_.infoOf(place);
-    if (info.space == codegen::Space::Private)
+    const abi::RegionInfo& info = memory_.infoOf(place);
+    if (info.space == abi::Space::Private)
       return strand.privateMemory + info.offset + place.offset;
-    if (info.space == codegen::Space::Global) {
+    if (info.space == abi::Space::Global) {
       blame(strand, site, place.region);
-      probe_.tell(&model::UnitObserver::use, site, place.region, size);
+      probe_.tell(&model::UnitProbe::use, site, place.region, size);
       if (Cache::writesThrough && isWrite)
         model::writeThrough(clock_, probe_, {strand.firstPe}, size);
       else

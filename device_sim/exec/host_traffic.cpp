@@ -8,20 +8,20 @@ HostTrafficCounter::HostTrafficCounter(const LaunchPlan& plan)
     : plan_(plan), fetched_(plan.pageCount), written_(plan.pageCount) {}
 
 bool HostTrafficCounter::concerns(const LaunchPlan& plan) {
-  return std::ranges::any_of(plan.buffers, &BufferArgument::isInHostMemory);
+  return std::ranges::any_of(plan.buffers, &abi::BufferArgument::isInHostMemory);
 }
 
 void HostTrafficCounter::cross(const model::Cause& cause, model::Page page, Pages& crossed,
-                               std::atomic<model::Bytes>& bytes) const {
+                               std::atomic<Bytes>& bytes) const {
   if (plan_.buffers[cause.region].isInHostMemory && !crossed[page] && !crossed[page].exchange(true))
     bytes += plan_.device.pageSize;
 }
 
 void HostTrafficCounter::bypass(const model::Cause& cause, model::PeSet pes, model::Bypass kind,
-                                model::Bytes each, model::Cycles /*stall*/) {
+                                Bytes each, Cycles /*stall*/) {
   if (!plan_.buffers[cause.region].isInHostMemory)
     return;
-  const bool isCopyIn = plan_.kernel.sites[cause.site].kind == codegen::SiteKind::CopyIn;
+  const bool isCopyIn = plan_.kernel.sites[cause.site].kind == abi::SiteKind::CopyIn;
   if (kind == model::Bypass::Atomic || isCopyIn)
     toDevice_ += each * pes.size();
   if (!isCopyIn)

@@ -9,8 +9,7 @@
 namespace mppasim::exec {
 namespace {
 
-using codegen::Region;
-using model::Bytes;
+using abi::Region;
 
 /// Allocations get addresses above those of variables. Their ids wrap after this many.
 constexpr std::uint64_t allocationAddresses = std::uint64_t{1} << 24;
@@ -24,16 +23,17 @@ public:
     plan.localOffsets.reserve(plan.kernel.regions.size());
   }
 
-  void addVariable(const codegen::RegionInfo& variable) {
+  void addVariable(const abi::RegionInfo& variable) {
     if (variable.programVariable)
       (*this)(program_.bufferOf(program_.data.variables[*variable.programVariable]));
     else
       add(variable.size, variable.offset);
   }
 
-  void addUnnamedRegions(const Launch& launch) {
+  void addUnnamedRegions(const abi::Launch& launch) {
     for (std::uint32_t region = 0; region < plan_.kernel.regions.size(); ++region) {
-      if (BufferArgument whole = plan_.buffers[region]; std::exchange(whole.pointerOffset, 0)) {
+      if (abi::BufferArgument whole = plan_.buffers[region];
+          std::exchange(whole.pointerOffset, 0)) {
         plan_.wholeRegions[region] = static_cast<std::uint32_t>(plan_.regions.size());
         addUnnamed(plan_.kernel.regions[region].name, whole);
       }
@@ -50,7 +50,7 @@ public:
       addUnnamed(variable.name, program_.bufferOf(variable));
   }
 
-  void operator()(const BufferArgument& buffer) {
+  void operator()(const abi::BufferArgument& buffer) {
     Region& region = add(0, 0);
     plan_.buffers.back() = buffer;
     region.address = buffer.address;
@@ -61,7 +61,7 @@ public:
       allocation->second = reservePages(buffer.allocationSize);
     if (buffer.address == 0) {
       const std::uint64_t slot = allocationAddresses + buffer.allocation % allocationAddresses;
-      region.address = (slot << codegen::addressSpacingBits) + buffer.origin;
+      region.address = (slot << abi::addressSpacingBits) + buffer.origin;
     }
     region.address += buffer.pointerOffset;
     const Bytes skipped = std::min<Bytes>(buffer.pointerOffset, buffer.size);
@@ -70,29 +70,29 @@ public:
     region.pagedAt = allocation->second + buffer.origin + skipped;
   }
 
-  void operator()(const ImageArgument& image) {
+  void operator()(const abi::ImageArgument& image) {
     (*this)(image.pixels);
     plan_.regions.back().image = std::bit_cast<decltype(Region::image)>(image.layout);
   }
 
-  void operator()(const LocalArgument& local) { add(local.size, reserveLocal(local.size)); }
+  void operator()(const abi::LocalArgument& local) { add(local.size, reserveLocal(local.size)); }
 
-  void operator()(const ValueArgument& value) {
+  void operator()(const abi::ValueArgument& value) {
     const Bytes offset = reserveLocal(value.size());
     std::ranges::copy(value, plan_.localImage.data() + offset);
     add(value.size(), offset);
   }
 
 private:
-  void addUnnamed(const std::string& name, const BufferArgument& buffer) {
-    plan_.unnamedRegions.push_back({.name = name, .space = codegen::Space::Global});
+  void addUnnamed(const std::string& name, const abi::BufferArgument& buffer) {
+    plan_.unnamedRegions.push_back({.name = name, .space = abi::Space::Global});
     (*this)(buffer);
   }
 
   Region& add(Bytes size, Bytes localOffset) {
     plan_.buffers.emplace_back();
     plan_.localOffsets.push_back(localOffset);
-    const std::uint64_t address = codegen::variableAddress(plan_.regions.size());
+    const std::uint64_t address = abi::variableAddress(plan_.regions.size());
     return plan_.regions.emplace_back(Region{.address = address, .size = size});
   }
 
@@ -108,7 +108,7 @@ private:
     const Bytes start = plan_.pageCount * pageSize;
     // The gap keeps buffers of round sizes out of each other's slots in PageHints. Among lines it
     // would keep them out of each other's sets, which a real allocator doesn't.
-    const model::Page gap = plan_.device.memorySystem == model::MemorySystem::Pages ? 23 : 0;
+    const model::Page gap = plan_.device.memorySystem == config::MemorySystem::Pages ? 23 : 0;
     plan_.pageCount += static_cast<model::Page>((size + pageSize - 1) / pageSize) + gap;
     return start;
   }
@@ -125,7 +125,7 @@ ProgramStorage::ProgramStorage(codegen::ProgramData data) : data(std::move(data)
   allocation = next++;
 }
 
-BufferArgument ProgramStorage::bufferOf(const codegen::ProgramVariable& variable) {
+abi::BufferArgument ProgramStorage::bufferOf(const codegen::ProgramVariable& variable) {
   return {.allocation = allocation,
           .allocationData = data.bytes.data(),
           .allocationSize = data.bytes.size(),
@@ -135,25 +135,25 @@ BufferArgument ProgramStorage::bufferOf(const codegen::ProgramVariable& variable
           .mayBeWritten = !variable.isConstant};
 }
 
-LaunchPlan::LaunchPlan(const model::Device& device, const codegen::KernelLayout& kernel,
-                       codegen::KernelEntry entry, const Launch& launch, ProgramStorage& program)
+LaunchPlan::LaunchPlan(const config::Device& device, const abi::KernelLayout& kernel,
+                       abi::KernelEntry entry, const abi::Launch& launch, ProgramStorage& program)
     : device(device), kernel(kernel), entry(entry), smallGroupEntry(entry), runtime(launch.runtime),
       range(launch.range),
       pes(std::min<std::uint64_t>(model::volume(range.sizeOfGroup({})), device.pesPerUnit)),
       arguments(kernel.argumentSize) {
   RegionPlanner planner(*this, program);
-  for (const codegen::RegionInfo& region : kernel.regions) {
+  for (const abi::RegionInfo& region : kernel.regions) {
     if (region.parameter)
       std::visit(planner, launch.arguments.at(*region.parameter));
     else
       planner.addVariable(region);
   }
-  regions[codegen::unknownRegion].address = 0;
+  regions[abi::unknownRegion].address = 0;
   planner.addUnnamedRegions(launch);
 
   for (std::size_t i = 0; i < kernel.argumentOffsets.size(); ++i) {
     if (const std::optional<Bytes> offset = kernel.argumentOffsets[i]) {
-      const auto& value = std::get<ValueArgument>(launch.arguments.at(i));
+      const auto& value = std::get<abi::ValueArgument>(launch.arguments.at(i));
       std::memcpy(&arguments[*offset], value.data(),
                   std::min(value.size(), arguments.size() - *offset));
     }

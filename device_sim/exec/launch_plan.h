@@ -1,10 +1,10 @@
 // A launch's arguments, laid out as its generated code expects them.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
-#include "device_sim/codegen/kernel_layout.h"
-#include "device_sim/codegen/program_data.h"
-#include "device_sim/exec/launch.h"
+#include "device_sim/abi/kernel_layout.h"
+#include "device_sim/abi/launch.h"
+#include "device_sim/abi/strand_state.h"
+#include "device_sim/codegen/lower/program_data.h"
 #include "device_sim/model/page_cache.h"
 
 #include <map>
@@ -20,7 +20,7 @@ namespace mppasim::exec {
 struct ProgramStorage {
   explicit ProgramStorage(codegen::ProgramData data);
 
-  [[nodiscard]] BufferArgument bufferOf(const codegen::ProgramVariable& variable);
+  [[nodiscard]] abi::BufferArgument bufferOf(const codegen::ProgramVariable& variable);
 
   codegen::ProgramData data;
   std::uint64_t allocation; ///< Unlike that of any buffer.
@@ -28,21 +28,21 @@ struct ProgramStorage {
 
 /// Shared by all units, and not changed while they run.
 struct LaunchPlan {
-  LaunchPlan(const model::Device& device, const codegen::KernelLayout& kernel,
-             codegen::KernelEntry entry, const Launch& launch, ProgramStorage& program);
+  LaunchPlan(const config::Device& device, const abi::KernelLayout& kernel, abi::KernelEntry entry,
+             const abi::Launch& launch, ProgramStorage& program);
 
-  [[nodiscard]] const codegen::RegionInfo& infoOf(std::uint32_t region) const {
+  [[nodiscard]] const abi::RegionInfo& infoOf(std::uint32_t region) const {
     const std::size_t named = kernel.regions.size();
     return region < named ? kernel.regions[region] : unnamedRegions[region - named];
   }
 
-  const model::Device& device;
-  const codegen::KernelLayout& kernel;
-  codegen::KernelEntry entry;
-  codegen::KernelEntry smallGroupEntry; ///< For the last groups of a non-uniform launch.
-  bool runsGroups = false;              ///< As in `codegen::WaveShape`, of `entry`.
-  model::Bytes spillSize = 0;
-  DeviceRuntime* runtime;
+  const config::Device& device;
+  const abi::KernelLayout& kernel;
+  abi::KernelEntry entry;
+  abi::KernelEntry smallGroupEntry; ///< For the last groups of a non-uniform launch.
+  bool runsGroups = false;          ///< As in `codegen::WaveShape`, of `entry`.
+  Bytes spillSize = 0;
+  abi::DeviceRuntime* runtime;
   model::NdRange range;
   // Each of these would take divisions.
   bool isUniform = range.isUniform();
@@ -51,13 +51,13 @@ struct LaunchPlan {
 
   std::vector<std::byte> arguments;
   /// The kernel's own, then those that it doesn't name. Only the global ones have their data yet.
-  std::vector<codegen::Region> regions;
-  std::vector<codegen::RegionInfo> unnamedRegions;
+  std::vector<abi::Region> regions;
+  std::vector<abi::RegionInfo> unnamedRegions;
   std::size_t firstSortedRegion = 0; ///< From here on, addresses rise and regions don't overlap.
   /// An argument that points into a buffer gets a region from there on. This gives the whole one.
   std::map<std::uint32_t, std::uint32_t> wholeRegions;
-  std::vector<BufferArgument> buffers;    ///< For each region; NULL for one that isn't global.
-  std::vector<model::Bytes> localOffsets; ///< For each region.
+  std::vector<abi::BufferArgument> buffers; ///< For each region; NULL for one that isn't global.
+  std::vector<Bytes> localOffsets;          ///< For each region.
   /// What local memory starts as: zeros, and the structs that are passed by value.
   std::vector<std::byte> localImage;
   /// Pages are numbered within the launch, from 1.

@@ -9,15 +9,14 @@
 namespace mppasim::exec {
 namespace {
 
-using codegen::LaneMask;
-using codegen::Lanes;
-using codegen::Space;
-using model::Bytes;
+using abi::LaneMask;
+using abi::Lanes;
+using abi::Space;
 using model::Page;
 
 /// Idle lanes may point anywhere, which a prefetch doesn't mind.
-void prefetchOnHost(const codegen::Region& region, const codegen::ScratchRow& offsets) {
-  forEachLane(codegen::firstLanes(codegen::laneCount), [&](unsigned lane) {
+void prefetchOnHost(const abi::Region& region, const abi::ScratchRow& offsets) {
+  forEachLane(abi::firstLanes(abi::laneCount), [&](unsigned lane) {
     std::uint32_t offset = 0;
     std::memcpy(&offset, reinterpret_cast<const std::byte*>(&offsets) + lane * sizeof offset,
                 sizeof offset);
@@ -29,7 +28,7 @@ template <model::PeCache Cache>
 class LockstepUnit final : public Unit {
 public:
   LockstepUnit(const LaunchPlan& plan, StopSignal& stop)
-      : Unit(plan, stop, plan.device.pesPerUnit, codegen::laneCount), pages_(plan, clock_, probe_),
+      : Unit(plan, stop, plan.device.pesPerUnit, abi::laneCount), pages_(plan, clock_, probe_),
         pageShift_(std::countr_zero(plan.device.pageSize)), windows_(plan.kernel.sites.size()) {
     for (Strand& strand : strands_) {
       strand.callbacks.touchSpan = &Callback<&LockstepUnit::touchSpan>::call;
@@ -47,18 +46,18 @@ private:
   void flushPages() override { pages_.flush(); }
 
   /// Gives whether that was all there is to do for the access.
-  bool wroteThrough(const codegen::Site& access, LaneMask mask) {
-    if (!Cache::writesThrough || access.kind != codegen::SiteKind::Store)
+  bool wroteThrough(const abi::Site& access, LaneMask mask) {
+    if (!Cache::writesThrough || access.kind != abi::SiteKind::Store)
       return false;
     model::writeThrough(clock_, probe_, {0, mask}, access.value.size());
     return true;
   }
 
   void touchSpan(Strand& wave, std::uint32_t site, LaneMask mask, std::uint64_t pagedAt,
-                 const codegen::SpanLanes* span, std::uint32_t region) {
+                 const abi::SpanLanes* span, std::uint32_t region) {
     blame(wave, site, region);
-    const codegen::Site& access = plan_.kernel.sites[site];
-    const bool isWrite = access.kind == codegen::SiteKind::Store;
+    const abi::Site& access = plan_.kernel.sites[site];
+    const bool isWrite = access.kind == abi::SiteKind::Store;
     if (wroteThrough(access, mask))
       return;
     const auto first = static_cast<Page>(pagedAt >> pageShift_);
@@ -78,35 +77,35 @@ private:
   }
 
   void touchLanes(Strand& wave, std::uint32_t site, LaneMask mask, std::uint32_t region) {
-    const codegen::Site& access = plan_.kernel.sites[site];
-    const bool isWrite = access.kind == codegen::SiteKind::Store;
+    const abi::Site& access = plan_.kernel.sites[site];
+    const bool isWrite = access.kind == abi::SiteKind::Store;
     blame(wave, site, region);
     if (wroteThrough(access, mask))
       return;
-    const codegen::Region& bounds = memory_.regions()[region];
+    const abi::Region& bounds = memory_.regions()[region];
     // The host's own cache misses overlap with the bookkeeping.
-    if (bounds.size > codegen::largestInHostCache)
-      prefetchOnHost(bounds, wave.scratch[codegen::OffsetRow]);
-    if (!pages_.touchIfThrashing(mask, wave.scratch[codegen::OffsetRow], bounds, pageShift_,
+    if (bounds.size > abi::largestInHostCache)
+      prefetchOnHost(bounds, wave.scratch[abi::OffsetRow]);
+    if (!pages_.touchIfThrashing(mask, wave.scratch[abi::OffsetRow], bounds, pageShift_,
                                  access.value.size(), isWrite))
       touchAndMoveWindow(wave, site, mask, region);
   }
 
   [[gnu::noinline]] void touchAndMoveWindow(const Strand& wave, std::uint32_t site, LaneMask mask,
                                             std::uint32_t region) {
-    const codegen::Site& access = plan_.kernel.sites[site];
-    const bool isWrite = access.kind == codegen::SiteKind::Store;
-    const codegen::Region& bounds = memory_.regions()[region];
+    const abi::Site& access = plan_.kernel.sites[site];
+    const bool isWrite = access.kind == abi::SiteKind::Store;
+    const abi::Region& bounds = memory_.regions()[region];
     const RegionPages layout(bounds, pageShift_, access.value.size());
-    codegen::Window& window = windows_[site];
+    abi::Window& window = windows_[site];
     Lanes<std::uint32_t> offsets;
-    std::memcpy(&offsets, &wave.scratch[codegen::OffsetRow], sizeof offsets);
+    std::memcpy(&offsets, &wave.scratch[abi::OffsetRow], sizeof offsets);
     const Page leading = layout.firstPageOf(offsets[std::countr_zero(mask)]);
     Lanes<Page> first;
     Lanes<Page> last;
     Page crossings = 0;
     Page others = 0;
-    for (unsigned lane = 0; lane < codegen::laneCount; ++lane) {
+    for (unsigned lane = 0; lane < abi::laneCount; ++lane) {
       first[lane] = layout.firstPageOf(offsets[lane]);
       last[lane] = layout.lastPageOf(offsets[lane]);
       crossings |= first[lane] ^ last[lane];
@@ -115,7 +114,7 @@ private:
 
     if ((crossings | others) == 0) {
       pages_.touch(mask, leading, isWrite);
-      if (mask == codegen::firstLanes(plan_.pes)) {
+      if (mask == abi::firstLanes(plan_.pes)) {
         const auto [low, high] = heldAround(leading, layout, asHolders(mask, isWrite));
         window.first.fill(layout.startOf(low));
         window.count.fill(layout.startsBetween(low, high));
@@ -135,7 +134,7 @@ private:
       return;
     }
     const auto [low, high] = heldAround(leading, layout, asHolders(mask, isWrite));
-    for (unsigned lane = 0; lane < codegen::laneCount; ++lane) {
+    for (unsigned lane = 0; lane < abi::laneCount; ++lane) {
       const bool isAmong = first[lane] >= low && last[lane] <= high;
       const Page from = isAmong ? low : first[lane];
       const Page to = isAmong ? high : last[lane];
@@ -148,7 +147,7 @@ private:
   /// Lanes that roam a table come to hold all of it. This gives the first and the last of the pages
   /// around `page` that have all the `needed` holders, or an empty range if it hasn't itself.
   [[nodiscard]] std::pair<Page, Page> heldAround(Page page, const RegionPages& region,
-                                                 codegen::PageHolders needed) const {
+                                                 abi::PageHolders needed) const {
     constexpr Page furthest = 16;
     const auto isHeld = [&](Page other) { return (pages_.holders()[other] & needed) == needed; };
     if (!isHeld(page))
@@ -164,21 +163,20 @@ private:
 
   std::uint64_t stepsAtHand(Strand& wave, std::uint32_t site, LaneMask mask, std::uint32_t region,
                             std::int64_t step) {
-    const codegen::Site& access = plan_.kernel.sites[site];
-    const codegen::Region& bounds = memory_.regions()[region];
+    const abi::Site& access = plan_.kernel.sites[site];
+    const abi::Region& bounds = memory_.regions()[region];
     const Bytes size = access.value.size();
     const Bytes inPage = plan_.device.pageSize - 1;
     Bytes room = std::numeric_limits<Bytes>::max();
     for (LaneMask lanes = mask; lanes != 0; lanes &= lanes - 1) {
       const unsigned lane = std::countr_zero(lanes);
-      const Bytes next = wave.cell(codegen::OffsetRow, lane) + step;
+      const Bytes next = wave.cell(abi::OffsetRow, lane) + step;
       const Bytes toEnd = memory_.room({region, next});
       if (size > toEnd)
         return 0;
       const Bytes first = bounds.pagedAt + next;
       const Bytes last = first + size - 1;
-      const codegen::PageHolders needed =
-          asHolders(1U << lane, access.kind == codegen::SiteKind::Store);
+      const abi::PageHolders needed = asHolders(1U << lane, access.kind == abi::SiteKind::Store);
       for (Bytes page = first >> pageShift_; page <= last >> pageShift_; ++page)
         if ((pages_.holders()[page] & needed) != needed)
           return 0;
@@ -199,27 +197,27 @@ private:
 
   template <std::size_t elementSize>
   void accessElements(Strand& wave, std::uint32_t site, LaneMask mask) {
-    const codegen::Site& access = plan_.kernel.sites[site];
-    const bool isWrite = access.kind == codegen::SiteKind::Store;
+    const abi::Site& access = plan_.kernel.sites[site];
+    const bool isWrite = access.kind == abi::SiteKind::Store;
     const Bytes size = access.value.size();
     Lanes<std::uint32_t> regions;
-    std::memcpy(&regions, &wave.scratch[codegen::RegionRow], sizeof regions);
+    std::memcpy(&regions, &wave.scratch[abi::RegionRow], sizeof regions);
 
     forEachLane(mask, [&](unsigned lane) {
-      Place place{regions[lane], wave.cell(codegen::OffsetRow, lane)};
+      FatPointer place{regions[lane], wave.cell(abi::OffsetRow, lane)};
       const bool admitted = admit(wave, lane, site, place, size, isWrite);
       const Space space = memory_.infoOf(place).space;
       if (admitted && space == Space::Global) {
         blame(wave, site, place.region);
-        probe_.tell(&model::UnitObserver::use, site, place.region, size);
+        probe_.tell(&model::UnitProbe::use, site, place.region, size);
         if (!wroteThrough(access, 1U << lane))
           for (Page page = memory_.pageAt(place); page <= memory_.pageAt(place, size - 1); ++page)
             pages_.touch(1U << lane, page, isWrite);
       }
 
       for (unsigned i = 0; i < access.value.elements; ++i, place.offset += elementSize) {
-        std::byte* cell = reinterpret_cast<std::byte*>(&wave.scratch[codegen::FirstDataRow + i]) +
-                          lane * elementSize;
+        std::byte* cell =
+            reinterpret_cast<std::byte*>(&wave.scratch[abi::FirstDataRow + i]) + lane * elementSize;
         if (!admitted)
           std::memset(cell, 0, elementSize);
         else if (space == Space::Private)
@@ -234,7 +232,7 @@ private:
 
   WaveCaches<Cache> pages_;
   unsigned pageShift_;
-  std::vector<codegen::Window> windows_;
+  std::vector<abi::Window> windows_;
 };
 
 } // namespace

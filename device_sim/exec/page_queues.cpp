@@ -10,7 +10,7 @@
 namespace mppasim::exec {
 namespace {
 
-using Words [[gnu::vector_size(sizeof(codegen::Lanes<std::uint32_t>))]] = std::uint32_t;
+using Words [[gnu::vector_size(sizeof(abi::Lanes<std::uint32_t>))]] = std::uint32_t;
 
 } // namespace
 
@@ -24,7 +24,7 @@ inline unsigned PageQueues::countIn(Row flags) {
 }
 
 /// Has no branch on what it finds, since the host can't predict that.
-inline unsigned PageQueues::touchRow(codegen::LaneMask lanes, Row pages, bool isWrite) {
+inline unsigned PageQueues::touchRow(abi::LaneMask lanes, Row pages, bool isWrite) {
   const std::span<Row> rows(rows_, length_);
   const Row idle = (__builtin_convertvector(__builtin_bit_cast(Words, laneBits), Row) &
                     static_cast<std::uint16_t>(lanes)) == 0;
@@ -57,12 +57,12 @@ inline unsigned PageQueues::touchRow(codegen::LaneMask lanes, Row pages, bool is
   return faults;
 }
 
-unsigned PageQueues::touch(codegen::LaneMask lanes, model::Page page, bool isWrite) {
+unsigned PageQueues::touch(abi::LaneMask lanes, model::Page page, bool isWrite) {
   return touchRow(lanes, Row{} + static_cast<std::uint16_t>(page), isWrite);
 }
 
-unsigned PageQueues::touch(codegen::LaneMask lanes, const codegen::ScratchRow& offsets,
-                           const codegen::Region& region, unsigned pageShift, model::Bytes size,
+unsigned PageQueues::touch(abi::LaneMask lanes, const abi::ScratchRow& offsets,
+                           const abi::Region& region, unsigned pageShift, Bytes size,
                            bool isWrite) {
   Words starts;
   std::memcpy(&starts, &offsets, sizeof starts);
@@ -77,7 +77,7 @@ unsigned PageQueues::touch(codegen::LaneMask lanes, const codegen::ScratchRow& o
 }
 
 void PageQueues::flush() {
-  for (unsigned lane = 0; lane < codegen::laneCount; ++lane)
+  for (unsigned lane = 0; lane < abi::laneCount; ++lane)
     for (std::uint32_t dirty = dirty_[lane] & ((1U << length_) - 1); dirty != 0; dirty &= dirty - 1)
       clock_.writeBack(lane);
   dirty_ = Row{};

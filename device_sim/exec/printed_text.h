@@ -1,7 +1,7 @@
 // What a unit's work-items print.
 #pragma once
 
-#include "device_sim/exec/launch.h"
+#include "device_sim/abi/launch.h"
 
 #include <map>
 #include <string>
@@ -14,7 +14,7 @@ class PrintedText {
 public:
   /// Gives false if the buffer is full.
   bool add(unsigned localIndex, const std::string& text) {
-    if (size_ + text.size() > printfBufferSize)
+    if (size_ + text.size() > abi::printfBufferSize)
       return false;
     size_ += text.size();
     phase_[localIndex] += text;
@@ -39,7 +39,7 @@ public:
 private:
   std::map<unsigned, std::string> phase_;
   std::string text_;
-  model::Bytes size_ = 0;
+  Bytes size_ = 0;
 };
 
 } // namespace mppasim::exec

@@ -7,17 +7,17 @@
 namespace mppasim::exec {
 namespace {
 
-constexpr model::Bytes largestSummed = 1 << 20;
+constexpr Bytes largestSummed = 1 << 20;
 
 bool isWorthSumming(const LaunchPlan& plan, std::uint32_t index) {
-  const codegen::Region& region = plan.regions[index];
-  const BufferArgument& buffer = plan.buffers[index];
+  const abi::Region& region = plan.regions[index];
+  const abi::BufferArgument& buffer = plan.buffers[index];
   if (!plan.infoOf(index).isOnlyAddedTo || buffer.allocation == 0 || buffer.isInHostMemory ||
       reinterpret_cast<std::uintptr_t>(region.data) % sizeof(std::uint32_t) != 0)
     return false;
   // Every unit goes through all of its sums, which must be little beside the launch's own work.
   return region.size <= std::min(largestSummed, model::volume(plan.range.global)) &&
-         std::ranges::count(plan.buffers, buffer.allocation, &BufferArgument::allocation) == 1;
+         std::ranges::count(plan.buffers, buffer.allocation, &abi::BufferArgument::allocation) == 1;
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 // Converts between pages and the offsets of an access in the first 2 GiB of its region.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
-#include "device_sim/model/observer.h"
+#include "device_sim/abi/strand_state.h"
+#include "device_sim/model/probe.h"
 
 #include <algorithm>
 #include <limits>
@@ -12,11 +12,11 @@ namespace mppasim::exec {
 /// Counting from the region's first page keeps the arithmetic in 32 bits.
 class RegionPages {
 public:
-  RegionPages(const codegen::Region& region, unsigned shift, model::Bytes accessSize)
+  RegionPages(const abi::Region& region, unsigned shift, Bytes accessSize)
       : shift_(shift), base_(static_cast<model::Page>(region.pagedAt >> shift)),
-        lead_(static_cast<std::uint32_t>(region.pagedAt - (model::Bytes{base_} << shift))),
+        lead_(static_cast<std::uint32_t>(region.pagedAt - (Bytes{base_} << shift))),
         tail_(static_cast<std::uint32_t>(accessSize - 1)),
-        size_(std::min<model::Bytes>(region.size, std::numeric_limits<std::int32_t>::max())) {}
+        size_(std::min<Bytes>(region.size, std::numeric_limits<std::int32_t>::max())) {}
 
   [[nodiscard]] model::Page firstPageOf(std::uint32_t offset) const {
     return base_ + ((lead_ + offset) >> shift_);

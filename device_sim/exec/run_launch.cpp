@@ -39,11 +39,11 @@ model::ObservedLaunch describeForObservers(const LaunchPlan& plan) {
   model::ObservedLaunch launch{.kernel = {plan.kernel.source.file, plan.kernel.source.line},
                                .pageCount = plan.pageCount,
                                .pes = plan.pes};
-  for (const codegen::Site& site : plan.kernel.sites)
+  for (const abi::Site& site : plan.kernel.sites)
     launch.sites.push_back({site.source.file, site.source.line});
   for (std::uint32_t index = 0; index < plan.regions.size(); ++index) {
-    const codegen::RegionInfo& info = plan.infoOf(index);
-    const BufferArgument& buffer = plan.buffers[index];
+    const abi::RegionInfo& info = plan.infoOf(index);
+    const abi::BufferArgument& buffer = plan.buffers[index];
     launch.regions.push_back({info.name, info.parameter, buffer.allocation,
                               buffer.origin + buffer.pointerOffset, plan.regions[index].size,
                               plan.regions[index].pagedAt});
@@ -53,16 +53,16 @@ model::ObservedLaunch describeForObservers(const LaunchPlan& plan) {
 
 class LaunchRun {
 public:
-  LaunchRun(const LaunchPlan& plan, const Launch& launch, StopSignal& stop, unsigned threads,
+  LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop, unsigned threads,
             bool isBrief)
       : plan_(plan), stop_(stop), engine_(launch.engine), observers_(launch.observers),
         dispatch_(model::dispatch(launch.range.groups(), launch.computeUnits)),
-        results_(dispatch_.shares.size()) {
+        results_(dispatch_.chunks.size()) {
     if (HostTrafficCounter::concerns(plan))
       observers_.push_back(&hostTraffic_.emplace(plan));
     if (!observers_.empty()) {
       const model::ObservedLaunch observed = describeForObservers(plan);
-      for (model::LaunchObserver* observer : observers_)
+      for (model::LaunchProbe* observer : observers_)
         observer->begin(observed, shareCount());
     }
     // The dispatch rule cuts a 2D range into columns. Going down neighbouring ones together keeps
@@ -88,8 +88,8 @@ public:
         return;
       if (wantsMore) {
         const std::size_t first = nextShare_.fetch_add(batch_);
-        for (std::size_t share = first; share < std::min(first + batch_, shareCount()); ++share)
-          stopOnFailure([&] { start(share, idle, running); });
+        for (std::size_t chunk = first; chunk < std::min(first + batch_, shareCount()); ++chunk)
+          stopOnFailure([&] { start(chunk, idle, running); });
       }
       if (running.empty())
         return;
@@ -103,17 +103,17 @@ public:
         if (progress == Unit::Progress::Spinning)
           stopOnFailure([&] { current->unit->awaitChildren(); });
         if (progress == Unit::Progress::Done) {
-          stopOnFailure([&] { results_[current->share] = current->unit->finish(); });
+          stopOnFailure([&] { results_[current->chunk] = current->unit->finish(); });
           idle.splice(idle.end(), running, current);
         }
       }
     }
   }
 
-  LaunchResult gather() {
+  results::LaunchResult gather() {
     if (failure_)
       std::rethrow_exception(failure_);
-    LaunchResult result{.completed = !stop_.wasRaised()};
+    results::LaunchResult result{.completed = !stop_.wasRaised()};
     if (hostTraffic_)
       result.hostTraffic = hostTraffic_->total();
     result.cost.takesFreeUnits = dispatch_.takesFreeUnits;
@@ -125,7 +125,8 @@ public:
       if (!unit.messages)
         continue;
       defects.add(unit.messages->defects);
-      result.printed.append(unit.messages->printed, 0, printfBufferSize - result.printed.size());
+      result.printed.append(unit.messages->printed, 0,
+                            abi::printfBufferSize - result.printed.size());
     }
     result.findings = defects.describe(plan_);
     return result;
@@ -137,15 +138,15 @@ private:
 
   struct Running {
     std::unique_ptr<Unit> unit;
-    std::size_t share;
+    std::size_t chunk;
   };
 
-  void start(std::size_t share, std::list<Running>& idle, std::list<Running>& running) {
+  void start(std::size_t chunk, std::list<Running>& idle, std::list<Running>& running) {
     if (idle.empty())
-      idle.push_back({engine_ == model::Engine::Fibers ? makeFibersUnit(plan_, stop_)
-                                                       : makeLockstepUnit(plan_, stop_)});
-    idle.front().share = share;
-    idle.front().unit->start(dispatch_.shares[share], share, observers_);
+      idle.push_back({engine_ == config::Engine::Fibers ? makeFibersUnit(plan_, stop_)
+                                                        : makeLockstepUnit(plan_, stop_)});
+    idle.front().chunk = chunk;
+    idle.front().unit->start(dispatch_.chunks[chunk], chunk, observers_);
     running.splice(running.end(), idle, idle.begin());
   }
 
@@ -163,8 +164,8 @@ private:
 
   const LaunchPlan& plan_;
   StopSignal& stop_;
-  model::Engine engine_;
-  std::vector<model::LaunchObserver*> observers_;
+  config::Engine engine_;
+  std::vector<model::LaunchProbe*> observers_;
   std::optional<HostTrafficCounter> hostTraffic_;
   model::Dispatch dispatch_;
   std::vector<UnitResult> results_;
@@ -176,8 +177,8 @@ private:
 
 } // namespace
 
-LaunchResult runLaunch(const LaunchPlan& plan, const Launch& launch, StopSignal& stop,
-                       ThreadPool& pool, unsigned threads, bool isLikelyBrief) {
+results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop,
+                                ThreadPool& pool, unsigned threads, bool isLikelyBrief) {
   isLikelyBrief &= threads > 1;
   LaunchRun run(plan, launch, stop, threads, isLikelyBrief);
   if (isLikelyBrief)

@@ -1,10 +1,11 @@
 // Spreads a launch's units over the host's threads and gathers their results.
 #pragma once
 
-#include "device_sim/exec/launch.h"
+#include "device_sim/abi/launch.h"
 #include "device_sim/exec/launch_plan.h"
 #include "device_sim/exec/stop_signal.h"
 #include "device_sim/exec/thread_pool.h"
+#include "device_sim/results/launch_result.h"
 
 namespace mppasim::exec {
 
@@ -12,7 +13,7 @@ namespace mppasim::exec {
 constexpr std::chrono::microseconds briefLaunch{40};
 
 /// A launch that is likely to be brief starts on the calling thread alone.
-LaunchResult runLaunch(const LaunchPlan& plan, const Launch& launch, StopSignal& stop,
-                       ThreadPool& pool, unsigned threads, bool isLikelyBrief);
+results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop,
+                                ThreadPool& pool, unsigned threads, bool isLikelyBrief);
 
 } // namespace mppasim::exec

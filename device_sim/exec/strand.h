@@ -1,7 +1,7 @@
 // What one call of generated code runs: a work-item, or a wave of them.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
+#include "device_sim/abi/strand_state.h"
 #include "device_sim/exec/defects.h"
 #include "device_sim/exec/fiber.h"
 
@@ -12,13 +12,13 @@ namespace mppasim::exec {
 
 class Unit;
 
-struct Strand : codegen::StrandState {
+struct Strand : abi::StrandState {
   enum class Status : std::uint8_t { Ready, Spinning, AtBarrier, Done };
 
   Unit* unit = nullptr;
   unsigned firstItem = 0; ///< The linear local id of the first lane.
   unsigned firstPe = 0;
-  std::array<codegen::Lanes<std::uint32_t>, 3> localIds{};
+  std::array<abi::Lanes<std::uint32_t>, 3> localIds{};
 
   Status status = Status::Ready;
   std::uint32_t barrierSite = 0;
@@ -28,14 +28,14 @@ struct Strand : codegen::StrandState {
   [[nodiscard]] std::uint64_t& cell(unsigned row, unsigned lane) const {
     return scratch[row].cells[lane];
   }
-  [[nodiscard]] Place placeInRows(unsigned firstRow, unsigned lane) const {
+  [[nodiscard]] FatPointer placeInRows(unsigned firstRow, unsigned lane) const {
     return {static_cast<std::uint32_t>(cell(firstRow, lane)), cell(firstRow + 1, lane)};
   }
 };
 
 /// A table, since a shift by the lane would keep loops over the lanes from being vectorised.
-constexpr codegen::Lanes<codegen::LaneMask> laneBits = [] {
-  codegen::Lanes<codegen::LaneMask> bits{};
+constexpr abi::Lanes<abi::LaneMask> laneBits = [] {
+  abi::Lanes<abi::LaneMask> bits{};
   for (unsigned lane = 0; lane < bits.size(); ++lane)
     bits[lane] = 1U << lane;
   return bits;
@@ -43,11 +43,11 @@ constexpr codegen::Lanes<codegen::LaneMask> laneBits = [] {
 
 /// Calls `visit` for each lane of `mask`, from the lowest.
 template <typename Visit>
-[[gnu::always_inline]] inline void forEachLane(codegen::LaneMask mask, Visit visit) {
+[[gnu::always_inline]] inline void forEachLane(abi::LaneMask mask, Visit visit) {
   // Unrolled, this makes the lane a constant in the usual case.
-  if (mask == codegen::firstLanes(codegen::laneCount)) {
+  if (mask == abi::firstLanes(abi::laneCount)) {
 #pragma GCC unroll 16
-    for (unsigned lane = 0; lane < codegen::laneCount; ++lane)
+    for (unsigned lane = 0; lane < abi::laneCount; ++lane)
       visit(lane);
     return;
   }
@@ -57,12 +57,12 @@ template <typename Visit>
 
 /// Calls `visit` with the first lane and the length of each run of neighbours in `mask`.
 template <typename Visit>
-void forEachRun(codegen::LaneMask mask, Visit visit) {
+void forEachRun(abi::LaneMask mask, Visit visit) {
   while (mask != 0) {
     const unsigned lane = std::countr_zero(mask);
     const unsigned count = std::countr_one(mask >> lane);
     visit(lane, count);
-    mask &= ~(codegen::firstLanes(count) << lane);
+    mask &= ~(abi::firstLanes(count) << lane);
   }
 }
 

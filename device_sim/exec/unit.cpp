@@ -10,14 +10,14 @@
 namespace mppasim::exec {
 namespace {
 
-using codegen::LaneMask;
+using abi::LaneMask;
 using Status = Strand::Status;
 
 /// A kernel without loops is only asked to stop between calls, so they must be short.
 constexpr std::uint64_t mostWavesPerCall = 4096;
 
-std::size_t rowsFor(model::Bytes size) {
-  return (size + sizeof(codegen::ScratchRow) - 1) / sizeof(codegen::ScratchRow);
+std::size_t rowsFor(Bytes size) {
+  return (size + sizeof(abi::ScratchRow) - 1) / sizeof(abi::ScratchRow);
 }
 
 } // namespace
@@ -27,7 +27,7 @@ Unit::Unit(const LaunchPlan& plan, StopSignal& stop, unsigned width, unsigned pr
       strands_((model::volume(plan.range.local) + width - 1) / width), stop_(stop), width_(width),
       privateLanes_(privateLanes), scratch_(plan.kernel.scratchRows),
       spills_(rowsFor(plan.spillSize) * strands_.size()), sums_(plan) {
-  const codegen::KernelLayout& kernel = plan.kernel;
+  const abi::KernelLayout& kernel = plan.kernel;
   const bool takeTurns = kernel.waitLoop || (kernel.hasBarriers && strands_.size() > 1);
   const bool needsFibers = takeTurns && !(plan.runsGroups && plan.isUniform);
   const std::size_t frameRows = rowsFor(kernel.privateSize * privateLanes);
@@ -72,7 +72,7 @@ void Unit::shapeGroup(const model::Extent& size) {
   active_ = std::span(strands_).first((items + width_ - 1) / width_);
   for (Strand& strand : active_) {
     strand.localSize = size;
-    strand.live = codegen::firstLanes(std::min(width_, items - strand.firstItem));
+    strand.live = abi::firstLanes(std::min(width_, items - strand.firstItem));
     strand.localId = model::positionIn(size, strand.firstItem);
     if (plan_.runsGroups && groupIsFull_ && strands_.size() == 1)
       continue; // The code has them as constants.
@@ -84,21 +84,21 @@ void Unit::shapeGroup(const model::Extent& size) {
   }
 }
 
-void Unit::start(const model::UnitShare& share, std::size_t index,
-                 std::span<model::LaunchObserver* const> observers) {
-  share_ = share;
-  group_ = share.begin;
+void Unit::start(const model::Chunk& chunk, std::size_t index,
+                 std::span<model::LaunchProbe* const> observers) {
+  chunk_ = chunk;
+  group_ = chunk.begin;
   done_ = false;
   clock_.reset();
   probe_.attach(observers, index, clock_);
-  if (std::ranges::any_of(observers, &model::LaunchObserver::wantsDetail)) {
+  if (std::ranges::any_of(observers, &model::LaunchProbe::wantsDetail)) {
     accessCounts_.assign(plan_.kernel.sites.size() * plan_.kernel.regions.size(), 0);
     for (Strand& strand : strands_)
       strand.accessCounts = accessCounts_.data();
   }
   // A kernel that reads memory before it writes it must still do the same on every run.
   memory_.resetLocal();
-  std::ranges::fill(privateMemory_, codegen::ScratchRow{});
+  std::ranges::fill(privateMemory_, abi::ScratchRow{});
 }
 
 Unit::Progress Unit::advance() {
@@ -114,7 +114,7 @@ Unit::Progress Unit::advance() {
       runGroupInTurn();
     else if (!runRound())
       return Progress::Spinning;
-    if (!done_ && !groupHasBegun_ && group_[0] == share_.begin[0])
+    if (!done_ && !groupHasBegun_ && group_[0] == chunk_.begin[0])
       return Progress::EndOfRow;
   }
   return Progress::Done;
@@ -129,8 +129,8 @@ UnitResult Unit::finish() {
   if (checks_)
     checks_->finish();
   tellAccessCounts();
-  probe_.tell(&model::UnitObserver::finish);
-  UnitResult result{clock_.cost(share_.unit), clock_.counters()};
+  probe_.tell(&model::UnitProbe::finish);
+  UnitResult result{clock_.cost(chunk_.unit), clock_.counters()};
   if (!defects_.empty() || !printed_.empty())
     result.messages = std::make_unique<UnitMessages>(std::exchange(defects_, {}), printed_.take());
   return result;
@@ -142,7 +142,7 @@ void Unit::tellAccessCounts() {
     if (accessCounts_[index] == 0)
       continue;
     const auto site = static_cast<std::uint32_t>(index / regions);
-    probe_.tell(&model::UnitObserver::use, site, static_cast<std::uint32_t>(index % regions),
+    probe_.tell(&model::UnitProbe::use, site, static_cast<std::uint32_t>(index % regions),
                 accessCounts_[index] * plan_.kernel.sites[site].value.size());
   }
 }
@@ -156,7 +156,7 @@ void Unit::run(Strand& strand) {
 
 void Unit::runRowOfGroups() {
   Strand& wave = strands_.front();
-  const std::uint64_t end = std::min(share_.end[0], plan_.fullColumns);
+  const std::uint64_t end = std::min(chunk_.end[0], plan_.fullColumns);
   const std::uint64_t groups = std::min(end - group_[0], mostWavesPerCall / strands_.size());
   wave.groupEnd = group_[0] + groups;
   wave.groupId = group_;
@@ -202,30 +202,30 @@ void Unit::noteDivergence() {
       std::ranges::any_of(active_, [&](const Strand& other) {
         return other.status == Status::Done || other.barrierSite != waiting->barrierSite;
       }))
-    noteDefect({model::FindingKind::BarrierDivergence,
+    noteDefect({results::FindingKind::BarrierDivergence,
                 waiting->barrierSite,
                 {strands_.front().groupId, waiting->firstItem}});
 }
 
 void Unit::moveOn(std::uint64_t groups) {
   group_[0] += groups;
-  for (unsigned dimension = 0; dimension < 2 && group_[dimension] == share_.end[dimension];
+  for (unsigned dimension = 0; dimension < 2 && group_[dimension] == chunk_.end[dimension];
        ++dimension) {
-    group_[dimension] = share_.begin[dimension];
+    group_[dimension] = chunk_.begin[dimension];
     ++group_[dimension + 1];
   }
-  done_ = group_[2] == share_.end[2];
+  done_ = group_[2] == chunk_.end[2];
 }
 
 bool Unit::mustStop(std::optional<std::uint32_t> site, const WorkItem& item) {
   const StopSignal::Verdict verdict = stop_.poll();
   if (verdict == StopSignal::Verdict::TimedOut)
-    defects_.add({model::FindingKind::Timeout, site, item});
+    defects_.add({results::FindingKind::Timeout, site, item});
   return verdict != StopSignal::Verdict::GoOn;
 }
 
 void Unit::endPhase() {
-  if (std::exchange(fences_, 0) & codegen::globalFence)
+  if (std::exchange(fences_, 0) & abi::globalFence)
     flushPages();
   clock_.endPhase();
   printed_.endPhase();
@@ -257,7 +257,7 @@ void Unit::absorbCycles(Strand& strand) {
                                                  std::uint32_t fences) {
   if (mask != strand.live)
     noteDefect(
-        {model::FindingKind::BarrierDivergence, site, strand.workItem(std::countr_zero(mask))});
+        {results::FindingKind::BarrierDivergence, site, strand.workItem(std::countr_zero(mask))});
   fences_ |= fences;
   if (plan_.runsGroups && groupIsFull_ && strands_.size() > 1)
     return; // The code itself goes on to the next wave.
@@ -273,7 +273,7 @@ void Unit::absorbCycles(Strand& strand) {
 void Unit::endRound(Strand& last) {
   if (std::ranges::any_of(strands_, [&](const Strand& wave) { return wave.stop != last.stop; })) {
     for (Strand& wave : strands_) {
-      wave.status = wave.stop == codegen::stopAtEnd ? Status::Done : Status::AtBarrier;
+      wave.status = wave.stop == abi::stopAtEnd ? Status::Done : Status::AtBarrier;
       wave.barrierSite = wave.stop - 1;
     }
     noteDivergence();
@@ -286,25 +286,26 @@ void Unit::endRound(Strand& last) {
 std::uint32_t Unit::checkpoint(Strand& strand, std::uint32_t site, LaneMask mask) {
   if (mustStop(site, strand.workItem(std::countr_zero(mask))))
     return 1;
-  if (plan_.kernel.sites[site].kind == codegen::SiteKind::WaitLoop) {
+  if (plan_.kernel.sites[site].kind == abi::SiteKind::WaitLoop) {
     strand.status = Status::Spinning;
     strand.fiber->pause();
   }
   return 0;
 }
 
-void Unit::refuse(const Strand& strand, unsigned lane, std::uint32_t site, Place place,
-                  model::Bytes size, bool isWrite) {
-  noteDefect({model::FindingKind::OutOfBounds, site, strand.workItem(lane), place, size, isWrite});
+void Unit::refuse(const Strand& strand, unsigned lane, std::uint32_t site, FatPointer place,
+                  Bytes size, bool isWrite) {
+  noteDefect(
+      {results::FindingKind::OutOfBounds, site, strand.workItem(lane), place, size, isWrite});
 }
 
-void Unit::movePrivate(const Strand& strand, unsigned lane, Place place, std::span<std::byte> bytes,
-                       bool isWrite) const {
-  const codegen::RegionInfo& variable = memory_.infoOf(place);
+void Unit::movePrivate(const Strand& strand, unsigned lane, FatPointer place,
+                       std::span<std::byte> bytes, bool isWrite) const {
+  const abi::RegionInfo& variable = memory_.infoOf(place);
   std::byte* start = strand.privateMemory + variable.offset * privateLanes_;
   for (std::size_t done = 0; done < bytes.size();) {
-    const model::Bytes slice = (place.offset + done) / variable.slice;
-    const model::Bytes within = (place.offset + done) % variable.slice;
+    const Bytes slice = (place.offset + done) / variable.slice;
+    const Bytes within = (place.offset + done) % variable.slice;
     const std::size_t size = std::min(bytes.size() - done, variable.slice - within);
     std::byte* kept = start + (slice * privateLanes_ + lane) * variable.slice + within;
     std::memcpy(isWrite ? kept : &bytes[done], isWrite ? &bytes[done] : kept, size);

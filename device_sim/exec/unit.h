@@ -1,13 +1,13 @@
 // A compute unit at work: it runs its share of a launch's groups and keeps its time.
 #pragma once
 
-#include "device_sim/exec/device_runtime.h"
+#include "device_sim/abi/device_runtime.h"
 #include "device_sim/exec/printed_text.h"
 #include "device_sim/exec/private_sums.h"
 #include "device_sim/exec/stop_signal.h"
 #include "device_sim/exec/strand.h"
 #include "device_sim/model/dispatch.h"
-#include "device_sim/model/observer.h"
+#include "device_sim/model/probe.h"
 #include "device_sim/model/unit_clock.h"
 
 #include <exception>
@@ -41,8 +41,8 @@ public:
   Unit& operator=(const Unit&) = delete;
 
   /// `index` is the share's place in the dispatch.
-  void start(const model::UnitShare& share, std::size_t index,
-             std::span<model::LaunchObserver* const> observers);
+  void start(const model::Chunk& chunk, std::size_t index,
+             std::span<model::LaunchProbe* const> observers);
   /// Runs until there is a reason to let other units run.
   Progress advance();
   /// For a unit that spins: runs the launch's child kernels that can start.
@@ -57,17 +57,17 @@ protected:
   virtual void prefetch(unsigned pe, model::Page page) = 0;
   virtual void flushPages() = 0;
 
-  /// Wraps a member function for `codegen::Callbacks`. An exception can't pass through generated
+  /// Wraps a member function for `abi::Callbacks`. An exception can't pass through generated
   /// code, so it stops the launch and waits for `finish`.
   template <auto member>
   struct Callback;
 
   /// Reads or writes a lane's private memory, which is sliced in a wave.
-  void movePrivate(const Strand& strand, unsigned lane, Place place, std::span<std::byte> bytes,
-                   bool isWrite) const;
+  void movePrivate(const Strand& strand, unsigned lane, FatPointer place,
+                   std::span<std::byte> bytes, bool isWrite) const;
   /// Identifies `place`, and records a defect unless `size` bytes are in bounds there.
-  bool admit(const Strand& strand, unsigned lane, std::uint32_t site, Place& place,
-             model::Bytes size, bool isWrite) {
+  bool admit(const Strand& strand, unsigned lane, std::uint32_t site, FatPointer& place, Bytes size,
+             bool isWrite) {
     place = memory_.identify(place);
     if (size <= memory_.room(place))
       return true;
@@ -84,14 +84,14 @@ protected:
   const LaunchPlan& plan_;
   UnitMemory memory_;
   model::UnitClock clock_;
-  model::Probe probe_;
+  model::Probes probe_;
   std::vector<Strand> strands_;
 
 private:
   /// The source or target of an async copy.
   struct CopySide {
-    Place place;
-    model::Bytes step; ///< From one element to the next.
+    FatPointer place;
+    Bytes step; ///< From one element to the next.
     bool isWrite;
   };
 
@@ -108,47 +108,47 @@ private:
   void endPhase();
   void noteDefect(const Defect& defect);
   void tellAccessCounts();
-  void refuse(const Strand& strand, unsigned lane, std::uint32_t site, Place place,
-              model::Bytes size, bool isWrite);
+  void refuse(const Strand& strand, unsigned lane, std::uint32_t site, FatPointer place, Bytes size,
+              bool isWrite);
   /// Takes over the cycles that the strand's code has counted.
   void absorbCycles(Strand& strand);
 
-  void barrier(Strand& strand, std::uint32_t site, codegen::LaneMask mask, std::uint32_t fences);
+  void barrier(Strand& strand, std::uint32_t site, abi::LaneMask mask, std::uint32_t fences);
   void endRound(Strand& strand);
-  std::uint32_t checkpoint(Strand& strand, std::uint32_t site, codegen::LaneMask mask);
+  std::uint32_t checkpoint(Strand& strand, std::uint32_t site, abi::LaneMask mask);
 
   // In unit_services.cpp.
-  void serve(Strand& strand, std::uint32_t site, codegen::LaneMask mask);
+  void serve(Strand& strand, std::uint32_t site, abi::LaneMask mask);
   void servePrefetch(const Strand& strand, std::uint32_t site, unsigned lane);
   void copyRow(const Strand& strand, std::uint32_t site, CopySide to, CopySide from,
-               model::Bytes elementSize, std::uint64_t count);
-  model::Cycles serveCopy(const Strand& strand, std::uint32_t site, bool isIn);
+               Bytes elementSize, std::uint64_t count);
+  Cycles serveCopy(const Strand& strand, std::uint32_t site, bool isIn);
   void serveWait(const Strand& strand, std::uint32_t site);
   bool servePrintf(const Strand& strand, std::uint32_t site, unsigned lane);
 
   // In unit_enqueue.cpp.
   std::uint64_t callRuntime(const Strand& strand, std::uint32_t site, unsigned lane);
-  EnqueueRequest readEnqueue(const Strand& strand, unsigned lane, std::uint32_t site);
+  abi::EnqueueRequest readEnqueue(const Strand& strand, unsigned lane, std::uint32_t site);
   /// Empty if they are out of bounds.
   template <typename T>
   std::vector<T> readOperand(const Strand& strand, unsigned lane, std::uint32_t site, unsigned row,
                              std::uint64_t count);
 
   // In unit_atomics.cpp.
-  void serveAtomic(Strand& strand, std::uint32_t site, codegen::LaneMask mask);
-  void serveAtomicIn(std::uint32_t region, Strand& strand, const codegen::Site& site,
-                     codegen::LaneMask mask);
+  void serveAtomic(Strand& strand, std::uint32_t site, abi::LaneMask mask);
+  void serveAtomicIn(std::uint32_t region, Strand& strand, const abi::Site& site,
+                     abi::LaneMask mask);
 
   StopSignal& stop_;
   unsigned width_;
   unsigned privateLanes_;
-  std::vector<codegen::ScratchRow> scratch_;
-  std::vector<codegen::ScratchRow> privateMemory_;
-  std::vector<codegen::ScratchRow> spills_;
+  std::vector<abi::ScratchRow> scratch_;
+  std::vector<abi::ScratchRow> privateMemory_;
+  std::vector<abi::ScratchRow> spills_;
   PrivateSums sums_;
   std::vector<std::uint64_t> accessCounts_;
 
-  model::UnitShare share_;
+  model::Chunk chunk_;
   model::Extent group_{};
   std::span<Strand> active_; ///< Those that the group has work for.
   bool groupIsFull_ = true;
@@ -164,7 +164,7 @@ private:
 template <typename Engine, typename Result, typename... Parameters,
           Result (Engine::*member)(Strand&, Parameters...)>
 struct Unit::Callback<member> {
-  static Result call(codegen::StrandState* state, Parameters... arguments) noexcept {
+  static Result call(abi::StrandState* state, Parameters... arguments) noexcept {
     auto& strand = static_cast<Strand&>(*state->current);
     Unit& unit = *strand.unit;
     if (&strand != state)

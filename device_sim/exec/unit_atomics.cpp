@@ -8,8 +8,8 @@
 namespace mppasim::exec {
 namespace {
 
-using codegen::AtomicOp;
-using codegen::LaneMask;
+using abi::AtomicOp;
+using abi::LaneMask;
 
 template <typename Word>
 [[gnu::always_inline]] inline Word afterAtomic(AtomicOp op, Word old, Word value, Word expected) {
@@ -36,7 +36,7 @@ template <typename Word>
 template <typename Word>
 class LaneAtomics {
 public:
-  LaneAtomics(AtomicOp op, codegen::ScratchRow* rows, std::byte* data)
+  LaneAtomics(AtomicOp op, abi::ScratchRow* rows, std::byte* data)
       : op_(op), rows_(rows), data_(data) {}
 
   /// For memory that no other host thread can see.
@@ -79,21 +79,21 @@ private:
   }
 
   [[nodiscard]] std::uint64_t offset(unsigned lane) const {
-    return rows_[codegen::OffsetRow].cells[lane];
+    return rows_[abi::OffsetRow].cells[lane];
   }
   [[nodiscard]] Word& word(unsigned lane) const {
     return *reinterpret_cast<Word*>(data_ + offset(lane));
   }
   [[nodiscard]] Word operand(unsigned index, unsigned lane) const {
-    return static_cast<Word>(rows_[codegen::FirstDataRow + index].cells[lane]);
+    return static_cast<Word>(rows_[abi::FirstDataRow + index].cells[lane]);
   }
 
   AtomicOp op_;
-  codegen::ScratchRow* rows_;
+  abi::ScratchRow* rows_;
   std::byte* data_;
 };
 
-void applyAtomics(const codegen::Site& site, const Strand& strand, LaneMask mask, std::byte* data,
+void applyAtomics(const abi::Site& site, const Strand& strand, LaneMask mask, std::byte* data,
                   bool isShared) {
   const auto apply = [&](const auto& atomics) {
     isShared ? atomics.applyShared(mask) : atomics.applyAlone(mask);
@@ -107,9 +107,9 @@ void applyAtomics(const codegen::Site& site, const Strand& strand, LaneMask mask
 } // namespace
 
 void Unit::serveAtomic(Strand& strand, std::uint32_t site, LaneMask mask) {
-  const codegen::Site& atomic = plan_.kernel.sites[site];
-  const model::Bytes size = atomic.value.size();
-  const auto isAligned = [&](const codegen::Region& region, std::uint64_t offset) {
+  const abi::Site& atomic = plan_.kernel.sites[site];
+  const Bytes size = atomic.value.size();
+  const auto isAligned = [&](const abi::Region& region, std::uint64_t offset) {
     return ((reinterpret_cast<std::uintptr_t>(region.data) | offset) & (size - 1)) == 0;
   };
 
@@ -119,9 +119,9 @@ void Unit::serveAtomic(Strand& strand, std::uint32_t site, LaneMask mask) {
   std::uint64_t offsetBits = 0;
   std::uint64_t furthest = 0;
   forEachLane(mask, [&](unsigned lane) {
-    otherRegions |= strand.cell(codegen::RegionRow, lane) ^ region;
-    offsetBits |= strand.cell(codegen::OffsetRow, lane);
-    furthest = std::max(furthest, strand.cell(codegen::OffsetRow, lane));
+    otherRegions |= strand.cell(abi::RegionRow, lane) ^ region;
+    offsetBits |= strand.cell(abi::OffsetRow, lane);
+    furthest = std::max(furthest, strand.cell(abi::OffsetRow, lane));
   });
   if (otherRegions == 0 && size <= memory_.room({region, furthest}) &&
       isAligned(memory_.regions()[region], offsetBits)) {
@@ -130,9 +130,9 @@ void Unit::serveAtomic(Strand& strand, std::uint32_t site, LaneMask mask) {
   }
 
   forEachLane(mask, [&](unsigned lane) {
-    const Place place = memory_.identify(strand.placeInRows(0, lane));
+    const FatPointer place = memory_.identify(strand.placeInRows(0, lane));
     if (size <= memory_.room(place) && isAligned(memory_.regionOf(place), place.offset)) {
-      strand.cell(codegen::OffsetRow, lane) = place.offset;
+      strand.cell(abi::OffsetRow, lane) = place.offset;
       serveAtomicIn(place.region, strand, atomic, 1U << lane);
     } else {
       refuse(strand, lane, site, place, size, atomic.atomicOp != AtomicOp::Load);
@@ -141,28 +141,27 @@ void Unit::serveAtomic(Strand& strand, std::uint32_t site, LaneMask mask) {
   });
 }
 
-void Unit::serveAtomicIn(std::uint32_t region, Strand& strand, const codegen::Site& site,
+void Unit::serveAtomicIn(std::uint32_t region, Strand& strand, const abi::Site& site,
                          LaneMask mask) {
-  const codegen::Space space = plan_.infoOf(region).space;
-  const model::Bytes size = site.value.size();
+  const abi::Space space = plan_.infoOf(region).space;
+  const Bytes size = site.value.size();
   if (std::byte* sums = sums_.standInFor(region))
     applyAtomics(site, strand, mask, sums, false);
-  else if (space != codegen::Space::Private)
-    applyAtomics(site, strand, mask, memory_.regions()[region].data,
-                 space == codegen::Space::Global);
+  else if (space != abi::Space::Private)
+    applyAtomics(site, strand, mask, memory_.regions()[region].data, space == abi::Space::Global);
 
-  if (space == codegen::Space::Global) {
+  if (space == abi::Space::Global) {
     forEachRun(mask, [&](unsigned lane, unsigned count) {
       clock_.globalAtomic(size, strand.firstPe + lane, count);
     });
     blame(strand, static_cast<std::uint32_t>(&site - plan_.kernel.sites.data()), region);
-    probe_.tell(&model::UnitObserver::bypass, model::PeSet{strand.firstPe, mask},
+    probe_.tell(&model::UnitProbe::bypass, model::PeSet{strand.firstPe, mask},
                 model::Bypass::Atomic, size, plan_.device.latencies.nocRoundTrip);
   }
 
-  if (space == codegen::Space::Private)
+  if (space == abi::Space::Private)
     forEachLane(mask, [&](unsigned lane) {
-      const Place place{region, std::exchange(strand.cell(codegen::OffsetRow, lane), 0)};
+      const FatPointer place{region, std::exchange(strand.cell(abi::OffsetRow, lane), 0)};
       alignas(std::uint64_t) std::array<std::byte, sizeof(std::uint64_t)> copy{};
       movePrivate(strand, lane, place, {copy.data(), size}, false);
       applyAtomics(site, strand, 1U << lane, copy.data(), false);

@@ -7,18 +7,17 @@
 namespace mppasim::exec {
 namespace {
 
+using abi::SiteKind;
+using abi::Space;
 using check::AccessKind;
-using codegen::SiteKind;
-using codegen::Space;
-using model::Bytes;
-using model::Finding;
-using model::FindingKind;
-namespace as_written = model::as_written;
+using results::Finding;
+using results::FindingKind;
+namespace as_written = abi::as_written;
 
 std::string_view causeOfBadAccess(const Defect& defect, const UnitMemory& memory) {
   constexpr std::uint64_t nearNull = 1 << 20;
-  const codegen::Region& region = memory.regionOf(defect.place);
-  if (defect.place.region == codegen::unknownRegion)
+  const abi::Region& region = memory.regionOf(defect.place);
+  if (defect.place.region == abi::unknownRegion)
     return defect.place.offset + nearNull < 2 * nearNull ? "null" : "wild-pointer";
   if (region.address == 0)
     return "null";
@@ -30,15 +29,15 @@ std::string_view causeOfBadAccess(const Defect& defect, const UnitMemory& memory
 } // namespace
 
 check::CheckedLaunch describeForChecker(const LaunchPlan& plan) {
-  const codegen::KernelLayout& kernel = plan.kernel;
+  const abi::KernelLayout& kernel = plan.kernel;
   check::CheckedLaunch launch{kernel.name, plan.range,         {},
                               {},          kernel.hasBarriers, kernel.isAsWritten};
-  for (const codegen::Site& site : kernel.sites)
+  for (const abi::Site& site : kernel.sites)
     launch.sites.push_back(
         {&site.source, site.kind == SiteKind::CopyIn || site.kind == SiteKind::CopyOut});
   for (std::uint32_t index = 0; index < plan.regions.size(); ++index) {
-    const codegen::RegionInfo& info = plan.infoOf(index);
-    const BufferArgument& buffer = plan.buffers[index];
+    const abi::RegionInfo& info = plan.infoOf(index);
+    const abi::BufferArgument& buffer = plan.buffers[index];
     const Bytes size = plan.regions[index].size;
     launch.regions.push_back({.name = info.name,
                               .size = size,
@@ -59,7 +58,7 @@ check::CheckedLaunch describeForChecker(const LaunchPlan& plan) {
 template <typename Result, typename... Parameters,
           Result (UnitChecks::*member)(Strand&, Parameters...)>
 struct UnitChecks::Hook<member> {
-  static Result call(codegen::StrandState* state, Parameters... arguments) noexcept {
+  static Result call(abi::StrandState* state, Parameters... arguments) noexcept {
     auto& item = static_cast<Item&>(*state->check);
     UnitChecks& checks = *item.checks;
     const struct AskToBreak {
@@ -121,17 +120,17 @@ void UnitChecks::end(Strand& /*strand*/, std::uint32_t /*site*/) {
     group_.endItem();
 }
 
-std::byte* UnitChecks::privateShadowAt(const Strand& strand, Place place) const {
+std::byte* UnitChecks::privateShadowAt(const Strand& strand, FatPointer place) const {
   return strand.check->privateShadow + memory_.infoOf(place).offset + place.offset;
 }
 
-bool UnitChecks::reroute(std::uint32_t site, Place& place) {
-  const codegen::Site& access = plan_.kernel.sites[site];
+bool UnitChecks::reroute(std::uint32_t site, FatPointer& place) {
+  const abi::Site& access = plan_.kernel.sites[site];
   const Bytes size = access.value.size();
   place = memory_.identify(place);
   if (size > memory_.room(place))
     return false;
-  const codegen::Region& region = memory_.regionOf(place);
+  const abi::Region& region = memory_.regionOf(place);
   routes_[site] = {.region = place.region,
                    .kind = access.kind == SiteKind::Store           ? AccessKind::Write
                            : access.role == as_written::Role::Guess ? AccessKind::AtomicRead
@@ -146,7 +145,7 @@ bool UnitChecks::reroute(std::uint32_t site, Place& place) {
 }
 
 [[gnu::always_inline]] inline const UnitChecks::Route*
-UnitChecks::locate(const Strand& strand, std::uint32_t site, Place& place) {
+UnitChecks::locate(const Strand& strand, std::uint32_t site, FatPointer& place) {
   const Route& route = routes_[site];
   if (place.region != route.region || place.offset >= route.limit) [[unlikely]]
     if (!reroute(site, place))
@@ -156,8 +155,8 @@ UnitChecks::locate(const Strand& strand, std::uint32_t site, Place& place) {
   return &route;
 }
 
-void UnitChecks::reportMisaligned(const Strand& strand, std::uint32_t site, Place place) {
-  const codegen::Site& access = plan_.kernel.sites[site];
+void UnitChecks::reportMisaligned(const Strand& strand, std::uint32_t site, FatPointer place) {
+  const abi::Site& access = plan_.kernel.sites[site];
   const std::string& name = memory_.infoOf(place).name;
   launch_.report(
       {FindingKind::OutOfBounds, "misaligned", site, name}, idOf(strand), [&](Finding& finding) {
@@ -170,7 +169,7 @@ void UnitChecks::reportMisaligned(const Strand& strand, std::uint32_t site, Plac
 
 [[gnu::always_inline]] inline std::byte*
 UnitChecks::load(Strand& strand, std::uint32_t site, std::uint32_t region, std::uint64_t offset) {
-  Place place{region, offset};
+  FatPointer place{region, offset};
   const Route* route = locate(strand, site, place);
   if (route == nullptr)
     return static_cast<std::byte*>(std::memset(shadow_.data(), 0, shadow_.size()));
@@ -183,8 +182,8 @@ UnitChecks::load(Strand& strand, std::uint32_t site, std::uint32_t region, std::
 
 [[gnu::always_inline]] inline void UnitChecks::store(Strand& strand, std::uint32_t site,
                                                      std::uint32_t region, std::uint64_t offset,
-                                                     codegen::ShadowOrigin origin) {
-  Place place{region, offset};
+                                                     abi::ShadowOrigin origin) {
+  FatPointer place{region, offset};
   const Route* route = locate(strand, site, place);
   if (route == nullptr)
     return;
@@ -198,14 +197,14 @@ UnitChecks::load(Strand& strand, std::uint32_t site, std::uint32_t region, std::
                needsSource ? nameOfOrigin(origin) : "");
 }
 
-std::string_view UnitChecks::nameOfOrigin(codegen::ShadowOrigin origin) const {
-  if (origin >= codegen::firstScalarOrigin)
-    return plan_.kernel.unsetVariables[origin - codegen::firstScalarOrigin];
-  return origin == codegen::unknownRegion ? "memory" : std::string_view(plan_.infoOf(origin).name);
+std::string_view UnitChecks::nameOfOrigin(abi::ShadowOrigin origin) const {
+  if (origin >= abi::firstScalarOrigin)
+    return plan_.kernel.unsetVariables[origin - abi::firstScalarOrigin];
+  return origin == abi::unknownRegion ? "memory" : std::string_view(plan_.infoOf(origin).name);
 }
 
 void UnitChecks::useUnset(Strand& strand, std::uint32_t site, std::uint32_t use,
-                          codegen::ShadowOrigin origin) {
+                          abi::ShadowOrigin origin) {
   // In the order of ValueUse.
   static constexpr std::pair<std::string_view, std::string_view> uses[] = {
       {"branch", "branches on"},
@@ -222,10 +221,10 @@ void UnitChecks::useUnset(Strand& strand, std::uint32_t site, std::uint32_t use,
 }
 
 std::byte* UnitChecks::hostAddress(Strand& strand, std::uint64_t address) {
-  const Place place = memory_.identify({codegen::unknownRegion, address});
-  if (place.region == codegen::unknownRegion)
+  const FatPointer place = memory_.identify({abi::unknownRegion, address});
+  if (place.region == abi::unknownRegion)
     return nullptr;
-  const codegen::RegionInfo& info = memory_.infoOf(place);
+  const abi::RegionInfo& info = memory_.infoOf(place);
   return info.space == Space::Private ? strand.privateMemory + info.offset + place.offset
                                       : memory_.dataAt(place);
 }
@@ -256,14 +255,13 @@ void UnitChecks::noteDivergence(const Defect& defect) {
     return;
   const std::string name = launch_.nameOf(idOf(*other));
   divergence_ = {defect, other->status == Strand::Status::Done
-                             ? model::Remark{{}, name + " has ended instead"}
-                             : model::Remark{launch_.sourceOf(other->barrierSite),
-                                             name + " waits here instead"}};
+                             ? results::Remark{{}, name + " has ended instead"}
+                             : results::Remark{launch_.sourceOf(other->barrierSite),
+                                               name + " waits here instead"}};
 }
 
 [[gnu::always_inline]] inline void UnitChecks::barrier(Strand& strand, std::uint32_t site,
-                                                       codegen::LaneMask mask,
-                                                       std::uint32_t fences) {
+                                                       abi::LaneMask mask, std::uint32_t fences) {
   const bool waitsForCopies = std::exchange(items_[strand.firstItem].isWaitingForCopies, false);
   group_.arriveAtBarrier(strand.firstItem, site, fences);
   unit_.barrier(&strand, site, mask, fences);
@@ -274,9 +272,9 @@ void UnitChecks::noteDivergence(const Defect& defect) {
 
 void UnitChecks::reportDivergence(const Strand& strand, std::uint32_t site, std::uint32_t fences,
                                   bool waitsForCopies) {
-  const model::Remark other = std::exchange(divergence_, std::nullopt)->other;
+  const results::Remark other = std::exchange(divergence_, std::nullopt)->other;
   using Words = std::pair<std::string_view, std::string_view>;
-  const Words words = fences == codegen::groupFunctionFence
+  const Words words = fences == abi::groupFunctionFence
                           ? Words{"work-group-function", "calls a work-group function"}
                       : waitsForCopies ? Words{"async-copy", "calls wait_group_events"}
                                        : Words{"barrier", "waits at a barrier"};

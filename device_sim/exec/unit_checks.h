@@ -1,8 +1,8 @@
 // Connects a unit of the fibers engine, and its checked code, to the checker.
 #pragma once
 
+#include "device_sim/abi/check_state.h"
 #include "device_sim/check/group_checker.h"
-#include "device_sim/codegen/check/check_abi.h"
 #include "device_sim/exec/stop_signal.h"
 #include "device_sim/exec/strand.h"
 
@@ -24,12 +24,12 @@ public:
   /// Takes a defect that the unit would find in any run.
   void report(const Defect& defect);
   /// Before a part of an async copy. Without a source, it writes zeros.
-  void copy(std::uint32_t site, Place to, std::optional<Place> from, model::Bytes size);
+  void copy(std::uint32_t site, FatPointer to, std::optional<FatPointer> from, Bytes size);
   /// Throws what went wrong in a callback.
   void finish() const;
 
 private:
-  struct Item : codegen::CheckState {
+  struct Item : abi::CheckState {
     UnitChecks* checks = nullptr;
     bool isWaitingForCopies = false;
   };
@@ -41,38 +41,37 @@ private:
   void end(Strand& strand, std::uint32_t site);
   std::byte* load(Strand& strand, std::uint32_t site, std::uint32_t region, std::uint64_t offset);
   void store(Strand& strand, std::uint32_t site, std::uint32_t region, std::uint64_t offset,
-             codegen::ShadowOrigin origin);
-  void useUnset(Strand& strand, std::uint32_t site, std::uint32_t use,
-                codegen::ShadowOrigin origin);
+             abi::ShadowOrigin origin);
+  void useUnset(Strand& strand, std::uint32_t site, std::uint32_t use, abi::ShadowOrigin origin);
   void mark(Strand& strand, std::uint32_t site, std::uint64_t mark, std::uint64_t first,
             std::uint64_t second, std::uint64_t third, std::uint64_t fourth);
   std::byte* hostAddress(Strand& strand, std::uint64_t address);
-  void barrier(Strand& strand, std::uint32_t site, codegen::LaneMask mask, std::uint32_t fences);
-  void serve(Strand& strand, std::uint32_t site, codegen::LaneMask mask);
+  void barrier(Strand& strand, std::uint32_t site, abi::LaneMask mask, std::uint32_t fences);
+  void serve(Strand& strand, std::uint32_t site, abi::LaneMask mask);
   void serveAtomic(Strand& strand, std::uint32_t site);
   void serveCopy(Strand& strand, std::uint32_t site);
 
   /// What an access needs to know of its site and of the region that that used last.
   struct Route {
-    std::uint32_t region = codegen::unknownRegion;
+    std::uint32_t region = abi::unknownRegion;
     check::AccessKind kind = check::AccessKind::Read;
     bool isPrivate = false;
     bool isPiece = false;
-    model::Bytes size = 0;
-    model::Bytes limit = 0; ///< Offsets below it are in bounds.
+    Bytes size = 0;
+    Bytes limit = 0; ///< Offsets below it are in bounds.
     std::uint64_t address = 0;
     std::uint64_t alignmentMask = 0;
   };
 
   /// Identifies the place and checks its alignment. Null if it is out of bounds.
-  const Route* locate(const Strand& strand, std::uint32_t site, Place& place);
-  bool reroute(std::uint32_t site, Place& place);
-  std::byte* privateShadowAt(const Strand& strand, Place place) const;
-  [[nodiscard]] std::string_view nameOfOrigin(codegen::ShadowOrigin origin) const;
+  const Route* locate(const Strand& strand, std::uint32_t site, FatPointer& place);
+  bool reroute(std::uint32_t site, FatPointer& place);
+  std::byte* privateShadowAt(const Strand& strand, FatPointer place) const;
+  [[nodiscard]] std::string_view nameOfOrigin(abi::ShadowOrigin origin) const;
   [[nodiscard]] check::ItemId idOf(const Strand& strand) const {
     return group_.idOf(strand.firstItem);
   }
-  void reportMisaligned(const Strand& strand, std::uint32_t site, Place place);
+  void reportMisaligned(const Strand& strand, std::uint32_t site, FatPointer place);
   void checkSample(const Strand& strand, std::uint32_t site, std::uint32_t image,
                    std::uint64_t sampler, std::uint64_t axis, float coordinate);
   /// Has the work-item stop in the debugger if there was a finding.
@@ -87,7 +86,7 @@ private:
   StopSignal& stop_;
   check::LaunchChecker& launch_;
   check::GroupChecker group_;
-  codegen::Callbacks unit_; ///< The unit's own.
+  abi::Callbacks unit_; ///< The unit's own.
   bool breaks_;
 
   std::vector<Route> routes_; ///< By site.
@@ -95,13 +94,13 @@ private:
   std::vector<std::byte> privateShadows_;
   std::vector<std::byte> value_;
   std::vector<std::byte> shadow_;
-  std::vector<model::Cycles> eventTimes_; ///< The unit knows an event by the time of its end.
+  std::vector<Cycles> eventTimes_; ///< The unit knows an event by the time of its end.
 
   /// It is found between turns, and waits for its work-item to run so that a debugger can stop
   /// there.
   struct Divergence {
     Defect defect;
-    model::Remark other;
+    results::Remark other;
   };
   std::optional<Divergence> divergence_;
   std::exception_ptr failure_;

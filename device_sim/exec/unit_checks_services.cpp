@@ -8,15 +8,14 @@
 namespace mppasim::exec {
 namespace {
 
+using abi::SiteKind;
+using abi::Space;
 using check::AccessKind;
-using codegen::SiteKind;
-using codegen::Space;
-using model::Bytes;
-using model::Finding;
-using model::FindingKind;
-namespace as_written = model::as_written;
+using results::Finding;
+using results::FindingKind;
+namespace as_written = abi::as_written;
 
-/// The operand of a copy, as `codegen::SiteKind` lists them.
+/// The operand of a copy, as `abi::SiteKind` lists them.
 constexpr unsigned copyEventRow = 7;
 
 check::AtomicOrder orderFrom(as_written::AtomicForm form, std::uint64_t order,
@@ -48,7 +47,7 @@ void UnitChecks::mark(Strand& strand, std::uint32_t site, std::uint64_t mark, st
     break;
   }
   case as_written::Mark::Copied:
-    if (const Place place = memory_.identify({static_cast<std::uint32_t>(first), second});
+    if (const FatPointer place = memory_.identify({static_cast<std::uint32_t>(first), second});
         third <= memory_.room(place) && memory_.infoOf(place).space == Space::Global)
       group_.requireCopiedValue(
           {strand.firstItem, site, place.region, place.offset, third, AccessKind::Write});
@@ -88,7 +87,7 @@ void UnitChecks::checkSample(const Strand& strand, std::uint32_t site, std::uint
       });
 }
 
-void UnitChecks::serve(Strand& strand, std::uint32_t site, codegen::LaneMask mask) {
+void UnitChecks::serve(Strand& strand, std::uint32_t site, abi::LaneMask mask) {
   switch (plan_.kernel.sites[site].kind) {
   case SiteKind::Atomic: serveAtomic(strand, site); return;
   case SiteKind::CopyIn:
@@ -106,16 +105,16 @@ void UnitChecks::serve(Strand& strand, std::uint32_t site, codegen::LaneMask mas
 }
 
 void UnitChecks::serveAtomic(Strand& strand, std::uint32_t site) {
+  using abi::AtomicOp;
   using check::AtomicEffect;
-  using codegen::AtomicOp;
-  const codegen::Site& atomic = plan_.kernel.sites[site];
+  const abi::Site& atomic = plan_.kernel.sites[site];
   const Bytes size = atomic.value.size();
-  const Place place = memory_.identify(strand.placeInRows(0, 0));
+  const FatPointer place = memory_.identify(strand.placeInRows(0, 0));
   const std::uint64_t expected =
-      atomic.atomicOp == AtomicOp::CompareExchange ? strand.cell(codegen::FirstDataRow + 1, 0) : 0;
+      atomic.atomicOp == AtomicOp::CompareExchange ? strand.cell(abi::FirstDataRow + 1, 0) : 0;
   unit_.serve(&strand, site, 1);
 
-  codegen::CheckState& item = *strand.check;
+  abi::CheckState& item = *strand.check;
   if (size > memory_.room(place) || memory_.infoOf(place).space == Space::Private) {
     group_.orderNextAtomic({});
     item.atomicShadow = 0;
@@ -147,7 +146,8 @@ void UnitChecks::serveCopy(Strand& strand, std::uint32_t site) {
   eventTimes_[event] = std::max(eventTimes_[event], std::exchange(strand.cell(0, 0), event));
 }
 
-void UnitChecks::copy(std::uint32_t site, Place to, std::optional<Place> from, Bytes size) {
+void UnitChecks::copy(std::uint32_t site, FatPointer to, std::optional<FatPointer> from,
+                      Bytes size) {
   const check::Access write{0, site, to.region, to.offset, size, AccessKind::Write};
   if (from)
     group_.copy(write, {0, site, from->region, from->offset, size, AccessKind::Read},

@@ -1,5 +1,5 @@
 // Passes a kernel's calls on to the runtime. kernels/builtins/primitives.h has the operands.
-#include "device_sim/exec/device_runtime.h"
+#include "device_sim/abi/device_runtime.h"
 #include "device_sim/exec/unit.h"
 
 #include <cstring>
@@ -31,18 +31,18 @@ struct DeviceRange {
   model::Extent local;
 };
 
-class CallingItem final : public Caller {
+class CallingItem final : public abi::Caller {
 public:
   CallingItem(const LaunchPlan& plan, const UnitMemory& memory) : plan_(plan), memory_(memory) {}
 
-  [[nodiscard]] BufferArgument bufferAt(std::uint64_t address) const override {
-    const Place place = memory_.identify({codegen::unknownRegion, address});
-    BufferArgument found = plan_.buffers[place.region];
+  [[nodiscard]] abi::BufferArgument bufferAt(std::uint64_t address) const override {
+    const FatPointer place = memory_.identify({abi::unknownRegion, address});
+    abi::BufferArgument found = plan_.buffers[place.region];
     if (found.allocation == 0)
       return {.address = address};
     // The address alone doesn't tell a sub-buffer from a buffer around it, so the wider one counts.
-    const model::Bytes at = found.origin + found.pointerOffset + place.offset;
-    for (const BufferArgument& other : std::span(plan_.buffers).first(plan_.firstSortedRegion))
+    const Bytes at = found.origin + found.pointerOffset + place.offset;
+    for (const abi::BufferArgument& other : std::span(plan_.buffers).first(plan_.firstSortedRegion))
       if (other.allocation == found.allocation && at - other.origin < other.size &&
           other.size > found.size)
         found = other;
@@ -50,11 +50,11 @@ public:
     return found;
   }
 
-  [[nodiscard]] std::optional<ImageArgument> objectOf(std::uint64_t handle) const override {
+  [[nodiscard]] std::optional<abi::ImageArgument> objectOf(std::uint64_t handle) const override {
     if (handle >= plan_.kernel.regions.size() || plan_.buffers[handle].allocation == 0)
       return std::nullopt;
-    return ImageArgument{plan_.buffers[handle],
-                         std::bit_cast<ImageLayout>(plan_.regions[handle].image)};
+    return abi::ImageArgument{plan_.buffers[handle],
+                              std::bit_cast<abi::ImageLayout>(plan_.regions[handle].image)};
   }
 
 private:
@@ -67,22 +67,22 @@ private:
 template <typename T>
 std::vector<T> Unit::readOperand(const Strand& strand, unsigned lane, std::uint32_t site,
                                  unsigned row, std::uint64_t count) {
-  Place place = strand.placeInRows(row, lane);
+  FatPointer place = strand.placeInRows(row, lane);
   if (count == 0 || !admit(strand, lane, site, place, count * sizeof(T), false))
     return {};
   std::vector<T> values(count);
-  if (memory_.infoOf(place).space == codegen::Space::Private)
+  if (memory_.infoOf(place).space == abi::Space::Private)
     movePrivate(strand, lane, place, std::as_writable_bytes(std::span(values)), false);
   else
     std::memcpy(values.data(), memory_.dataAt(place), count * sizeof(T));
   return values;
 }
 
-EnqueueRequest Unit::readEnqueue(const Strand& strand, unsigned lane, std::uint32_t site) {
+abi::EnqueueRequest Unit::readEnqueue(const Strand& strand, unsigned lane, std::uint32_t site) {
   const auto cell = [&](unsigned row) { return strand.cell(row, lane); };
-  EnqueueRequest request{cell(QueueRow), static_cast<std::uint32_t>(cell(FlagsRow)),
-                         cell(WantsEventRow) != 0};
-  const Place list = strand.placeInRows(WaitListRow, lane);
+  abi::EnqueueRequest request{cell(QueueRow), static_cast<std::uint32_t>(cell(FlagsRow)),
+                              cell(WantsEventRow) != 0};
+  const FatPointer list = strand.placeInRows(WaitListRow, lane);
   const bool hasList = memory_.regionOf(list).address + list.offset != 0;
   if (hasList == (cell(WaitCountRow) != 0)) {
     request.waitList =
@@ -93,38 +93,37 @@ EnqueueRequest Unit::readEnqueue(const Strand& strand, unsigned lane, std::uint3
   if (cell(ChildRow) == markerInsteadOfChild)
     return request;
 
-  ChildRequest& child = request.child.emplace();
+  abi::ChildRequest& child = request.child.emplace();
   child.kernel = static_cast<std::uint32_t>(cell(ChildRow));
   child.range.dimensions = 0;
   for (const DeviceRange& range : readOperand<DeviceRange>(strand, lane, site, RangeRow, 1))
     child.range = {range.dimensions, range.offset, range.global, range.local};
   child.literal = readOperand<std::byte>(strand, lane, site, LiteralRow, cell(LiteralSizeRow));
-  child.localSizes =
-      readOperand<model::Bytes>(strand, lane, site, LocalSizesRow, cell(LocalCountRow));
+  child.localSizes = readOperand<Bytes>(strand, lane, site, LocalSizesRow, cell(LocalCountRow));
   return request;
 }
 
 std::uint64_t Unit::callRuntime(const Strand& strand, std::uint32_t site, unsigned lane) {
-  const codegen::Site& call = plan_.kernel.sites[site];
+  const abi::Site& call = plan_.kernel.sites[site];
   const unsigned pe = strand.firstPe + lane;
-  const bool enqueues = call.kind == codegen::SiteKind::Enqueue;
+  const bool enqueues = call.kind == abi::SiteKind::Enqueue;
   if (enqueues) // The queues are in DDR.
     clock_.compute(plan_.device.latencies.nocRoundTrip, pe);
 
   CallingItem caller(plan_, memory_);
   caller.group = strand.groupId;
   caller.item = strand.firstItem + lane;
-  caller.unit = share_.unit;
+  caller.unit = chunk_.unit;
   caller.cycles = clock_.now(pe);
   caller.file = call.source.file;
   caller.line = call.source.line;
   if (enqueues)
     return plan_.runtime->enqueue(caller, readEnqueue(strand, lane, site));
 
-  const auto question = static_cast<RuntimeQuestion>(strand.cell(0, lane));
+  const auto question = static_cast<abi::RuntimeQuestion>(strand.cell(0, lane));
   const std::uint64_t value = strand.cell(2, lane);
-  if (Place times{codegen::unknownRegion, value};
-      question == RuntimeQuestion::ProfileEvent &&
+  if (FatPointer times{abi::unknownRegion, value};
+      question == abi::RuntimeQuestion::ProfileEvent &&
       !admit(strand, lane, site, times, 2 * sizeof(std::uint64_t), true))
     return 0;
   return plan_.runtime->ask(caller, question, strand.cell(1, lane), value);
@@ -133,7 +132,7 @@ std::uint64_t Unit::callRuntime(const Strand& strand, std::uint32_t site, unsign
 void Unit::awaitChildren() {
   if (plan_.runtime == nullptr)
     return;
-  const model::Cycles end = plan_.runtime->runChildren();
+  const Cycles end = plan_.runtime->runChildren();
   clock_.addQuietPhases(end - std::min(end, clock_.now(0)));
 }
 

@@ -10,8 +10,8 @@
 namespace mppasim::exec {
 
 /// A pointer as generated code passes it. It need not be in bounds.
-struct Place {
-  std::uint32_t region = codegen::unknownRegion;
+struct FatPointer {
+  std::uint32_t region = abi::unknownRegion;
   std::uint64_t offset = 0;
 };
 
@@ -21,26 +21,28 @@ public:
 
   void resetLocal();
 
-  [[nodiscard]] const codegen::Region* regions() const { return regions_.data(); }
-  [[nodiscard]] const codegen::Region& regionOf(Place place) const {
+  [[nodiscard]] const abi::Region* regions() const { return regions_.data(); }
+  [[nodiscard]] const abi::Region& regionOf(FatPointer place) const {
     return regions_[place.region];
   }
-  [[nodiscard]] const codegen::RegionInfo& infoOf(Place place) const {
+  [[nodiscard]] const abi::RegionInfo& infoOf(FatPointer place) const {
     return plan_.infoOf(place.region);
   }
 
   /// Finds the region for a pointer of unknown origin, if its address is in or near one.
-  [[nodiscard]] Place identify(Place place) const {
+  [[nodiscard]] FatPointer identify(FatPointer place) const {
     return place.offset < regionOf(place).size ? place : lookFurther(place);
   }
   /// How many bytes from `place` on are in bounds.
-  [[nodiscard]] model::Bytes room(Place place) const {
-    const model::Bytes size = regionOf(place).size;
+  [[nodiscard]] Bytes room(FatPointer place) const {
+    const Bytes size = regionOf(place).size;
     return place.offset < size ? size - place.offset : 0;
   }
   /// Not for private memory.
-  [[nodiscard]] std::byte* dataAt(Place place) const { return regionOf(place).data + place.offset; }
-  [[nodiscard]] model::Page pageAt(Place place, model::Bytes beyond = 0) const {
+  [[nodiscard]] std::byte* dataAt(FatPointer place) const {
+    return regionOf(place).data + place.offset;
+  }
+  [[nodiscard]] model::Page pageAt(FatPointer place, Bytes beyond = 0) const {
     return static_cast<model::Page>((regionOf(place).pagedAt + place.offset + beyond) >>
                                     pageShift_);
   }
@@ -48,13 +50,13 @@ public:
   [[nodiscard]] std::optional<std::string> stringAt(std::uint64_t address) const;
 
 private:
-  [[nodiscard]] Place lookFurther(Place place) const;
-  [[nodiscard]] Place search(std::uint64_t address) const;
+  [[nodiscard]] FatPointer lookFurther(FatPointer place) const;
+  [[nodiscard]] FatPointer search(std::uint64_t address) const;
 
   const LaunchPlan& plan_;
   unsigned pageShift_;
-  std::vector<codegen::ScratchRow> local_; ///< Rows, for their alignment.
-  std::vector<codegen::Region> regions_;
+  std::vector<abi::ScratchRow> local_; ///< Rows, for their alignment.
+  std::vector<abi::Region> regions_;
 };
 
 } // namespace mppasim::exec

@@ -1,4 +1,4 @@
-// What a kernel asks of its unit besides loads and stores. `codegen::SiteKind` lists the operands.
+// What a kernel asks of its unit besides loads and stores. `abi::SiteKind` lists the operands.
 #include "device_sim/exec/printf_format.h"
 #include "device_sim/exec/unit.h"
 #include "device_sim/exec/unit_checks.h"
@@ -8,13 +8,12 @@
 
 namespace mppasim::exec {
 
-using codegen::SiteKind;
-using codegen::Space;
-using model::Bytes;
-using model::UnitObserver;
+using abi::SiteKind;
+using abi::Space;
+using model::UnitProbe;
 
-void Unit::serve(Strand& strand, std::uint32_t site, codegen::LaneMask mask) {
-  const codegen::Site& service = plan_.kernel.sites[site];
+void Unit::serve(Strand& strand, std::uint32_t site, abi::LaneMask mask) {
+  const abi::Site& service = plan_.kernel.sites[site];
   // The group's first work-item does its async copies and waits for them; the barrier that
   // follows a wait holds the others. An event is the time at which its copies are done.
   const bool leads = strand.firstItem == 0 && (mask & 1) != 0;
@@ -25,8 +24,7 @@ void Unit::serve(Strand& strand, std::uint32_t site, codegen::LaneMask mask) {
     break;
   case SiteKind::CopyIn:
   case SiteKind::CopyOut: {
-    const model::Cycles event =
-        leads ? serveCopy(strand, site, service.kind == SiteKind::CopyIn) : 0;
+    const Cycles event = leads ? serveCopy(strand, site, service.kind == SiteKind::CopyIn) : 0;
     forEachLane(mask, [&](unsigned lane) { strand.cell(0, lane) = lane == 0 ? event : 0; });
     break;
   }
@@ -52,7 +50,7 @@ void Unit::serve(Strand& strand, std::uint32_t site, codegen::LaneMask mask) {
 
 /// A prefetch is only a hint, so what lies out of bounds is left out without a word.
 void Unit::servePrefetch(const Strand& strand, std::uint32_t site, unsigned lane) {
-  const Place place = memory_.identify(strand.placeInRows(0, lane));
+  const FatPointer place = memory_.identify(strand.placeInRows(0, lane));
   const Bytes size = std::min(strand.cell(2, lane), memory_.room(place));
   if (size == 0 || memory_.infoOf(place).space != Space::Global)
     return;
@@ -89,7 +87,7 @@ void Unit::copyRow(const Strand& strand, std::uint32_t site, CopySide to, CopySi
   }
 }
 
-model::Cycles Unit::serveCopy(const Strand& strand, std::uint32_t site, bool isIn) {
+Cycles Unit::serveCopy(const Strand& strand, std::uint32_t site, bool isIn) {
   enum Row : std::uint8_t {
     To,
     From = 2,
@@ -127,25 +125,25 @@ model::Cycles Unit::serveCopy(const Strand& strand, std::uint32_t site, bool isI
     }
   }
 
-  const model::Cycles end = isIn ? clock_.startCopyIn(strand.firstPe, count * elementSize)
-                                 : clock_.startCopyOut(strand.firstPe, count * elementSize);
+  const Cycles end = isIn ? clock_.startCopyIn(strand.firstPe, count * elementSize)
+                          : clock_.startCopyOut(strand.firstPe, count * elementSize);
   blame(strand, site, (isIn ? from : to).place.region);
-  probe_.tell(&UnitObserver::bypass, model::PeSet{strand.firstPe},
+  probe_.tell(&UnitProbe::bypass, model::PeSet{strand.firstPe},
               isIn ? model::Bypass::CopyIn : model::Bypass::CopyOut, count * elementSize,
               plan_.device.latencies.dmaSetup);
   return std::max(end, operand(Event));
 }
 
 void Unit::serveWait(const Strand& strand, std::uint32_t site) {
-  const model::Cycles before = clock_.now(strand.firstPe);
+  const Cycles before = clock_.now(strand.firstPe);
   clock_.waitForCopies(strand.firstPe, strand.cell(0, 0));
-  blame(strand, site, codegen::unknownRegion);
-  probe_.tell(&UnitObserver::bypass, model::PeSet{strand.firstPe}, model::Bypass::CopyWait,
-              Bytes{0}, clock_.now(strand.firstPe) - before);
+  blame(strand, site, abi::unknownRegion);
+  probe_.tell(&UnitProbe::bypass, model::PeSet{strand.firstPe}, model::Bypass::CopyWait, Bytes{0},
+              clock_.now(strand.firstPe) - before);
 }
 
 bool Unit::servePrintf(const Strand& strand, std::uint32_t site, unsigned lane) {
-  const std::vector<codegen::ValueLayout>& layouts = plan_.kernel.sites[site].printfArguments;
+  const std::vector<abi::ValueLayout>& layouts = plan_.kernel.sites[site].printfArguments;
   std::vector<std::vector<std::byte>> packed(layouts.size());
   std::vector<PrintfArgument> arguments;
   for (unsigned i = 0, row = 0; i < layouts.size(); ++i) {

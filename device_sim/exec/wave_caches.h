@@ -5,7 +5,7 @@
 #include "device_sim/exec/strand.h"
 #include "device_sim/exec/wave_pages.h"
 #include "device_sim/model/memory_system.h"
-#include "device_sim/model/zeroed_array.h"
+#include "device_sim/support/zeroed_array.h"
 
 #include <optional>
 #include <vector>
@@ -16,21 +16,21 @@ namespace mppasim::exec {
 template <model::PeCache Cache>
 class WaveCaches {
 public:
-  WaveCaches(const LaunchPlan& plan, model::UnitClock& clock, const model::Probe& probe)
-      : holders_(model::makeZeroedArray<codegen::PageHolders>(plan.pageCount)) {
+  WaveCaches(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probe)
+      : holders_(makeZeroedArray<abi::PageHolders>(plan.pageCount)) {
     caches_.reserve(plan.pes);
     for (unsigned pe = 0; pe < plan.pes; ++pe)
       caches_.emplace_back(plan.device, pe, clock, &probe);
   }
 
-  [[nodiscard]] const codegen::PageHolders* holders() const { return holders_.get(); }
+  [[nodiscard]] const abi::PageHolders* holders() const { return holders_.get(); }
   /// Changes whenever a lane stops being a holder.
   [[nodiscard]] const std::uint64_t& evictionStamp() const { return evictionStamp_; }
 
-  void touch(codegen::LaneMask lanes, model::Page page, bool isWrite) {
+  void touch(abi::LaneMask lanes, model::Page page, bool isWrite) {
     forEachLane(lanes, [&](unsigned lane) { touchOne(lane, page, isWrite); });
   }
-  void touchEach(codegen::LaneMask lanes, const codegen::Lanes<model::Page>& pages, bool isWrite) {
+  void touchEach(abi::LaneMask lanes, const abi::Lanes<model::Page>& pages, bool isWrite) {
     forEachLane(lanes, [&](unsigned lane) { touchOne(lane, pages[lane], isWrite); });
   }
   static bool touchIfThrashing(const auto&... /*access*/) { return false; }
@@ -45,7 +45,7 @@ public:
 
 private:
   void touchOne(unsigned lane, model::Page page, bool isWrite) {
-    const codegen::PageHolders needed = asHolders(1U << lane, isWrite);
+    const abi::PageHolders needed = asHolders(1U << lane, isWrite);
     if ((holders_[page] & needed) == needed)
       return;
     forget(lane, caches_[lane].touch(page, isWrite));
@@ -60,7 +60,7 @@ private:
   }
 
   std::vector<Cache> caches_;
-  model::ZeroedArray<codegen::PageHolders> holders_;
+  ZeroedArray<abi::PageHolders> holders_;
   std::uint64_t evictionStamp_ = evictionStampStep;
 };
 

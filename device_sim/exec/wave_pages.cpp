@@ -7,20 +7,20 @@
 
 namespace mppasim::exec {
 
-using codegen::laneCount;
-using codegen::LaneMask;
-using codegen::PageHolders;
+using abi::laneCount;
+using abi::LaneMask;
+using abi::PageHolders;
 using model::Page;
 using model::PeSet;
-using model::UnitObserver;
+using model::UnitProbe;
 
 namespace {
 
-constexpr LaneMask allLanes = codegen::firstLanes(laneCount);
+constexpr LaneMask allLanes = abi::firstLanes(laneCount);
 
 /// Compares whole words, and has no early exit, so that it takes only a few instructions.
 template <typename T>
-bool allAlike(const codegen::Lanes<T>& values) {
+bool allAlike(const abi::Lanes<T>& values) {
   const std::uint64_t repeated =
       values.front() * (~std::uint64_t{0} / std::numeric_limits<T>::max());
   std::uint64_t differences = 0;
@@ -32,11 +32,11 @@ bool allAlike(const codegen::Lanes<T>& values) {
 
 } // namespace
 
-WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probe& probe)
+WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probe)
     : clock_(clock), probe_(probe), capacity_(plan.device.pagesPerPe), pageCount_(plan.pageCount),
-      holders_(model::makeZeroedArray<codegen::PageHolders>(plan.pageCount)), frames_(capacity_) {
+      holders_(makeZeroedArray<abi::PageHolders>(plan.pageCount)), frames_(capacity_) {
   if (plan.kernel.hasPrefetches) {
-    arriving_ = model::makeZeroedArray<std::uint16_t>(plan.pageCount);
+    arriving_ = makeZeroedArray<std::uint16_t>(plan.pageCount);
     arrivals_.resize(capacity_);
   }
 }
@@ -83,7 +83,7 @@ template <typename PageOf>
 void WavePages::install(LaneMask lanes, PageOf pageOf) {
   // In locals, so that the stores below don't force them to be read again.
   PageHolders* const holders = holders_.get();
-  codegen::Lanes<Page>* const frames = frames_.data();
+  abi::Lanes<Page>* const frames = frames_.data();
   const unsigned capacity = capacity_;
 
   if (arriving_) [[unlikely]]
@@ -112,7 +112,7 @@ void WavePages::install(LaneMask lanes, PageOf pageOf) {
 /// The usual fault of a wave that streams: all lanes drop the same page for the same page.
 inline bool WavePages::installTogether(Page page) {
   const unsigned oldest = oldest_.front();
-  codegen::Lanes<Page>& frame = frames_[oldest];
+  abi::Lanes<Page>& frame = frames_[oldest];
   if (arriving_ || !allAlike(oldest_) || !allAlike(frame))
     return false;
   chargeWriteBacks(std::exchange(holders_[frame.front()], 0));
@@ -133,9 +133,9 @@ void WavePages::chargeWriteBacks(PageHolders evicted) {
 
 void WavePages::tellFaults(LaneMask missing, Page page) const {
   const auto tell = [&](LaneMask lanes, Page evicted) {
-    probe_.tell(&UnitObserver::fault, PeSet{0, lanes}, page, evicted, clock_.faultStall());
+    probe_.tell(&UnitProbe::fault, PeSet{0, lanes}, page, evicted, clock_.faultStall());
   };
-  if (const codegen::Lanes<Page>& frame = frames_[oldest_.front()];
+  if (const abi::Lanes<Page>& frame = frames_[oldest_.front()];
       missing == allLanes && allAlike(oldest_) && allAlike(frame))
     tell(missing, frame.front());
   else
@@ -145,7 +145,7 @@ void WavePages::tellFaults(LaneMask missing, Page page) const {
 void WavePages::tellTouch(LaneMask lanes, LaneMask missing, Page page, bool isWrite) const {
   tellFaults(missing, page);
   if (const LaneMask clean = lanes & ~(holders_[page] >> laneCount); isWrite && clean != 0)
-    probe_.tell(&UnitObserver::writeBack, PeSet{0, clean}, page, clock_.writeBackStall());
+    probe_.tell(&UnitProbe::writeBack, PeSet{0, clean}, page, clock_.writeBackStall());
 }
 
 void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
@@ -164,7 +164,7 @@ void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
   holders_[page] |= asHolders(lanes, isWrite);
 }
 
-void WavePages::touchEach(LaneMask lanes, const codegen::Lanes<Page>& pages, bool isWrite) {
+void WavePages::touchEach(LaneMask lanes, const abi::Lanes<Page>& pages, bool isWrite) {
   if (arriving_)
     return forEachLane(lanes, [&](unsigned lane) { touch(1U << lane, pages[lane], isWrite); });
 
@@ -193,7 +193,7 @@ void WavePages::prefetch(unsigned lane, Page page) {
   if ((holders_[page] | arriving_[page]) & bit)
     return;
   const unsigned frame = oldest_[lane];
-  probe_.tell(&UnitObserver::prefetch, PeSet{lane}, page, frames_[frame][lane],
+  probe_.tell(&UnitProbe::prefetch, PeSet{lane}, page, frames_[frame][lane],
               clock_.prefetchStall());
   installApart(bit, page);
   arrivals_[frame][lane] = clock_.startPrefetch(lane);
@@ -206,8 +206,8 @@ LaneMask WavePages::awaitPrefetches(LaneMask lanes, Page page) {
     unsigned frame = 0;
     while (frames_[frame][lane] != page)
       ++frame;
-    const model::Cycles wait = clock_.awaitPrefetch(lane, arrivals_[frame][lane]);
-    probe_.tell(&UnitObserver::awaitPrefetch, PeSet{lane}, page, wait);
+    const Cycles wait = clock_.awaitPrefetch(lane, arrivals_[frame][lane]);
+    probe_.tell(&UnitProbe::awaitPrefetch, PeSet{lane}, page, wait);
   });
   arriving_[page] &= ~onTheirWay;
   return lanes & ~onTheirWay;
@@ -219,15 +219,15 @@ void WavePages::flush() {
   if (evictionStamp_ == stampAtFlush_)
     return;
   // Frames fill in order, so the first empty row ends the used ones.
-  for (codegen::Lanes<Page>& frame : frames_) {
+  for (abi::Lanes<Page>& frame : frames_) {
     const bool isOnePage = allAlike(frame);
     if (isOnePage && frame.front() == 0)
       break;
-    const codegen::Lanes<Page> pages = std::exchange(frame, {});
+    const abi::Lanes<Page> pages = std::exchange(frame, {});
     for (const Page page : std::span(pages).first(isOnePage ? 1 : laneCount)) {
       if (probe_) [[unlikely]]
         if (const LaneMask lanes = (holders_[page] | (arriving_ ? arriving_[page] : 0)) & allLanes)
-          probe_.tell(&UnitObserver::flush, PeSet{0, lanes}, page);
+          probe_.tell(&UnitProbe::flush, PeSet{0, lanes}, page);
       chargeWriteBacks(std::exchange(holders_[page], 0));
       if (arriving_)
         arriving_[page] = 0;

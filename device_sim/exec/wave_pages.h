@@ -1,19 +1,19 @@
 // The page caches of a unit's PEs, kept so that a wave can test them all at once.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
+#include "device_sim/abi/strand_state.h"
 #include "device_sim/exec/launch_plan.h"
 #include "device_sim/exec/page_queues.h"
 #include "device_sim/model/unit_clock.h"
-#include "device_sim/model/zeroed_array.h"
+#include "device_sim/support/zeroed_array.h"
 
 #include <memory>
 #include <vector>
 
 namespace mppasim::exec {
 
-constexpr codegen::PageHolders asHolders(codegen::LaneMask lanes, bool mayWrite) {
-  return mayWrite ? lanes | lanes << codegen::laneCount : lanes;
+constexpr abi::PageHolders asHolders(abi::LaneMask lanes, bool mayWrite) {
+  return mayWrite ? lanes | lanes << abi::laneCount : lanes;
 }
 
 /// Above any region's index, which windows add to the stamp.
@@ -26,18 +26,17 @@ constexpr std::uint64_t evictionStampStep = std::uint64_t{1} << 24;
 /// fault apart, the pages move to `PageQueues`, and the empty table sends every access here.
 class WavePages {
 public:
-  WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probe& probe);
+  WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probe);
 
-  [[nodiscard]] const codegen::PageHolders* holders() const { return holders_.get(); }
+  [[nodiscard]] const abi::PageHolders* holders() const { return holders_.get(); }
   /// Changes whenever a page may have left.
   [[nodiscard]] const std::uint64_t& evictionStamp() const { return evictionStamp_; }
 
-  void touch(codegen::LaneMask lanes, model::Page page, bool isWrite);
-  void touchEach(codegen::LaneMask lanes, const codegen::Lanes<model::Page>& pages, bool isWrite);
+  void touch(abi::LaneMask lanes, model::Page page, bool isWrite);
+  void touchEach(abi::LaneMask lanes, const abi::Lanes<model::Page>& pages, bool isWrite);
   /// Must come before `touchEach`, which is for when this gives false. No window holds meanwhile.
-  bool touchIfThrashing(codegen::LaneMask lanes, const codegen::ScratchRow& offsets,
-                        const codegen::Region& region, unsigned pageShift, model::Bytes size,
-                        bool isWrite) {
+  bool touchIfThrashing(abi::LaneMask lanes, const abi::ScratchRow& offsets,
+                        const abi::Region& region, unsigned pageShift, Bytes size, bool isWrite) {
     if (!isThrashing())
       return false;
     weigh(queues_->touch(lanes, offsets, region, pageShift, size, isWrite) != 0);
@@ -64,25 +63,24 @@ private:
 
   /// Puts `pageOf(lane)` in the oldest frame of each of the lanes, and writes back what leaves.
   template <typename PageOf>
-  void install(codegen::LaneMask lanes, PageOf pageOf);
-  void installApart(codegen::LaneMask lanes, model::Page page);
+  void install(abi::LaneMask lanes, PageOf pageOf);
+  void installApart(abi::LaneMask lanes, model::Page page);
   bool installTogether(model::Page page);
-  void chargeFaults(codegen::LaneMask lanes);
-  void chargeWriteBacks(codegen::PageHolders evicted);
+  void chargeFaults(abi::LaneMask lanes);
+  void chargeWriteBacks(abi::PageHolders evicted);
   /// Gives the lanes for which the page wasn't on its way.
-  codegen::LaneMask awaitPrefetches(codegen::LaneMask lanes, model::Page page);
+  abi::LaneMask awaitPrefetches(abi::LaneMask lanes, model::Page page);
   /// Tells the probe what touching the page is about to do to the lanes that lack it.
-  void tellFaults(codegen::LaneMask missing, model::Page page) const;
-  void tellTouch(codegen::LaneMask lanes, codegen::LaneMask missing, model::Page page,
-                 bool isWrite) const;
+  void tellFaults(abi::LaneMask missing, model::Page page) const;
+  void tellTouch(abi::LaneMask lanes, abi::LaneMask missing, model::Page page, bool isWrite) const;
 
   model::UnitClock& clock_;
-  const model::Probe& probe_;
+  const model::Probes& probe_;
   unsigned capacity_;
   model::Page pageCount_;
-  model::ZeroedArray<codegen::PageHolders> holders_;
-  std::vector<codegen::Lanes<model::Page>> frames_;
-  codegen::Lanes<std::uint16_t> oldest_{};
+  ZeroedArray<abi::PageHolders> holders_;
+  std::vector<abi::Lanes<model::Page>> frames_;
+  abi::Lanes<std::uint16_t> oldest_{};
   std::uint64_t evictionStamp_ = evictionStampStep;
   std::uint64_t stampAtFlush_ = evictionStampStep;
 
@@ -97,8 +95,8 @@ private:
   int credit_ = 0;
 
   // Only for kernels that prefetch. Such a page isn't held until its first use.
-  model::ZeroedArray<std::uint16_t> arriving_;
-  std::vector<codegen::Lanes<model::Arrival>> arrivals_;
+  ZeroedArray<std::uint16_t> arriving_;
+  std::vector<abi::Lanes<model::Arrival>> arrivals_;
 };
 
 } // namespace mppasim::exec

@@ -4,7 +4,7 @@
 
 namespace mppasim::model {
 
-BlockSchedule::BlockSchedule(const IssueSlots& slots)
+BlockSchedule::BlockSchedule(const config::IssueSlots& slots)
     : slots_{std::vector<Calendar>(slots.alu), std::vector<Calendar>(slots.multiply),
              std::vector<Calendar>(slots.memory)} {}
 

@@ -1,7 +1,7 @@
 // Packs the operations of a basic block into a VLIW's bundles.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 #include "device_sim/model/timeline.h"
 
 #include <array>
@@ -16,7 +16,7 @@ enum class Slot : std::uint8_t { Alu, Multiply, Memory };
 /// operands are ready, which may be ahead of earlier ones. Times count from the block's start.
 class BlockSchedule {
 public:
-  explicit BlockSchedule(const IssueSlots& slots);
+  explicit BlockSchedule(const config::IssueSlots& slots);
 
   /// Holds a slot for `cycles`, from `ready` on at the earliest, and gives the time that it held.
   Interval issue(Slot kind, Cycles ready, Cycles cycles);

@@ -9,14 +9,14 @@ Dispatch dispatch(const Extent& groups, unsigned computeUnits) {
   if (std::ranges::min(groups) == 0)
     return result;
 
-  result.shares.reserve(computeUnits);
+  result.chunks.reserve(computeUnits);
   // Testing the sides first keeps the product from overflowing.
   result.takesFreeUnits =
       std::ranges::max(groups) <= computeUnits && volume(groups) <= computeUnits;
   if (result.takesFreeUnits) {
     for (unsigned n = 0; n < volume(groups); ++n) {
       const Extent group = positionIn(groups, n);
-      result.shares.push_back({n, group, {group[0] + 1, group[1] + 1, group[2] + 1}});
+      result.chunks.push_back({n, group, {group[0] + 1, group[1] + 1, group[2] + 1}});
     }
     return result;
   }
@@ -26,7 +26,7 @@ Dispatch dispatch(const Extent& groups, unsigned computeUnits) {
   };
   for (unsigned n = 0; n < computeUnits; ++n)
     if (firstColumn(n) != firstColumn(n + 1))
-      result.shares.push_back(
+      result.chunks.push_back(
           {n, {firstColumn(n), 0, 0}, {firstColumn(n + 1), groups[1], groups[2]}});
   return result;
 }

@@ -8,17 +8,17 @@
 namespace mppasim::model {
 
 /// A box of work-groups, which its unit runs with x fastest, then y, then z.
-struct UnitShare {
+struct Chunk {
   unsigned unit = 0;
   Extent begin{};
   Extent end{};
 
-  bool operator==(const UnitShare&) const = default;
+  bool operator==(const Chunk&) const = default;
 };
 
 struct Dispatch {
-  std::vector<UnitShare> shares; ///< None is empty.
-  bool takesFreeUnits = false;   ///< One group a share, on whichever units are free.
+  std::vector<Chunk> chunks;   ///< None is empty.
+  bool takesFreeUnits = false; ///< One group a share, on whichever units are free.
 };
 
 Dispatch dispatch(const Extent& groups, unsigned computeUnits);

@@ -1,7 +1,7 @@
 // Estimates energy from a board's static power and the costs of what it did.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 #include "device_sim/model/launch_cost.h"
 #include "device_sim/model/nd_range.h"
 
@@ -35,7 +35,8 @@ struct Activity {
 };
 
 /// A PE that is ahead of the others spins at the barrier; one that waits for memory rests.
-inline Cycles busyPeCycles(const Device& device, const NdRange& range, const LaunchCost& cost) {
+inline Cycles busyPeCycles(const config::Device& device, const NdRange& range,
+                           const LaunchCost& cost) {
   const std::uint64_t pes = std::min<std::uint64_t>(volume(range.local), device.pesPerUnit);
   Cycles cycles = cost.counters.pageFaults * device.latencies.faultTrap;
   for (const UnitCost& unit : cost.units)
@@ -56,11 +57,11 @@ struct Energy {
 };
 
 /// Every board draws its static power all the time, whether it is used or not.
-inline Energy energyOf(const Device& device, const Activity& activity) {
+inline Energy energyOf(const config::Device& device, const Activity& activity) {
   const auto joules = [](std::uint64_t count, Picojoules each) {
     return static_cast<double>(count) * static_cast<double>(each) / 1e12;
   };
-  const EnergyCosts& costs = device.energy;
+  const config::EnergyCosts& costs = device.energy;
   const Bytes inDdr = activity.unitBytes + activity.ddrBytes + activity.hostLinkBytes;
   // A milliwatt is a picojoule each nanosecond.
   return {.staticPart = joules(activity.elapsed, device.boards * costs.staticMilliwatts),

@@ -26,10 +26,10 @@ RatedShape rated(const Extent& global, const Extent& local, unsigned computeUnit
                  unsigned pesPerUnit) {
   const Dispatch plan = dispatch(NdRange{.global = global, .local = local}.groups(), computeUnits);
   std::uint64_t mostGroups = 0;
-  for (const auto& [unit, begin, end] : plan.shares)
+  for (const auto& [unit, begin, end] : plan.chunks)
     mostGroups =
         std::max(mostGroups, volume({end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}));
-  return {local, mostGroups * ((volume(local) + pesPerUnit - 1) / pesPerUnit), plan.shares.size()};
+  return {local, mostGroups * ((volume(local) + pesPerUnit - 1) / pesPerUnit), plan.chunks.size()};
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 // What a launch costs, before it has a place on a board's timeline.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 
 #include <cstdint>
 #include <vector>

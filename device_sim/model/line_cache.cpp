@@ -9,10 +9,10 @@ std::optional<Page> LineCache::touch(Page line, bool /*isWrite*/) {
   const std::optional<Page> displaced = promote(set, line);
   Frame& frame = set.front();
   if (frame.line != line) {
-    tellOfPe(probe_, pe_, &UnitObserver::fault, line, frame.line, clock_->missStall());
+    tellOfPe(probe_, pe_, &UnitProbe::fault, line, frame.line, clock_->missStall());
     clock_->miss(pe_, line);
   } else if (frame.arrival) {
-    tellOfPe(probe_, pe_, &UnitObserver::awaitPrefetch, line,
+    tellOfPe(probe_, pe_, &UnitProbe::awaitPrefetch, line,
              clock_->awaitPrefetch(pe_, *frame.arrival));
   }
   frame = {line, std::nullopt};
@@ -24,13 +24,13 @@ std::optional<Page> LineCache::prefetch(Page line) {
   if (std::ranges::find(set, line, &Frame::line) != set.end())
     return std::nullopt;
   const std::optional<Page> displaced = promote(set, line);
-  tellOfPe(probe_, pe_, &UnitObserver::prefetch, line, set.front().line, clock_->prefetchStall());
+  tellOfPe(probe_, pe_, &UnitProbe::prefetch, line, set.front().line, clock_->prefetchStall());
   set.front() = {line, clock_->startPrefetch(pe_)};
   return displaced;
 }
 
 void LineCache::flush() {
-  forEachHeld([&](Page line) { tellOfPe(probe_, pe_, &UnitObserver::flush, line); });
+  forEachHeld([&](Page line) { tellOfPe(probe_, pe_, &UnitProbe::flush, line); });
   for (const std::span<Frame> set : usedSets_)
     std::ranges::fill(set, Frame{});
   usedSets_.clear();

@@ -16,7 +16,8 @@ class LineCache {
 public:
   static constexpr bool writesThrough = true;
 
-  LineCache(const Device& device, unsigned pe, UnitClock& clock, const Probe* probe = nullptr)
+  LineCache(const config::Device& device, unsigned pe, UnitClock& clock,
+            const Probes* probe = nullptr)
       : pe_(pe), clock_(&clock), probe_(probe), sets_(device.pagesPerPe, device.cache.ways) {}
 
   /// These give the line that is no longer the last used of its set, if any.
@@ -41,7 +42,7 @@ private:
 
   unsigned pe_;
   UnitClock* clock_;
-  const Probe* probe_;
+  const Probes* probe_;
   LruSets<Frame> sets_;
   std::vector<std::span<Frame>> usedSets_; ///< Since the last flush.
 };

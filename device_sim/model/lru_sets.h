@@ -1,7 +1,7 @@
 // The tags of a set-associative cache that evicts the line used longest ago.
 #pragma once
 
-#include "device_sim/model/observer.h"
+#include "device_sim/model/probe.h"
 
 #include <algorithm>
 #include <span>

@@ -18,7 +18,7 @@ namespace mppasim::model {
 /// or `prefetch` or through `forEachHeld` before a `flush`.
 template <typename Cache>
 concept PeCache =
-    std::constructible_from<Cache, const Device&, unsigned, UnitClock&, const Probe*> &&
+    std::constructible_from<Cache, const config::Device&, unsigned, UnitClock&, const Probes*> &&
     requires(Cache cache, Page page, bool isWrite, void (*visit)(Page)) {
       // If so, stores go to `writeThrough` and never touch it.
       { Cache::writesThrough } -> std::convertible_to<bool>;
@@ -29,14 +29,14 @@ concept PeCache =
     };
 
 /// A store of `size` bytes by each of `pes`, where caches write through.
-inline void writeThrough(UnitClock& clock, const Probe& probe, PeSet pes, Bytes size) {
+inline void writeThrough(UnitClock& clock, const Probes& probe, PeSet pes, Bytes size) {
   clock.writeThrough(size * pes.size());
-  probe.tell(&UnitObserver::bypass, pes, Bypass::Store, size, Cycles{0});
+  probe.tell(&UnitProbe::bypass, pes, Bypass::Store, size, Cycles{0});
 }
 
 /// Calls `use` with the `std::type_identity` of the device's PeCache.
-auto withCacheOf(const Device& device, auto use) {
-  if (device.memorySystem == MemorySystem::Lines)
+auto withCacheOf(const config::Device& device, auto use) {
+  if (device.memorySystem == config::MemorySystem::Lines)
     return use(std::type_identity<LineCache>());
   return use(std::type_identity<PageCache>());
 }

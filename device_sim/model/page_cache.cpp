@@ -7,18 +7,18 @@ namespace mppasim::model {
 std::optional<Page> PageCache::touch(Page page, bool write) {
   const auto frame = std::ranges::find(frames_, page, &Frame::page);
   if (frame == frames_.end()) {
-    tell(&UnitObserver::fault, page, nextToLeave(), clock_->faultStall());
+    tell(&UnitProbe::fault, page, nextToLeave(), clock_->faultStall());
     if (write)
-      tell(&UnitObserver::writeBack, page, clock_->writeBackStall());
+      tell(&UnitProbe::writeBack, page, clock_->writeBackStall());
     const std::optional<Page> evicted = makeRoom();
     clock_->fault(pe_);
     frames_.push_back({page, write, std::nullopt});
     return evicted;
   }
   if (const std::optional<Arrival> arrival = frame->arrival)
-    tell(&UnitObserver::awaitPrefetch, page, clock_->awaitPrefetch(pe_, *arrival));
+    tell(&UnitProbe::awaitPrefetch, page, clock_->awaitPrefetch(pe_, *arrival));
   if (write && !frame->dirty)
-    tell(&UnitObserver::writeBack, page, clock_->writeBackStall());
+    tell(&UnitProbe::writeBack, page, clock_->writeBackStall());
   frame->arrival.reset();
   frame->dirty |= write;
   return std::nullopt;
@@ -27,7 +27,7 @@ std::optional<Page> PageCache::touch(Page page, bool write) {
 std::optional<Page> PageCache::prefetch(Page page) {
   if (std::ranges::find(frames_, page, &Frame::page) != frames_.end())
     return std::nullopt;
-  tell(&UnitObserver::prefetch, page, nextToLeave(), clock_->prefetchStall());
+  tell(&UnitProbe::prefetch, page, nextToLeave(), clock_->prefetchStall());
   const std::optional<Page> evicted = makeRoom();
   frames_.push_back({page, false, clock_->startPrefetch(pe_)});
   return evicted;
@@ -35,7 +35,7 @@ std::optional<Page> PageCache::prefetch(Page page) {
 
 void PageCache::flush() {
   while (!frames_.empty())
-    tell(&UnitObserver::flush, evictOldest());
+    tell(&UnitProbe::flush, evictOldest());
 }
 
 std::optional<Page> PageCache::makeRoom() {

@@ -1,7 +1,7 @@
 // The pages that one PE holds. This is the reference: it is written to be plainly right.
 #pragma once
 
-#include "device_sim/model/observer.h"
+#include "device_sim/model/probe.h"
 #include "device_sim/model/unit_clock.h"
 
 #include <cstdint>
@@ -15,7 +15,8 @@ class PageCache {
 public:
   static constexpr bool writesThrough = false;
 
-  PageCache(const Device& device, unsigned pe, UnitClock& clock, const Probe* probe = nullptr)
+  PageCache(const config::Device& device, unsigned pe, UnitClock& clock,
+            const Probes* probe = nullptr)
       : pe_(pe), capacity_(device.pagesPerPe), clock_(&clock), probe_(probe) {}
 
   /// These give the page that had to leave, if any.
@@ -47,7 +48,7 @@ private:
   unsigned pe_;
   unsigned capacity_;
   UnitClock* clock_;
-  const Probe* probe_;
+  const Probes* probe_;
   std::deque<Frame> frames_; ///< Oldest first.
 };
 

@@ -5,7 +5,7 @@
 
 namespace mppasim::model {
 
-SharedCache::SharedCache(const Device& device, unsigned pes)
+SharedCache::SharedCache(const config::Device& device, unsigned pes)
     : sets_(device.cache.sharedSize / device.pageSize, device.cache.sharedWays), requests_(pes),
       misses_(pes) {}
 

@@ -1,7 +1,7 @@
 // A second level of cache, for all PEs of a unit.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 #include "device_sim/model/lru_sets.h"
 
 #include <cstdint>
@@ -18,7 +18,7 @@ public:
   /// Of one PE in one phase. Its later requests are taken to miss as often as these did.
   static constexpr std::size_t mostRequests = std::size_t{1} << 18;
 
-  SharedCache(const Device& device, unsigned pes);
+  SharedCache(const config::Device& device, unsigned pes);
 
   void request(unsigned pe, Page line);
   /// Serves the phase's requests, and gives how many of each PE's missed.

@@ -61,7 +61,8 @@ Interval Calendar::book(Nanoseconds ready, Nanoseconds length) {
   return booked;
 }
 
-Timeline::Timeline(Device device) : device_(std::move(device)), units_(device_.computeUnits) {}
+Timeline::Timeline(config::Device device)
+    : device_(std::move(device)), units_(device_.computeUnits) {}
 
 LaunchTiming Timeline::launch(Nanoseconds ready, const LaunchCost& cost,
                               std::span<const unsigned> units, std::vector<UnitBooking>* bookings) {
@@ -90,14 +91,14 @@ LaunchTiming Timeline::launch(Nanoseconds ready, const LaunchCost& cost,
 
   Interval whole{std::numeric_limits<Nanoseconds>::max(), 0};
   Nanoseconds endWithoutStalls = 0;
-  for (const UnitCost& share : cost.units) {
-    const Nanoseconds length = timeOnUnit(share.total);
-    const unsigned unit = cost.takesFreeUnits ? takeFreeUnit(length) : units[share.unit];
+  for (const UnitCost& chunk : cost.units) {
+    const Nanoseconds length = timeOnUnit(chunk.total);
+    const unsigned unit = cost.takesFreeUnits ? takeFreeUnit(length) : units[chunk.unit];
     const Interval booked = units_[unit].book(ready, length);
     if (bookings != nullptr)
       bookings->push_back({unit, booked});
     whole = {std::min(whole.start, booked.start), std::max(whole.end, booked.end)};
-    endWithoutStalls = std::max(endWithoutStalls, booked.start + timeOnUnit(share.computing));
+    endWithoutStalls = std::max(endWithoutStalls, booked.start + timeOnUnit(chunk.computing));
   }
 
   const Bytes traffic = cost.counters.bytesIn + cost.counters.bytesOut;

@@ -1,7 +1,7 @@
 // Places a board's commands in simulated time, so that independent ones overlap where they can.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 #include "device_sim/model/launch_cost.h"
 
 #include <cstdint>
@@ -48,7 +48,7 @@ enum class Direction : std::uint8_t { ToDevice, ToHost };
 /// Not thread-safe.
 class Timeline {
 public:
-  explicit Timeline(Device device);
+  explicit Timeline(config::Device device);
 
   /// `units` are the board's units that the command may use: all, or those of a sub-device.
   /// `UnitCost::unit` indexes them. `bookings` gets one for each share.
@@ -60,7 +60,7 @@ public:
   Interval moveInDdr(Nanoseconds ready, Bytes traffic);
 
 private:
-  Device device_;
+  config::Device device_;
   std::vector<Calendar> units_;
   Calendar ddr_;
   Calendar toDevice_;

@@ -6,12 +6,12 @@
 
 namespace mppasim::model {
 
-UnitClock::UnitClock(const Device& device, unsigned pes)
+UnitClock::UnitClock(const config::Device& device, unsigned pes)
     : device_(&device), pes_(pes), pageOnLink_(timeOnLink(device.pageSize)),
       faultStall_(device.latencies.faultTrap + device.latencies.nocRoundTrip + pageOnLink_),
       prefetchStall_(device.latencies.dmaSetup), ownComputed_(pes),
       ownStalled_(std::max(std::size_t{pes}, std::tuple_size_v<PeFlags>)), lastArrival_(pes) {
-  if (device.memorySystem != MemorySystem::Lines)
+  if (device.memorySystem != config::MemorySystem::Lines)
     return;
   // An instruction starts the fetch of a line, where a page needs the DMA.
   prefetchStall_ = device.costs.memory;

@@ -1,7 +1,7 @@
 // Simulated time on one compute unit.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 #include "device_sim/model/launch_cost.h"
 #include "device_sim/model/shared_cache.h"
 
@@ -29,7 +29,7 @@ public:
   using PeFlags = std::array<std::int16_t, 16>;
 
   /// The launch uses the first `pes` PEs.
-  UnitClock(const Device& device, unsigned pes);
+  UnitClock(const config::Device& device, unsigned pes);
 
   /// Starts again at time 0. No phase may be open.
   void reset();
@@ -143,7 +143,7 @@ private:
   /// Queues the phase's traffic and gives the time by which the awaited part is through.
   Cycles carry(Link& link, Bytes& total);
 
-  const Device* device_;
+  const config::Device* device_;
   unsigned pes_;
   Cycles pageOnLink_;
   Cycles faultStall_;

@@ -7,14 +7,14 @@ namespace mppasim::replay {
 namespace {
 
 /// The checker follows the program's own memory.
-model::Settings withoutChecks(model::Settings settings) {
+config::Settings withoutChecks(config::Settings settings) {
   settings.check = {};
   return settings;
 }
 
 } // namespace
 
-Replay::Replay(const model::Settings& settings, const Original& original)
+Replay::Replay(const config::Settings& settings, const Original& original)
     : original_(original), executor_(withoutChecks(settings), original.cache),
       program_(executor_.load(exec::deviceIrOf(original.program))),
       sharedMemory_(original.launch.sharedMemory.begin(), original.launch.sharedMemory.end()),
@@ -24,16 +24,16 @@ Replay::Replay(const model::Settings& settings, const Original& original)
               .engine = original.launch.engine,
               .computeUnits = original.launch.computeUnits} {
   for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
-    if (auto* buffer = std::get_if<exec::BufferArgument>(&launch_.arguments[i]))
+    if (auto* buffer = std::get_if<abi::BufferArgument>(&launch_.arguments[i]))
       redirect(*buffer, i);
-    else if (auto* image = std::get_if<exec::ImageArgument>(&launch_.arguments[i]))
+    else if (auto* image = std::get_if<abi::ImageArgument>(&launch_.arguments[i]))
       redirect(image->pixels, i);
   }
-  for (exec::ReachableBuffer& reachable : sharedMemory_)
+  for (abi::ReachableBuffer& reachable : sharedMemory_)
     redirect(reachable.buffer, std::nullopt);
 }
 
-void Replay::redirect(exec::BufferArgument& buffer, std::optional<std::size_t> parameter) {
+void Replay::redirect(abi::BufferArgument& buffer, std::optional<std::size_t> parameter) {
   if (buffer.allocation == 0)
     return;
   const std::span original(buffer.allocationData, buffer.allocationSize);
@@ -41,19 +41,19 @@ void Replay::redirect(exec::BufferArgument& buffer, std::optional<std::size_t> p
       .first->second.users.push_back(&buffer);
 }
 
-model::Bytes Replay::footprint() const {
-  model::Bytes total = 0;
+Bytes Replay::footprint() const {
+  Bytes total = 0;
   for (const auto& [allocation, copy] : copies_)
     total += copy.original.size();
   return total;
 }
 
-exec::LaunchResult Replay::run() {
+results::LaunchResult Replay::run() {
   for (auto& [allocation, copy] : copies_) {
     if (!copy.bytes)
       copy.bytes = std::make_unique_for_overwrite<std::byte[]>(copy.original.size());
     std::ranges::copy(copy.original, copy.bytes.get());
-    for (exec::BufferArgument* user : copy.users)
+    for (abi::BufferArgument* user : copy.users)
       user->allocationData = copy.bytes.get();
   }
   std::ranges::copy(exec::variablesOf(original_.program), exec::variablesOf(*program_).begin());

@@ -14,7 +14,7 @@ namespace mppasim::replay {
 struct Original {
   exec::Program& program;
   std::string kernel;
-  const exec::Launch& launch;
+  const abi::Launch& launch;
   codegen::CodeCache cache;
 };
 
@@ -22,15 +22,15 @@ struct Original {
 /// exec::LaunchError or std::bad_alloc.
 class Replay {
 public:
-  Replay(const model::Settings& settings, const Original& original);
+  Replay(const config::Settings& settings, const Original& original);
 
   /// Like the original, but without observers. It may be changed between runs.
-  [[nodiscard]] exec::Launch& launch() { return launch_; }
+  [[nodiscard]] abi::Launch& launch() { return launch_; }
   /// The size of the copies, which the first run makes.
-  [[nodiscard]] model::Bytes footprint() const;
+  [[nodiscard]] Bytes footprint() const;
 
   /// Each run starts from the original's memory.
-  exec::LaunchResult run();
+  results::LaunchResult run();
   /// Ends this run and all later ones early.
   void cancel() { executor_.cancel(); }
 
@@ -43,16 +43,16 @@ private:
     std::span<const std::byte> original;
     std::optional<std::size_t> parameter; ///< The first that it is passed for.
     std::unique_ptr<std::byte[]> bytes;
-    std::vector<exec::BufferArgument*> users;
+    std::vector<abi::BufferArgument*> users;
   };
 
-  void redirect(exec::BufferArgument& buffer, std::optional<std::size_t> parameter);
+  void redirect(abi::BufferArgument& buffer, std::optional<std::size_t> parameter);
 
   Original original_;
   exec::Executor executor_;
   std::shared_ptr<exec::Program> program_;
-  std::vector<exec::ReachableBuffer> sharedMemory_;
-  exec::Launch launch_;
+  std::vector<abi::ReachableBuffer> sharedMemory_;
+  abi::Launch launch_;
   std::map<std::uint64_t, Copy> copies_; ///< By allocation, so that aliases stay aliases.
 };
 

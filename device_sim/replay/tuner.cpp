@@ -2,7 +2,7 @@
 
 #include "device_sim/model/group_shapes.h"
 #include "device_sim/model/timeline.h"
-#include "device_sim/trace/tuning_log.h"
+#include "device_sim/results/tuning_log.h"
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ namespace mppasim::replay {
 namespace {
 
 using model::Extent;
-using trace::Trial;
+using results::Trial;
 
 /// Some programs launch a kernel with a new size each time.
 constexpr std::size_t mostSizes = 4;
@@ -34,7 +34,7 @@ std::multiset<std::string> linesOf(const std::string& text) {
 /// One launch's trials.
 class Experiment {
 public:
-  Experiment(model::Settings settings, const Original& original, const KernelFacts& facts)
+  Experiment(config::Settings settings, const Original& original, const KernelFacts& facts)
       : settings_(std::move(settings)), original_(original), facts_(facts) {
     using namespace std::chrono;
     expected_ = reference_.emplace(settings_, original).run();
@@ -54,14 +54,14 @@ public:
   [[nodiscard]] Trial own() const { return measured(original_.launch.range.local, expected_); }
 
   Trial tryShape(const Extent& local) {
-    exec::Launch& launch = candidate_->launch();
+    abi::Launch& launch = candidate_->launch();
     launch.range.local = local;
     const std::uint64_t scale = localScaleFor(local);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i)
-      if (const auto* given = std::get_if<exec::LocalArgument>(&original_.launch.arguments[i]))
-        launch.arguments[i] = exec::LocalArgument{given->size * scale};
+      if (const auto* given = std::get_if<abi::LocalArgument>(&original_.launch.arguments[i]))
+        launch.arguments[i] = abi::LocalArgument{given->size * scale};
 
-    const exec::LaunchResult result = candidate_->run();
+    const results::LaunchResult result = candidate_->run();
     Trial trial = measured(local, result);
     trial.localScale = scale;
     trial.rejection = rejectionOf(result);
@@ -72,9 +72,9 @@ private:
   /// A host sizes `__local` arguments for its own group, so a larger one gets more if there is
   /// room.
   [[nodiscard]] std::uint64_t localScaleFor(const Extent& local) const {
-    model::Bytes given = 0;
-    for (const exec::Argument& argument : original_.launch.arguments)
-      if (const auto* memory = std::get_if<exec::LocalArgument>(&argument))
+    Bytes given = 0;
+    for (const abi::Argument& argument : original_.launch.arguments)
+      if (const auto* memory = std::get_if<abi::LocalArgument>(&argument))
         given += memory->size;
     const std::uint64_t scale =
         (model::volume(local) - 1) / model::volume(original_.launch.range.local) + 1;
@@ -82,7 +82,7 @@ private:
                                                                                             : 1;
   }
 
-  [[nodiscard]] Trial measured(const Extent& local, const exec::LaunchResult& result) const {
+  [[nodiscard]] Trial measured(const Extent& local, const results::LaunchResult& result) const {
     std::vector<unsigned> units(original_.launch.computeUnits);
     std::iota(units.begin(), units.end(), 0);
     const model::LaunchTiming timing =
@@ -91,31 +91,31 @@ private:
             result.cost.units.size()};
   }
 
-  [[nodiscard]] std::string rejectionOf(const exec::LaunchResult& result) const {
+  [[nodiscard]] std::string rejectionOf(const results::LaunchResult& result) const {
     if (!result.completed)
       return "doesn't end";
     if (const auto difference = candidate_->differenceFrom(*reference_, facts_.parameterNames))
       return "changes " + *difference;
     if (linesOf(result.printed) != linesOf(expected_.printed))
       return "changes what is printed";
-    for (const model::Finding& finding : result.findings)
-      if (std::ranges::none_of(expected_.findings, [&](const model::Finding& known) {
+    for (const results::Finding& finding : result.findings)
+      if (std::ranges::none_of(expected_.findings, [&](const results::Finding& known) {
             return known.kind == finding.kind && known.line == finding.line;
           }))
         return fmt::format("has a new finding, {} at line {}", nameOf(finding.kind), finding.line);
     return {};
   }
 
-  model::Settings settings_;
+  config::Settings settings_;
   const Original& original_;
   const KernelFacts& facts_;
   std::optional<Replay> reference_;
   std::optional<Replay> candidate_;
-  exec::LaunchResult expected_;
+  results::LaunchResult expected_;
 };
 
 /// Without the launch's own. Powers of two come first, since the list may be cut short.
-std::vector<Extent> otherShapes(const model::Device& device, const exec::Launch& launch) {
+std::vector<Extent> otherShapes(const config::Device& device, const abi::Launch& launch) {
   const std::vector<Extent> shapes = model::groupShapes(
       launch.range.global, device.maxWorkGroupSize, launch.computeUnits, device.pesPerUnit);
   std::vector<Extent> ordered;
@@ -137,7 +137,7 @@ void Tuner::consider(const Original& original, const KernelFacts& facts) {
   if (sizes.size() > mostSizes || !sizes.emplace(range.global, range.local).second)
     return;
 
-  trace::Tuning tuning{original.kernel, std::hash<std::string>()(*deviceIr), range};
+  results::Tuning tuning{original.kernel, std::hash<std::string>()(*deviceIr), range};
   std::vector<Extent> shapes = otherShapes(settings_.device, original.launch);
   if (shapes.size() > settings_.tune.shapes) {
     tuning.shapesLeftOut = shapes.size() - settings_.tune.shapes;
@@ -164,7 +164,7 @@ void Tuner::consider(const Original& original, const KernelFacts& facts) {
       tuning.obstacle = "there is no room for copies of its buffers";
     }
   }
-  trace::appendTuning(settings_.runFolder, tuning);
+  results::appendTuning(settings_.runFolder, tuning);
 }
 
 } // namespace mppasim::replay

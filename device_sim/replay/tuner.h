@@ -11,14 +11,14 @@ namespace mppasim::replay {
 /// What the compiler knows about a kernel.
 struct KernelFacts {
   std::vector<std::string> parameterNames;
-  model::Bytes localMemory = 0; ///< That of its variables, without its arguments'.
-  std::string obstacle;         ///< Why its work-group can't be changed, if it can't.
+  Bytes localMemory = 0; ///< That of its variables, without its arguments'.
+  std::string obstacle;  ///< Why its work-group can't be changed, if it can't.
 };
 
 /// For the thread that runs commands.
 class Tuner {
 public:
-  explicit Tuner(model::Settings settings) : settings_(std::move(settings)) {}
+  explicit Tuner(config::Settings settings) : settings_(std::move(settings)) {}
 
   /// Tunes the launch unless it has seen one like it, and tells the launcher.
   void consider(const Original& original, const KernelFacts& facts);
@@ -28,7 +28,7 @@ public:
 private:
   using Sizes = std::set<std::pair<model::Extent, model::Extent>>;
 
-  model::Settings settings_;
+  config::Settings settings_;
   std::atomic<bool> cancelled_ = false;
   /// By device IR and kernel.
   std::map<std::pair<std::shared_ptr<const std::string>, std::string>, Sizes> seen_;

@@ -1,11 +1,8 @@
-add_library(mppasim_trace STATIC
-  finding_formats.cpp
-  journal.cpp
-  journal_reader.cpp
-  run_json.cpp
-  run_log.cpp
-  tuning_log.cpp
-)
-target_link_libraries(mppasim_trace PUBLIC mppasim_model PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+mppasim_read_files(schema file/schema.sql)
+file(CONFIGURE OUTPUT generated/schema.inc CONTENT "R\"sql(@schema@)sql\"" @ONLY)
 
-add_subdirectory(record)
+# The `mppasim` command reads traces without loading LLVM, so the file is a library of its own.
+mppasim_add_library(trace_file FOLDERS file PUBLIC mppasim_results PRIVATE SQLite::SQLite3)
+target_compile_definitions(mppasim_trace_file PRIVATE MPPASIM_VERSION="${PROJECT_VERSION}")
+
+mppasim_add_library(trace FOLDERS record PUBLIC mppasim_trace_file mppasim_replay)

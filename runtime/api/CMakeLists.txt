@@ -1,25 +1,5 @@
-add_library(mppasim_icd SHARED
-  buffer.cpp
-  command.cpp
-  context.cpp
-  device.cpp
-  entry.cpp
-  event.cpp
-  icd.cpp
-  image.cpp
-  image_commands.cpp
-  info.cpp
-  kernel.cpp
-  launch.cpp
-  memory.cpp
-  pipe.cpp
-  platform.cpp
-  program.cpp
-  queue.cpp
-  sampler.cpp
-  svm.cpp
-  unsupported.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(mppasim_icd SHARED ${sources})
 target_link_libraries(mppasim_icd PRIVATE mppasim_core)
 target_compile_definitions(mppasim_icd PRIVATE MPPASIM_VERSION="${PROJECT_VERSION}")
 

@@ -7,9 +7,9 @@
 namespace mppasim::api {
 namespace {
 
+using core::BoxSize;
 using core::DevicePlace;
-using core::Place;
-using core::Shape;
+using core::PitchedPointer;
 
 cl_mem createBufferWithProperties(cl_context handle, const cl_mem_properties* properties,
                                   cl_mem_flags flags, size_t size, void* hostPointer) {
@@ -44,7 +44,7 @@ cl_mem createSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type 
   return handOut<cl_mem>(core::Object::make<core::Buffer>(*parent, inherited, origin, size));
 }
 
-Shape shapeOfRectangle(const size_t* region) {
+BoxSize shapeOfRectangle(const size_t* region) {
   require(region != nullptr, CL_INVALID_VALUE, "the region is NULL");
   require(region[0] != 0 && region[1] != 0 && region[2] != 0, CL_INVALID_VALUE,
           "the region {}x{}x{} is empty", region[0], region[1], region[2]);
@@ -54,7 +54,7 @@ Shape shapeOfRectangle(const size_t* region) {
 /// One side of a rectangular transfer.
 class Rectangle {
 public:
-  Rectangle(const size_t* origin, const Shape& shape, size_t rowPitch, size_t slicePitch)
+  Rectangle(const size_t* origin, const BoxSize& shape, size_t rowPitch, size_t slicePitch)
       : rowPitch_(rowPitch == 0 ? shape.rowBytes : rowPitch) {
     require(origin != nullptr, CL_INVALID_VALUE, "an origin is NULL");
     require(rowPitch_ >= shape.rowBytes, CL_INVALID_VALUE,
@@ -71,7 +71,7 @@ public:
     return {buffer, {placeInBuffer(buffer, offset_, span_).place.start, rowPitch_, slicePitch_}};
   }
 
-  [[nodiscard]] Place onHost(const void* pointer) const {
+  [[nodiscard]] PitchedPointer onHost(const void* pointer) const {
     require(saturatedSum(offset_, span_) <= hugeSize / 2, CL_INVALID_VALUE,
             "the host's region reaches past the end of memory");
     return {hostBytes(pointer) + offset_, rowPitch_, slicePitch_};
@@ -98,7 +98,7 @@ void enqueueReadBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking, 
                        cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const DevicePlace from = placeInBuffer(command.buffer(handle), offset, size);
-  const Place to{hostBytes(pointer)};
+  const PitchedPointer to{hostBytes(pointer)};
   requireHostMayRead(*from.memory);
   command.submit(CL_COMMAND_READ_BUFFER, readWork(command.device(), from, to, {size}), blocking);
 }
@@ -108,7 +108,7 @@ void enqueueWriteBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking,
                         const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const DevicePlace to = placeInBuffer(command.buffer(handle), offset, size);
-  const Place from{hostBytes(pointer)};
+  const PitchedPointer from{hostBytes(pointer)};
   requireHostMayWrite(*to.memory);
   command.submit(CL_COMMAND_WRITE_BUFFER, writeWork(command.device(), from, to, {size}), blocking);
 }
@@ -130,10 +130,11 @@ void enqueueReadBufferRect(cl_command_queue queue, cl_mem handle, cl_bool blocki
                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const Ref<core::Buffer> buffer = command.buffer(handle);
-  const Shape shape = shapeOfRectangle(region);
+  const BoxSize shape = shapeOfRectangle(region);
   const DevicePlace from =
       Rectangle(bufferOrigin, shape, bufferRowPitch, bufferSlicePitch).in(buffer);
-  const Place to = Rectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch).onHost(pointer);
+  const PitchedPointer to =
+      Rectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch).onHost(pointer);
   requireHostMayRead(*buffer);
   command.submit(CL_COMMAND_READ_BUFFER_RECT, readWork(command.device(), from, to, shape),
                  blocking);
@@ -146,10 +147,11 @@ void enqueueWriteBufferRect(cl_command_queue queue, cl_mem handle, cl_bool block
                             cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const Ref<core::Buffer> buffer = command.buffer(handle);
-  const Shape shape = shapeOfRectangle(region);
+  const BoxSize shape = shapeOfRectangle(region);
   const DevicePlace to =
       Rectangle(bufferOrigin, shape, bufferRowPitch, bufferSlicePitch).in(buffer);
-  const Place from = Rectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch).onHost(pointer);
+  const PitchedPointer from =
+      Rectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch).onHost(pointer);
   requireHostMayWrite(*buffer);
   command.submit(CL_COMMAND_WRITE_BUFFER_RECT, writeWork(command.device(), from, to, shape),
                  blocking);
@@ -161,7 +163,7 @@ void enqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem destina
                            size_t destinationRowPitch, size_t destinationSlicePitch,
                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const Shape shape = shapeOfRectangle(region);
+  const BoxSize shape = shapeOfRectangle(region);
   const Rectangle read(sourceOrigin, shape, sourceRowPitch, sourceSlicePitch);
   const Rectangle written(destinationOrigin, shape, destinationRowPitch, destinationSlicePitch);
   const DevicePlace from = read.in(command.buffer(source));

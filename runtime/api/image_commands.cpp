@@ -6,10 +6,10 @@
 namespace mppasim::api {
 namespace {
 
+using core::BoxSize;
 using core::Coordinates;
 using core::DevicePlace;
-using core::Place;
-using core::Shape;
+using core::PitchedPointer;
 
 /// A checked part of an image.
 class ImageRegion {
@@ -27,7 +27,7 @@ public:
 
   [[nodiscard]] core::Image& image() const { return *image_; }
   [[nodiscard]] const core::ImageGeometry& geometry() const { return image_->geometry(); }
-  [[nodiscard]] Shape shape() const { return geometry().shapeOf(size_); }
+  [[nodiscard]] BoxSize shape() const { return geometry().shapeOf(size_); }
 
   [[nodiscard]] DevicePlace place() const { return {image_, image_->placeOf(origin_)}; }
 
@@ -40,7 +40,8 @@ public:
   }
 
   /// Where the same pixels are in the host's memory.
-  [[nodiscard]] Place onHost(const void* pointer, size_t rowPitch, size_t slicePitch) const {
+  [[nodiscard]] PitchedPointer onHost(const void* pointer, size_t rowPitch,
+                                      size_t slicePitch) const {
     const size_t row = rowPitch == 0 ? shape().rowBytes : rowPitch;
     const size_t tightSlice = saturatedProduct(row, shape().rows);
     const size_t slice = slicePitch == 0 ? tightSlice : slicePitch;
@@ -76,7 +77,7 @@ void enqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking, co
                       cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const ImageRegion from(command.image(image), origin, region);
-  const Place to = from.onHost(pointer, rowPitch, slicePitch);
+  const PitchedPointer to = from.onHost(pointer, rowPitch, slicePitch);
   requireHostMayRead(from.image());
   command.submit(CL_COMMAND_READ_IMAGE, readWork(command.device(), from.place(), to, from.shape()),
                  blocking);
@@ -88,7 +89,7 @@ void enqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocking, c
                        cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const ImageRegion to(command.image(image), origin, region);
-  const Place from = to.onHost(pointer, rowPitch, slicePitch);
+  const PitchedPointer from = to.onHost(pointer, rowPitch, slicePitch);
   requireHostMayWrite(to.image());
   command.submit(CL_COMMAND_WRITE_IMAGE, writeWork(command.device(), from, to.place(), to.shape()),
                  blocking);
@@ -105,7 +106,7 @@ void enqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem destination,
           CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
   const DevicePlace read = from.placeAsGiven();
   const DevicePlace written = to.placeAsGiven();
-  const Shape shape = from.geometry().shapeOf({region[0], region[1], region[2]});
+  const BoxSize shape = from.geometry().shapeOf({region[0], region[1], region[2]});
   requireNoOverlap(read, written, shape);
   command.submit(CL_COMMAND_COPY_IMAGE, copyWork(command.device(), read, written, shape));
 }
@@ -149,7 +150,7 @@ void* enqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, cl
   const bool hasSlices = mapped.geometry().hasSlices();
   require(rowPitch != nullptr && (slicePitch != nullptr || !hasSlices), CL_INVALID_VALUE,
           "there is nowhere to put the image's pitches");
-  const Place place = mapped.place().place;
+  const PitchedPointer place = mapped.place().place;
   *rowPitch = place.rowPitch;
   storeIfWanted(slicePitch, hasSlices ? place.slicePitch : 0);
   return command.submitMap(CL_COMMAND_MAP_IMAGE, mapped.image(), {place, mapped.shape(), flags},

@@ -84,7 +84,7 @@ public:
     case ParameterKind::Value: break;
     }
     const std::span<const std::byte> given = bytes(parameter_.size);
-    return exec::ValueArgument(given.begin(), given.end());
+    return abi::ValueArgument(given.begin(), given.end());
   }
 
 private:
@@ -125,7 +125,7 @@ private:
     require(value_ == nullptr, CL_INVALID_ARG_VALUE,
             "a __local argument takes a size and no value");
     require(size_ != 0, CL_INVALID_ARG_SIZE, "a __local argument can't have size 0");
-    return exec::LocalArgument{size_};
+    return abi::LocalArgument{size_};
   }
 
   [[nodiscard]] core::Kernel::Argument image() const {
@@ -143,7 +143,7 @@ private:
   [[nodiscard]] core::Kernel::Argument sampler() const {
     const std::array flags{object<cl_sampler>()->modes().kernelFlags()};
     const auto given = std::as_bytes(std::span(flags));
-    return exec::ValueArgument(given.begin(), given.end());
+    return abi::ValueArgument(given.begin(), given.end());
   }
 
   [[nodiscard]] core::Kernel::Argument queue() const {
@@ -285,7 +285,7 @@ void getKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, 
 
 Info workGroupInfo(const core::Kernel& kernel, const compiler::KernelInfo& info,
                    cl_kernel_work_group_info name) {
-  const model::Device& chip = core::chip();
+  const config::Device& chip = core::chip();
   switch (name) {
   case CL_KERNEL_WORK_GROUP_SIZE: return Info::of<size_t>(chip.maxWorkGroupSize);
   case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return Info::of<size_t>(core::fullGroupSize());

@@ -80,7 +80,7 @@ void enqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)(voi
     std::memcpy(&block[offset], static_cast<const void*>(&data), sizeof(data));
   }
   // It runs on the host, for which the model has no times.
-  auto run = [function, block = std::move(block)](model::Nanoseconds ready, auto) mutable {
+  auto run = [function, block = std::move(block)](Nanoseconds ready, auto) mutable {
     function(block.empty() ? nullptr : block.data());
     return model::Interval{ready, ready};
   };

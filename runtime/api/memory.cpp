@@ -165,7 +165,7 @@ core::DevicePlace placeInBuffer(const Ref<core::Buffer>& buffer, size_t offset, 
 }
 
 void requireNoOverlap(const core::DevicePlace& from, const core::DevicePlace& to,
-                      const core::Shape& shape) {
+                      const core::BoxSize& shape) {
   require(from.memory->view().allocation != to.memory->view().allocation ||
               !core::boxesOverlap(from.place, to.place, shape),
           CL_MEM_COPY_OVERLAP, "the source and the destination overlap");

@@ -44,6 +44,6 @@ std::byte* hostBytes(const void* pointer);
 /// Throws unless the bytes lie in the buffer.
 core::DevicePlace placeInBuffer(const Ref<core::Buffer>& buffer, size_t offset, size_t size);
 void requireNoOverlap(const core::DevicePlace& from, const core::DevicePlace& to,
-                      const core::Shape& shape);
+                      const core::BoxSize& shape);
 
 } // namespace mppasim::api

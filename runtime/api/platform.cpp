@@ -58,7 +58,7 @@ void* CL_API_CALL platformExtensionFunction(cl_platform_id platform, const char*
 
 } // namespace
 
-bool isOpenCl12() { return core::chip().dialect == model::Dialect::K1; }
+bool isOpenCl12() { return core::chip().dialect == config::Dialect::K1; }
 
 void requireOpenCl20() {
   require(!isOpenCl12(), CL_INVALID_OPERATION, "{} offers only OpenCL 1.2", core::chip().name);

@@ -54,7 +54,7 @@ void enqueueSvmFree(cl_command_queue queue, cl_uint count, void** list, SvmFreeF
     for (const void* pointer : pointers)
       (void)svm.locate(pointer, 0, CL_INVALID_VALUE);
   }
-  const auto run = [=, &svm](model::Nanoseconds ready, auto) {
+  const auto run = [=, &svm](Nanoseconds ready, auto) {
     if (function != nullptr)
       function(queue, count, std::vector(pointers).data(), userData);
     else

@@ -1,12 +1,12 @@
 #include "runtime/compiler/compiler.h"
 
+#include "runtime/compiler/binary/cache.h"
 #include "runtime/compiler/bitcode.h"
-#include "runtime/compiler/cache.h"
 #include "runtime/compiler/compiler_thread.h"
-#include "runtime/compiler/frontend.h"
+#include "runtime/compiler/frontend/frontend.h"
 #include "runtime/compiler/input_limits.h"
-#include "runtime/compiler/lowering.h"
 #include "runtime/compiler/options.h"
+#include "runtime/compiler/passes/lowering.h"
 #include "runtime/compiler/reflection.h"
 
 #include <fmt/core.h>
@@ -97,13 +97,13 @@ void checkSourceSize(std::string_view name, std::string_view text) {
 }
 
 /// All that the front end takes from the device.
-std::string describeTarget(const model::Device& device) {
-  if (device.dialect == model::Dialect::K1)
+std::string describeTarget(const config::Device& device) {
+  if (device.dialect == config::Dialect::K1)
     return fmt::format("{} k1 {} {}", device.pageSize, device.stackSize, device.stackFrame);
   return std::to_string(device.pageSize);
 }
 
-Result translateSource(const model::Settings& settings, std::string_view source,
+Result translateSource(const config::Settings& settings, std::string_view source,
                        std::string_view options, std::span<const Header> headers, ModuleKind kind) {
   const TranslationUnit unit{source, headers, parseOptions(options, Stage::Compile),
                              settings.device, settings.check.isOn};
@@ -123,7 +123,7 @@ Result translateSource(const model::Settings& settings, std::string_view source,
   });
 }
 
-Result linkInputs(const model::Settings& settings, LinkInputs inputs, std::string_view optionText,
+Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::string_view optionText,
                   Stage stage) {
   const Options options = parseOptions(optionText, stage);
   if (inputs.empty())
@@ -143,7 +143,7 @@ Result linkInputs(const model::Settings& settings, LinkInputs inputs, std::strin
 
 } // namespace
 
-Compiler::Compiler(model::Settings settings) : settings_(std::move(settings)) {}
+Compiler::Compiler(config::Settings settings) : settings_(std::move(settings)) {}
 
 Result Compiler::build(std::string_view source, std::string_view options) const {
   return reportingErrors(

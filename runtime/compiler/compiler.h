@@ -1,7 +1,7 @@
 // Turns OpenCL C into device IR: the program that a simulated PE runs.
 #pragma once
 
-#include "device_sim/model/settings.h"
+#include "device_sim/config/settings.h"
 #include "runtime/compiler/kernel_info.h"
 
 #include <cstddef>
@@ -16,7 +16,7 @@
 namespace mppasim::compiler {
 
 /// The most that one program-scope `__global` variable may take.
-constexpr model::Bytes maxVariableBytes = model::Bytes{16} << 20;
+constexpr Bytes maxVariableBytes = Bytes{16} << 20;
 
 enum class ModuleKind : std::uint8_t { Object, Library, Executable };
 
@@ -25,7 +25,7 @@ struct Module {
   std::shared_ptr<const std::string> bitcode; ///< Device IR, for an executable.
   std::vector<KernelInfo> kernels;            ///< Of an executable, in source order.
   std::vector<KernelInfo> children;           ///< The blocks that its kernels enqueue.
-  model::Bytes variableBytes = 0;             ///< Of its program-scope `__global` variables.
+  Bytes variableBytes = 0;                    ///< Of its program-scope `__global` variables.
 };
 
 struct Header {
@@ -44,7 +44,7 @@ struct Result {
 /// Thread-safe. Faults in the input come back in the result, never as exceptions.
 class Compiler {
 public:
-  explicit Compiler(model::Settings settings);
+  explicit Compiler(config::Settings settings);
 
   /// Source to an executable, as for clBuildProgram.
   [[nodiscard]] Result build(std::string_view source, std::string_view options) const;
@@ -58,7 +58,7 @@ public:
                             std::string_view options) const;
 
 private:
-  model::Settings settings_;
+  config::Settings settings_;
 };
 
 /// The versioned form that clGetProgramInfo hands out.

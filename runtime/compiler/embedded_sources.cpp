@@ -1,6 +1,6 @@
 #include "runtime/compiler/embedded_sources.h"
 
-#include "device_sim/model/as_written.h"
+#include "device_sim/abi/as_written.h"
 #include "runtime/compiler/bitcode.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -17,7 +17,7 @@ std::vector<Header> embeddedSources(const Module& module) {
     return {};
 
   std::vector<Header> sources;
-  if (const llvm::NamedMDNode* list = code->getNamedMetadata(model::as_written::sourcesMetadata)) {
+  if (const llvm::NamedMDNode* list = code->getNamedMetadata(abi::as_written::sourcesMetadata)) {
     for (const llvm::MDNode* entry : list->operands()) {
       if (entry->getNumOperands() != 2)
         continue;
@@ -30,7 +30,7 @@ std::vector<Header> embeddedSources(const Module& module) {
   return sources;
 }
 
-model::SourceLine declarationOf(const Variable& variable, const Module& module) {
+SourceLine declarationOf(const Variable& variable, const Module& module) {
   for (const Header& source : embeddedSources(module)) {
     llvm::StringRef text = source.text;
     for (unsigned line = 1; line < variable.line && !text.empty(); ++line)

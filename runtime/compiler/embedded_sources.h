@@ -1,7 +1,7 @@
 // The source text that a module carries in its debug information.
 #pragma once
 
-#include "device_sim/model/finding.h"
+#include "device_sim/results/finding.h"
 #include "runtime/compiler/compiler.h"
 
 namespace mppasim::compiler {
@@ -11,6 +11,6 @@ std::vector<Header> embeddedSources(const Module& module);
 
 /// Where a variable is declared. It has only a line, so this looks for the file with its name
 /// there.
-model::SourceLine declarationOf(const Variable& variable, const Module& module);
+SourceLine declarationOf(const Variable& variable, const Module& module);
 
 } // namespace mppasim::compiler

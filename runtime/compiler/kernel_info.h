@@ -1,7 +1,7 @@
 // What the runtime needs to know about a compiled kernel.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 #include "device_sim/model/nd_range.h"
 
 #include <cstdint>
@@ -29,7 +29,7 @@ struct Parameter {
   std::string baseTypeName; ///< With typedefs resolved.
   ParameterKind kind = ParameterKind::Value;
   ImageAccess access = ImageAccess::None;
-  model::Bytes size = 0; ///< Of a value.
+  Bytes size = 0; ///< Of a value.
   bool isConst = false;
   bool isRestrict = false;
   bool isVolatile = false;
@@ -37,13 +37,13 @@ struct Parameter {
 
 struct Variable {
   std::string name;
-  model::Bytes size = 0;
+  Bytes size = 0;
   unsigned line = 0; ///< 0 if unknown.
 };
 
 /// Memory that a kernel's own variables take, measured on the device IR.
 struct Footprint {
-  model::Bytes size = 0;
+  Bytes size = 0;
   std::vector<Variable> variables; ///< Largest first.
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/compiler/reflection.h"
 
 #include "runtime/compiler/bitcode.h"
-#include "runtime/compiler/blocks.h"
+#include "runtime/compiler/passes/blocks.h"
 #include "runtime/compiler/variable_names.h"
 
 #include <fmt/core.h>
@@ -107,12 +107,11 @@ std::string attributeText(const llvm::Function& kernel) {
 }
 
 /// Where a variable ends if it follows `used` bytes. Absurd sizes must not wrap around.
-model::Bytes placeAfter(model::Bytes used, model::Bytes size, llvm::Align alignment) {
+Bytes placeAfter(Bytes used, Bytes size, llvm::Align alignment) {
   return llvm::SaturatingAdd(used, llvm::offsetToAlignment(used, alignment), size);
 }
 
-void addVariable(Footprint& footprint, llvm::StringRef irName, model::Bytes size,
-                 llvm::Align alignment) {
+void addVariable(Footprint& footprint, llvm::StringRef irName, Bytes size, llvm::Align alignment) {
   footprint.size = placeAfter(footprint.size, size, alignment);
   footprint.variables.push_back(parseVariableName(irName));
   footprint.variables.back().size = size;

@@ -6,7 +6,6 @@ namespace mppasim::core {
 namespace {
 
 using model::Interval;
-using model::Nanoseconds;
 
 BoardMemories* memoriesOf(const MemoryUses& uses) {
   return uses.empty() ? nullptr : uses.front().memory->context().boardMemories();
@@ -71,7 +70,7 @@ Work migrateWork(Device& device, const std::vector<Ref<Memory>>& objects,
   const bool keepsContents = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0;
   const bool toHost = (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
   const unsigned board = device.board();
-  model::Bytes bytes = 0;
+  Bytes bytes = 0;
   MemoryUses uses;
   MemoryUses moves;
   for (const Ref<Memory>& memory : objects) {

@@ -7,17 +7,17 @@
 
 namespace mppasim::core {
 
-model::Interval Booking::transfer(unsigned board, Route route, model::Bytes bytes,
-                                  model::Nanoseconds available) const {
+model::Interval Booking::transfer(unsigned board, Route route, Bytes bytes,
+                                  Nanoseconds available) const {
   using model::Direction;
   model::Timeline& timeline = Platform::instance()->devices()[board]->timeline();
-  const model::Nanoseconds from = std::max(ready, available);
+  const Nanoseconds from = std::max(ready, available);
   const Direction direction = route == Route::ToHost ? Direction::ToHost : Direction::ToDevice;
   const model::Interval interval = route == Route::InDdr
                                        ? timeline.moveInDdr(from, bytes)
                                        : timeline.transfer(from, bytes, direction);
   Simulator::instance().log.record(
-      trace::TransferRecord{sequence, board, route, isMigration, bytes, interval});
+      results::TransferRecord{sequence, board, route, isMigration, bytes, interval});
   return interval;
 }
 

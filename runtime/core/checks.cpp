@@ -14,7 +14,7 @@ namespace mppasim::core {
 namespace {
 
 using check::AccessKind;
-using model::FindingKind;
+using results::FindingKind;
 
 std::atomic<bool> hasChecker = false;
 
@@ -52,13 +52,13 @@ public:
   }
 
   void define(bool isDefined) const {
-    forEachRow([&](model::Bytes offset, auto, auto) {
+    forEachRow([&](Bytes offset, auto, auto) {
       allocation_->shadow.fill(offset, use_.shape.rowBytes, isDefined);
     });
   }
 
   void copyShadow(const CheckedBox& from) const {
-    forEachRow([&](model::Bytes offset, std::size_t y, std::size_t z) {
+    forEachRow([&](Bytes offset, std::size_t y, std::size_t z) {
       allocation_->shadow.copy(offset, from.allocation_->shadow, from.offsetOf(y, z),
                                use_.shape.rowBytes);
     });
@@ -92,7 +92,7 @@ public:
   }
 
 private:
-  [[nodiscard]] model::Bytes offsetOf(std::size_t y, std::size_t z) const {
+  [[nodiscard]] Bytes offsetOf(std::size_t y, std::size_t z) const {
     return use_.place.row(y, z) - view_.allocationData;
   }
 
@@ -104,14 +104,14 @@ private:
 
   [[nodiscard]] check::ByteSet bytes() const {
     check::ByteSet set;
-    forEachRow([&](model::Bytes offset, auto, auto) { set.add({offset, use_.shape.rowBytes}); });
+    forEachRow([&](Bytes offset, auto, auto) { set.add({offset, use_.shape.rowBytes}); });
     return set;
   }
 
   void touch(AccessKind kind) const { checker()->touch(allocation_, {kind, bytes()}); }
 
   const MemoryUse& use_;
-  exec::BufferArgument view_;
+  abi::BufferArgument view_;
   std::shared_ptr<check::Allocation> allocation_;
 };
 
@@ -185,7 +185,7 @@ std::string_view nounForLeak(const Object& object) {
                        .message = fmt::format("the program ends without having released {}",
                                               fmt::join(parts, ", ")),
                        .cause = "at-exit",
-                       .severity = model::Severity::Note});
+                       .severity = results::Severity::Note});
 }
 
 } // namespace
@@ -193,11 +193,11 @@ std::string_view nounForLeak(const Object& object) {
 check::Checker* checker() {
   // Never destroyed, like the simulator.
   static check::Checker* const instance = []() -> check::Checker* {
-    const model::CheckSettings& settings = Platform::instance()->settings().check;
+    const config::CheckSettings& settings = Platform::instance()->settings().check;
     if (!settings.isOn)
       return nullptr;
     auto* made = new check::Checker(
-        settings, [log = &Simulator::instance().log](const model::Finding& finding) {
+        settings, [log = &Simulator::instance().log](const results::Finding& finding) {
           return log->record(finding);
         });
     hasChecker = true;
@@ -206,7 +206,7 @@ check::Checker* checker() {
   return instance;
 }
 
-void reportFinding(model::Finding finding) {
+void reportFinding(results::Finding finding) {
   if (checker() == nullptr) {
     Simulator::instance().log.record(finding);
     return;
@@ -219,7 +219,7 @@ void startChecking(const Memory& memory) {
   if (checker() == nullptr)
     return;
   // The host writes fine-grained SVM unseen.
-  const exec::BufferArgument view = memory.view();
+  const abi::BufferArgument view = memory.view();
   const bool isDefined = memory.isSvmAllocation()
                              ? view.isInHostMemory
                              : (memory.flags() & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
@@ -247,7 +247,7 @@ bool reportMisuse(std::string_view function, cl_int code, std::string_view codeN
       {.kind = FindingKind::ApiMisuse,
        .message = fmt::format("{} fails with {}: {}", function, codeName, error.what()),
        .cause = std::string(function),
-       .severity = isProbe ? model::Severity::Note : model::Severity::Error});
+       .severity = isProbe ? results::Severity::Note : results::Severity::Error});
   return true;
 }
 

@@ -12,7 +12,7 @@ namespace mppasim::core {
 check::Checker* checker();
 
 /// Records a finding that any run would make, subject to the checker's suppressions.
-void reportFinding(model::Finding finding);
+void reportFinding(results::Finding finding);
 
 /// For a new memory object that is no view.
 void startChecking(const Memory& memory);

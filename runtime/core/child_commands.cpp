@@ -42,7 +42,7 @@ void ChildCommands::profile(ChildCommand& command, std::byte* times) {
   std::memcpy(times, values.data(), sizeof values);
 }
 
-void ChildCommands::submit(const Pointer& command, model::Nanoseconds ready,
+void ChildCommands::submit(const Pointer& command, Nanoseconds ready,
                            std::span<const Pointer> waitList) {
   command->ready = ready;
   for (const Pointer& other : waitList) {

@@ -18,15 +18,15 @@ struct ChildCommand {
   unsigned depth = 0;
   std::uint64_t launchNumber = 0; ///< Once its kernel has started.
   std::uint64_t queue = 0;
-  model::Bytes bytesInQueue = 0;
+  Bytes bytesInQueue = 0;
   bool isUserEvent = false;
   bool wasSet = false;
 
-  model::Nanoseconds ready = 0;
+  Nanoseconds ready = 0;
   model::Interval interval;
-  model::Nanoseconds completedAt = 0; ///< With all its children.
-  unsigned awaited = 0;               ///< The events of its wait list that aren't complete.
-  unsigned unfinished = 1;            ///< Itself and its children.
+  Nanoseconds completedAt = 0; ///< With all its children.
+  unsigned awaited = 0;        ///< The events of its wait list that aren't complete.
+  unsigned unfinished = 1;     ///< Itself and its children.
   bool hasFailed = false;
   std::vector<Pointer> dependants;
   std::vector<std::byte*> profiles; ///< Where its times go once it is complete.
@@ -57,7 +57,7 @@ public:
   static void profile(ChildCommand& command, std::byte* times);
 
   /// The command can start at `ready`, or when the others are complete.
-  void submit(const Pointer& command, model::Nanoseconds ready, std::span<const Pointer> waitList);
+  void submit(const Pointer& command, Nanoseconds ready, std::span<const Pointer> waitList);
   /// The command that could start first. Null if none can.
   Pointer takeNext();
   /// From now on the deepest come first, so that a recursion that fills a queue reaches its limit.
@@ -75,7 +75,7 @@ private:
 
   std::unordered_map<std::uint64_t, LiveEvent> events_;
   std::uint64_t lastEvent_ = 0;
-  std::multimap<std::pair<int, model::Nanoseconds>, Pointer> startable_;
+  std::multimap<std::pair<int, Nanoseconds>, Pointer> startable_;
   std::unordered_map<ChildCommand*, Pointer> waiting_;
   bool prefersDepth_ = false;
 };

@@ -34,16 +34,16 @@ model::NdRange rangeOfChild(const compiler::KernelInfo& child, const model::NdRa
 }
 
 /// The child's parameters are the literal's fields, which are packed, and then the block's own.
-std::vector<exec::Argument> argumentsOfChild(const compiler::KernelInfo& child,
-                                             const exec::Caller& caller,
-                                             const exec::ChildRequest& request) {
+std::vector<abi::Argument> argumentsOfChild(const compiler::KernelInfo& child,
+                                            const abi::Caller& caller,
+                                            const abi::ChildRequest& request) {
   using compiler::ParameterKind;
   std::span<const std::byte> fields = request.literal;
   fields = fields.subspan(std::min(fields.size(), literalHeaderBytes));
   const auto takeBytes = [&](std::size_t size) {
     require(size <= fields.size(), EnqueueFailure, "what the block captures can't be read");
     const std::span taken = std::exchange(fields, fields.subspan(size)).first(size);
-    return exec::ValueArgument(taken.begin(), taken.end());
+    return abi::ValueArgument(taken.begin(), taken.end());
   };
   const auto takeWord = [&] {
     std::uint64_t word = 0;
@@ -51,7 +51,7 @@ std::vector<exec::Argument> argumentsOfChild(const compiler::KernelInfo& child,
     return word;
   };
 
-  std::vector<exec::Argument> arguments;
+  std::vector<abi::Argument> arguments;
   auto localSize = request.localSizes.begin();
   for (const compiler::Parameter& parameter : child.parameters) {
     switch (parameter.kind) {
@@ -62,12 +62,12 @@ std::vector<exec::Argument> argumentsOfChild(const compiler::KernelInfo& child,
     case ParameterKind::Constant: arguments.emplace_back(caller.bufferAt(takeWord())); break;
     case ParameterKind::Image:
     case ParameterKind::Pipe:
-      arguments.emplace_back(caller.objectOf(takeWord()).value_or(exec::ImageArgument{}));
+      arguments.emplace_back(caller.objectOf(takeWord()).value_or(abi::ImageArgument{}));
       break;
     case ParameterKind::Local:
       require(localSize != request.localSizes.end() && *localSize != 0, InvalidLocalSize,
               "the block's __local argument '{}' has size 0", parameter.name);
-      arguments.emplace_back(exec::LocalArgument{*localSize++});
+      arguments.emplace_back(abi::LocalArgument{*localSize++});
       break;
     }
   }
@@ -76,8 +76,8 @@ std::vector<exec::Argument> argumentsOfChild(const compiler::KernelInfo& child,
 
 } // namespace
 
-KernelLaunch launchOfBlock(const KernelLaunch& parent, const exec::Caller& caller,
-                           const exec::ChildRequest& request) {
+KernelLaunch launchOfBlock(const KernelLaunch& parent, const abi::Caller& caller,
+                           const abi::ChildRequest& request) {
   const std::vector<compiler::KernelInfo>& children = parent.build()->module->children;
   require(request.kernel < children.size(), EnqueueFailure, "the program has no such block");
   const compiler::KernelInfo& child = children[request.kernel];

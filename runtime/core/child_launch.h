@@ -1,7 +1,7 @@
 // Makes a launch of the block that a work-item enqueues.
 #pragma once
 
-#include "device_sim/exec/device_runtime.h"
+#include "device_sim/abi/device_runtime.h"
 #include "runtime/core/kernel_launch.h"
 
 namespace mppasim::core {
@@ -19,7 +19,7 @@ enum EnqueueStatus : std::int16_t {
 };
 
 /// Throws an Error with the reason if the request can't be run.
-KernelLaunch launchOfBlock(const KernelLaunch& parent, const exec::Caller& caller,
-                           const exec::ChildRequest& request);
+KernelLaunch launchOfBlock(const KernelLaunch& parent, const abi::Caller& caller,
+                           const abi::ChildRequest& request);
 
 } // namespace mppasim::core

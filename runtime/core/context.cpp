@@ -40,7 +40,7 @@ void Context::setDefaultQueue(const Queue& queue) {
   defaultQueues_.insert_or_assign(&queue.device(), WeakRef(queue));
 }
 
-void Context::reserveMemory(model::Bytes size) {
+void Context::reserveMemory(Bytes size) {
   if (tryReserveMemory(size))
     return;
   // Commands keep released buffers alive. Whether they have run yet must not decide the outcome.
@@ -52,8 +52,8 @@ void Context::reserveMemory(model::Bytes size) {
                   memoryInUse_.load());
 }
 
-bool Context::tryReserveMemory(model::Bytes size) {
-  model::Bytes inUse = memoryInUse_;
+bool Context::tryReserveMemory(Bytes size) {
+  Bytes inUse = memoryInUse_;
   while (size <= capacity_ - inUse)
     if (memoryInUse_.compare_exchange_weak(inUse, inUse + size))
       return true;

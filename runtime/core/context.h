@@ -38,18 +38,18 @@ public:
   [[nodiscard]] BoardMemories* boardMemories() const { return boardMemories_.get(); }
 
   /// Throws a Refusal if the global memory of all its boards together is too full.
-  void reserveMemory(model::Bytes size);
-  void returnMemory(model::Bytes size) { memoryInUse_ -= size; }
+  void reserveMemory(Bytes size);
+  void returnMemory(Bytes size) { memoryInUse_ -= size; }
 
 private:
-  bool tryReserveMemory(model::Bytes size);
+  bool tryReserveMemory(Bytes size);
 
   Devices devices_;
   Properties properties_;
   Listener listener_;
-  model::Bytes capacity_ = 0;
+  Bytes capacity_ = 0;
   std::unique_ptr<BoardMemories> boardMemories_;
-  std::atomic<model::Bytes> memoryInUse_ = 0;
+  std::atomic<Bytes> memoryInUse_ = 0;
   std::unique_ptr<SvmTable> svm_;
   mutable std::mutex queueMutex_;
   std::map<const Device*, WeakRef<Queue>> defaultQueues_;

@@ -25,11 +25,11 @@ private:
   static constexpr std::size_t mostBoards = 64;
   using Boards = std::bitset<mostBoards>;
   using Holders = RangeMap<Boards>;
-  using Totals = std::array<model::Bytes, mostBoards>;
+  using Totals = std::array<Bytes, mostBoards>;
 
   /// Gives what the board would have to hold, if that is too much.
-  std::optional<model::Bytes> tryToReserve(unsigned board, const MemoryUses& uses);
-  static void account(Totals& totals, Boards before, Boards after, model::Bytes bytes);
+  std::optional<Bytes> tryToReserve(unsigned board, const MemoryUses& uses);
+  static void account(Totals& totals, Boards before, Boards after, Bytes bytes);
 
   std::mutex mutex_;
   std::map<std::uint64_t, Holders> allocations_;

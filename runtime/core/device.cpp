@@ -5,7 +5,7 @@
 
 namespace mppasim::core {
 
-Device::Device(const model::Device& description, unsigned board)
+Device::Device(const config::Device& description, unsigned board)
     : board_(board), units_(description.computeUnits),
       timeline_(std::make_shared<model::Timeline>(description)) {
   std::iota(units_.begin(), units_.end(), 0U);

@@ -16,7 +16,7 @@ class Device final : public Object {
 public:
   using Partition = std::vector<cl_device_partition_property>;
 
-  Device(const model::Device& description, unsigned board);
+  Device(const config::Device& description, unsigned board);
   Device(Device& parent, std::span<const unsigned> units, Partition partition);
 
   [[nodiscard]] unsigned board() const { return board_; }

@@ -8,17 +8,17 @@ namespace mppasim::core {
 
 /// From a command's start until it is complete.
 struct CommandTimes : model::Interval {
-  CommandTimes(model::Interval whole = {}, model::Nanoseconds afterOwnEnd = 0)
+  CommandTimes(model::Interval whole = {}, Nanoseconds afterOwnEnd = 0)
       : Interval(whole), afterOwnEnd(afterOwnEnd) {}
 
-  model::Nanoseconds afterOwnEnd; ///< The last part, in which only a kernel's children run.
+  Nanoseconds afterOwnEnd; ///< The last part, in which only a kernel's children run.
 };
 
 /// What a command does. The default only waits.
 struct Work {
   /// Runs the command and books it on the device's timeline, no earlier than `ready`. It fails by
   /// throwing. `sequence` grows in the order of enqueueing.
-  std::function<CommandTimes(model::Nanoseconds ready, std::uint64_t sequence)> run;
+  std::function<CommandTimes(Nanoseconds ready, std::uint64_t sequence)> run;
   MemoryUses uses;
   bool runHoldsObjects = true; ///< If not, `run` may be destroyed a little later.
 };
@@ -41,7 +41,7 @@ public:
   [[nodiscard]] bool hasEnded() const { return status_ <= CL_COMPLETE; }
   [[nodiscard]] bool hasFailed() const { return status_ < CL_COMPLETE; }
 
-  [[nodiscard]] model::Nanoseconds queuedAt() const { return queuedAt_; }
+  [[nodiscard]] Nanoseconds queuedAt() const { return queuedAt_; }
   /// Only once the event has ended.
   [[nodiscard]] CommandTimes interval() const { return interval_; }
 
@@ -70,8 +70,8 @@ private:
 
   Work work_;
   std::uint64_t sequence_ = 0;
-  model::Nanoseconds queuedAt_ = 0;
-  model::Nanoseconds ready_ = 0;
+  Nanoseconds queuedAt_ = 0;
+  Nanoseconds ready_ = 0;
   CommandTimes interval_;
   std::vector<Ref<Event>> waitList_;
   std::vector<Ref<Event>> predecessors_; ///< What the queue's order makes it wait for.

@@ -28,13 +28,13 @@ Image::Image(Context& context, const MemoryOptions& options, const ImageGeometry
 Image::Image(Memory& pixels, const MemoryOptions& options, const ImageGeometry& geometry)
     : Memory(pixels, options, 0, bytesOf(geometry)), geometry_(geometry) {}
 
-Place Image::placeOf(const Coordinates& origin) const {
-  Place place{data(), geometry_.rowPitch, geometry_.slicePitch};
+PitchedPointer Image::placeOf(const Coordinates& origin) const {
+  PitchedPointer place{data(), geometry_.rowPitch, geometry_.slicePitch};
   place.start = place.row(origin[1], origin[2]) + (origin[0] * geometry_.pixelSize);
   return place;
 }
 
-exec::ImageLayout Image::layout() const {
+abi::ImageLayout Image::layout() const {
   const auto [width, height, slices] = geometry_.size;
   return {.width = width,
           .height = height,

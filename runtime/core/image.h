@@ -27,7 +27,7 @@ struct ImageGeometry {
     return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY ||
            type == CL_MEM_OBJECT_IMAGE3D;
   }
-  [[nodiscard]] Shape shapeOf(const Coordinates& region) const {
+  [[nodiscard]] BoxSize shapeOf(const Coordinates& region) const {
     return {region[0] * pixelSize, region[1], region[2]};
   }
 };
@@ -41,8 +41,8 @@ public:
 
   [[nodiscard]] cl_mem_object_type type() const override { return geometry_.type; }
   [[nodiscard]] const ImageGeometry& geometry() const { return geometry_; }
-  [[nodiscard]] Place placeOf(const Coordinates& origin) const;
-  [[nodiscard]] exec::ImageLayout layout() const;
+  [[nodiscard]] PitchedPointer placeOf(const Coordinates& origin) const;
+  [[nodiscard]] abi::ImageLayout layout() const;
 
 private:
   ImageGeometry geometry_;

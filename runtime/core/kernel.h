@@ -17,7 +17,7 @@ public:
     const void* address;
   };
   /// Setting a memory object as an argument doesn't retain it.
-  using Argument = std::variant<Unset, exec::ValueArgument, exec::LocalArgument, NullBuffer,
+  using Argument = std::variant<Unset, abi::ValueArgument, abi::LocalArgument, NullBuffer,
                                 WeakRef<Memory>, SvmPointer, WeakRef<Queue>>;
 
   /// Throws unless every executable of the program has this kernel, with the same parameters.
@@ -46,10 +46,10 @@ private:
 };
 
 /// The kernel's `__local` variables and arguments together.
-model::Bytes localMemoryUse(const compiler::KernelInfo& info, const auto& arguments) {
-  model::Bytes total = info.local.size;
+Bytes localMemoryUse(const compiler::KernelInfo& info, const auto& arguments) {
+  Bytes total = info.local.size;
   for (const auto& argument : arguments)
-    if (const auto* local = std::get_if<exec::LocalArgument>(&argument))
+    if (const auto* local = std::get_if<abi::LocalArgument>(&argument))
       total += std::min(local->size, ~total);
   return total;
 }

@@ -29,29 +29,29 @@ compiler::Variable largestOf(const compiler::Footprint& footprint) {
 }
 
 void requireStackFits(const KernelInfo& info, const compiler::Module& module) {
-  const model::Bytes needed = info.stack.size + chip().stackFrame;
+  const Bytes needed = info.stack.size + chip().stackFrame;
   if (needed <= chip().stackSize)
     return;
   const compiler::Variable largest = largestOf(info.stack);
   const std::string message =
       fmt::format("kernel '{}' needs {} bytes of stack, but a PE of {} has {}{}", info.name, needed,
                   chip().name, chip().stackSize, describeLargest(largest, "variable"));
-  model::Finding finding{
-      .kind = model::FindingKind::StackOverflow, .kernel = info.name, .message = message};
+  results::Finding finding{
+      .kind = results::FindingKind::StackOverflow, .kernel = info.name, .message = message};
   finding.setSource(compiler::declarationOf(largest, module));
   // The log prints findings, so a Refusal would say it twice.
   reportFinding(finding);
   throw Error(CL_OUT_OF_RESOURCES, "{}", message);
 }
 
-void requireLocalMemoryFits(const KernelInfo& info, std::span<const exec::Argument> arguments) {
-  const model::Bytes needed = localMemoryUse(info, arguments);
+void requireLocalMemoryFits(const KernelInfo& info, std::span<const abi::Argument> arguments) {
+  const Bytes needed = localMemoryUse(info, arguments);
   if (needed <= chip().localMemory)
     return;
   compiler::Variable largest = largestOf(info.local);
   std::string_view noun = "variable";
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const auto* local = std::get_if<exec::LocalArgument>(&arguments[i]);
+    const auto* local = std::get_if<abi::LocalArgument>(&arguments[i]);
     if (local != nullptr && local->size > largest.size) {
       largest = {info.parameters[i].name, local->size};
       noun = "argument";
@@ -76,7 +76,7 @@ replay::KernelFacts factsForTuning(const KernelInfo& info) {
 } // namespace
 
 KernelLaunch::KernelLaunch(Context& context, Device& device, std::shared_ptr<const Build> build,
-                           const KernelInfo& info, exec::Launch launch)
+                           const KernelInfo& info, abi::Launch launch)
     : context_(&context), device_(&device), build_(std::move(build)), info_(&info),
       launch_(std::move(launch)) {
   launch_.checker = checker();
@@ -85,7 +85,7 @@ KernelLaunch::KernelLaunch(Context& context, Device& device, std::shared_ptr<con
 }
 
 void KernelLaunch::chooseEngine() {
-  const Simulator::Activity activity;
+  const Simulator::ExitGuard guard;
   try {
     exec::EngineChoice choice =
         Simulator::instance().executor.chooseEngine(*build_->code, info_->name);
@@ -102,18 +102,18 @@ std::uint64_t LaunchSlot::nextNumber() {
 }
 
 LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
-  const Simulator::Activity activity;
+  const Simulator::ExitGuard guard;
   Simulator& simulator = Simulator::instance();
   const std::shared_ptr<const SvmTable::Snapshot> svm = context_->svm().snapshot();
-  launch_.sharedMemory = svm ? std::span(svm->buffers) : std::span<const exec::ReachableBuffer>();
+  launch_.sharedMemory = svm ? std::span(svm->buffers) : std::span<const abi::ReachableBuffer>();
   launch_.computeUnits = static_cast<unsigned>(slot.units.size());
-  trace::WhatIf whatIf = slot.depth == 0 ? experiment() : trace::WhatIf();
+  results::WhatIf whatIf = slot.depth == 0 ? experiment() : results::WhatIf();
   std::unique_ptr<trace::LaunchProfiler> profiler;
   if (simulator.tracer)
     profiler = simulator.tracer->watch(build_->module, info_->name);
   if (profiler)
     launch_.observers.push_back(profiler.get());
-  exec::LaunchResult result = simulator.executor.run(*build_->code, info_->name, launch_);
+  results::LaunchResult result = simulator.executor.run(*build_->code, info_->name, launch_);
 
   std::vector<model::UnitBooking> bookings;
   model::LaunchTiming timing =
@@ -125,7 +125,7 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
     std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
     std::fflush(stdout);
   }
-  const trace::LaunchRecord record{
+  const results::LaunchRecord record{
       .sequence = slot.sequence,
       .kernel = info_->name,
       .board = device_->board(),
@@ -143,7 +143,7 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
                                   {record, result.cost, bookings, launch_.computeUnits, slot.number,
                                    slot.parent, std::move(whatIf)},
                                   std::move(profiler));
-  for (const model::Finding& finding : result.findings)
+  for (const results::Finding& finding : result.findings)
     reportFinding(finding);
   require(result.completed, CL_OUT_OF_RESOURCES, "kernel '{}' was stopped before its end",
           info_->name);
@@ -152,26 +152,26 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
 }
 
 /// Replays the launch on copies of its memory, if the tuner or the tracer wants that.
-trace::WhatIf KernelLaunch::experiment() const {
+results::WhatIf KernelLaunch::experiment() const {
   Simulator& simulator = Simulator::instance();
   if (!simulator.tuner && !simulator.tracer)
     return {};
   const replay::Original original{*build_->code, info_->name, launch_, simulator.codeCache};
   if (simulator.tuner)
     simulator.tuner->consider(original, factsForTuning(*info_));
-  return simulator.tracer ? simulator.tracer->studyPages(build_->module, original)
-                          : trace::WhatIf();
+  return simulator.tracer ? simulator.tracer->runWhatIf(build_->module, original)
+                          : results::WhatIf();
 }
 
 /// It crosses while the units work, so it only shows where the link is slower than they are.
-void KernelLaunch::bookHostTraffic(const exec::HostTraffic& traffic, std::uint64_t sequence,
+void KernelLaunch::bookHostTraffic(const results::HostTraffic& traffic, std::uint64_t sequence,
                                    model::LaunchTiming& timing) const {
   const Booking booking{timing.interval.start + chip().latencies.launch, sequence};
   for (const auto& [route, bytes] :
        {std::pair(Route::ToBoard, traffic.toDevice), std::pair(Route::ToHost, traffic.toHost)}) {
     if (bytes == 0)
       continue;
-    const model::Nanoseconds end =
+    const Nanoseconds end =
         std::max(timing.interval.end, booking.transfer(device_->board(), route, bytes).end);
     timing.stalled += end - timing.interval.end;
     timing.interval.end = end;

@@ -1,14 +1,14 @@
 // One run of a kernel, whether the host or another kernel asked for it.
 #pragma once
 
-#include "device_sim/trace/what_if.h"
+#include "device_sim/results/what_if.h"
 #include "runtime/core/program.h"
 
 namespace mppasim::core {
 
 /// Where and when a launch may run, and whose it is.
 struct LaunchSlot {
-  model::Nanoseconds ready = 0;
+  Nanoseconds ready = 0;
   std::uint64_t sequence = 0; ///< Of the host's command.
   unsigned depth = 0;         ///< How many kernels lie between it and the host.
   std::span<const unsigned> units;
@@ -29,7 +29,7 @@ class KernelLaunch {
 public:
   /// Throws if the kernel needs more stack or local memory than the device has.
   KernelLaunch(Context& context, Device& device, std::shared_ptr<const Build> build,
-               const compiler::KernelInfo& info, exec::Launch launch);
+               const compiler::KernelInfo& info, abi::Launch launch);
 
   /// Throws if the settings demand an engine that can't take the kernel.
   void chooseEngine();
@@ -40,18 +40,18 @@ public:
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::shared_ptr<const Build>& build() const { return build_; }
   [[nodiscard]] const compiler::KernelInfo& info() const { return *info_; }
-  [[nodiscard]] exec::Launch& launch() { return launch_; }
+  [[nodiscard]] abi::Launch& launch() { return launch_; }
 
 private:
-  [[nodiscard]] trace::WhatIf experiment() const;
-  void bookHostTraffic(const exec::HostTraffic& traffic, std::uint64_t sequence,
+  [[nodiscard]] results::WhatIf experiment() const;
+  void bookHostTraffic(const results::HostTraffic& traffic, std::uint64_t sequence,
                        model::LaunchTiming& timing) const;
 
   Context* context_;
   Device* device_;
   std::shared_ptr<const Build> build_;
   const compiler::KernelInfo* info_;
-  exec::Launch launch_;
+  abi::Launch launch_;
   std::string fallbackReason_;
 };
 

@@ -30,7 +30,7 @@ class Binder {
 public:
   explicit Binder(const Kernel& kernel) : kernel_(kernel) {}
 
-  exec::Argument bind(std::size_t index, Kernel::Argument argument) {
+  abi::Argument bind(std::size_t index, Kernel::Argument argument) {
     index_ = index;
     return std::visit(*this, argument);
   }
@@ -41,39 +41,39 @@ public:
         uses.push_back(MemoryUse::ofWhole(buffer, declaredAccess({}, *buffer)));
   }
 
-  exec::Argument operator()(Kernel::Unset /*nothing*/) const { throw invalid("is not set"); }
-  exec::Argument operator()(exec::ValueArgument& value) const { return std::move(value); }
-  exec::Argument operator()(exec::LocalArgument local) const { return local; }
-  exec::Argument operator()(Kernel::NullBuffer /*null*/) const { return exec::BufferArgument{}; }
+  abi::Argument operator()(Kernel::Unset /*nothing*/) const { throw invalid("is not set"); }
+  abi::Argument operator()(abi::ValueArgument& value) const { return std::move(value); }
+  abi::Argument operator()(abi::LocalArgument local) const { return local; }
+  abi::Argument operator()(Kernel::NullBuffer /*null*/) const { return abi::BufferArgument{}; }
 
-  exec::Argument operator()(const WeakRef<Memory>& given) {
+  abi::Argument operator()(const WeakRef<Memory>& given) {
     const Ref<Memory> memory = given.lock();
     if (!memory)
       throw invalid("has been released");
     use(memory);
     if (const Ref<Image> image = memory.as<Image>())
-      return exec::ImageArgument{image->view(), image->layout()};
+      return abi::ImageArgument{image->view(), image->layout()};
     if (const Ref<Pipe> pipe = memory.as<Pipe>())
-      return exec::ImageArgument{pipe->view(), pipe->layout()};
+      return abi::ImageArgument{pipe->view(), pipe->layout()};
     return memory->view();
   }
 
-  exec::Argument operator()(Kernel::SvmPointer pointer) {
+  abi::Argument operator()(Kernel::SvmPointer pointer) {
     const Ref<Buffer> buffer = kernel_.context().svm().find(pointer.address);
     if (!buffer)
       throw invalid<Refusal>("points to SVM that has been freed");
     use(buffer);
-    exec::BufferArgument view = buffer->view();
+    abi::BufferArgument view = buffer->view();
     view.pointerOffset = static_cast<const std::byte*>(pointer.address) - buffer->data();
     return view;
   }
 
-  exec::Argument operator()(const WeakRef<Queue>& given) {
+  abi::Argument operator()(const WeakRef<Queue>& given) {
     const Ref<Queue>& queue = queues.arguments.emplace_back(given.lock());
     if (!queue)
       throw invalid("has been released");
     const auto bytes = std::bit_cast<std::array<std::byte, sizeof(std::uint64_t)>>(queue->serial());
-    return exec::ValueArgument(bytes.begin(), bytes.end());
+    return abi::ValueArgument(bytes.begin(), bytes.end());
   }
 
   MemoryUses uses;
@@ -147,7 +147,7 @@ Work launchWork(Device& device, const Kernel& kernel, const model::NdRange& rang
   std::shared_ptr<const Build> build = kernel.buildFor(device);
   const KernelInfo& info = *build->findKernel(kernel.info().name);
   Binder binder(kernel);
-  exec::Launch bound{range};
+  abi::Launch bound{range};
   bound.arguments.reserve(info.parameters.size());
   for (Kernel::Argument& argument : kernel.arguments())
     bound.arguments.push_back(binder.bind(bound.arguments.size(), std::move(argument)));
@@ -161,7 +161,7 @@ Work launchWork(Device& device, const Kernel& kernel, const model::NdRange& rang
     return {};
   const bool holdsQueues = info.callsRuntime || !binder.queues.arguments.empty();
   auto run = [launch = std::move(launch), queues = std::move(binder.queues)](
-                 model::Nanoseconds ready, std::uint64_t sequence) mutable -> CommandTimes {
+                 Nanoseconds ready, std::uint64_t sequence) mutable -> CommandTimes {
     const LaunchSlot slot{ready, sequence, 0, launch.device().units()};
     if (launch.info().callsRuntime)
       return runLaunchTree(std::move(launch), queues, slot);

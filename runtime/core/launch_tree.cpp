@@ -16,9 +16,7 @@
 namespace mppasim::core {
 namespace {
 
-using exec::RuntimeQuestion;
-using model::Cycles;
-using model::Nanoseconds;
+using abi::RuntimeQuestion;
 using ChildPointer = ChildCommand::Pointer;
 
 /// `kernel_enqueue_flags_t`
@@ -39,14 +37,14 @@ bool hasDebugOption(const Build& build) {
 /// What all launches under one command of the host's share. `mutex` guards all that changes.
 struct Tree {
   struct QueueRoom {
-    model::Bytes size = 0;
-    model::Bytes used = 0;
+    Bytes size = 0;
+    Bytes used = 0;
   };
 
   std::uint64_t sequence = 0;
   std::uint64_t defaultQueue = 0;
   bool tellsReasons = false;
-  std::vector<exec::ReachableBuffer> buffers; ///< The arguments of the host's launch.
+  std::vector<abi::ReachableBuffer> buffers; ///< The arguments of the host's launch.
 
   std::mutex mutex;
   ChildCommands commands;
@@ -59,7 +57,7 @@ struct Tree {
 };
 
 /// A running kernel's end of the tree.
-class Parent final : public exec::DeviceRuntime {
+class Parent final : public abi::DeviceRuntime {
 public:
   Parent(Tree& tree, ChildPointer command, KernelLaunch kernel, std::span<const unsigned> units)
       : tree_(tree), command_(std::move(command)), kernel_(std::move(kernel)), units_(units) {}
@@ -88,8 +86,8 @@ public:
       checker()->endRelative(id, command_->depth != 0, command_->family);
     }
     carryOut(std::move(calls_), [&](const Call& call) {
-      const auto share = std::ranges::find(outcome.cost.units, call.unit, &model::UnitCost::unit);
-      const model::Interval& onUnit = outcome.bookings[share - outcome.cost.units.begin()].interval;
+      const auto chunk = std::ranges::find(outcome.cost.units, call.unit, &model::UnitCost::unit);
+      const model::Interval& onUnit = outcome.bookings[chunk - outcome.cost.units.begin()].interval;
       if (call.start == ChildStart::AtOnce)
         return onUnit.start + timeOnUnit(call.cycles);
       return call.start == ChildStart::AfterGroup ? onUnit.end : outcome.interval.end;
@@ -97,7 +95,7 @@ public:
     return outcome.interval;
   }
 
-  std::int64_t enqueue(const exec::Caller& caller, exec::EnqueueRequest request) override {
+  std::int64_t enqueue(const abi::Caller& caller, abi::EnqueueRequest request) override {
     const std::scoped_lock lock(tree_.mutex);
     try {
       return admit(caller, request);
@@ -109,7 +107,7 @@ public:
     }
   }
 
-  std::uint64_t ask(const exec::Caller& caller, RuntimeQuestion question, std::uint64_t event,
+  std::uint64_t ask(const abi::Caller& caller, RuntimeQuestion question, std::uint64_t event,
                     std::uint64_t value) override {
     const std::scoped_lock lock(tree_.mutex);
     const ChildPointer command = tree_.commands.find(event);
@@ -128,7 +126,7 @@ public:
       }
       break;
     case RuntimeQuestion::ProfileEvent:
-      if (const exec::BufferArgument at = caller.bufferAt(value); command && at.allocation != 0)
+      if (const abi::BufferArgument at = caller.bufferAt(value); command && at.allocation != 0)
         ChildCommands::profile(*command, at.allocationData + at.origin + at.pointerOffset);
       break;
     }
@@ -142,9 +140,9 @@ public:
     if (!nested || !hasNewCalls_.exchange(false))
       return 0;
     std::vector<unsigned> free(units_.begin(), units_.end());
-    for (const model::UnitShare& share :
-         model::dispatch(kernel_.launch().range.groups(), units_.size()).shares)
-      std::erase(free, units_[share.unit]);
+    for (const model::Chunk& chunk :
+         model::dispatch(kernel_.launch().range.groups(), units_.size()).chunks)
+      std::erase(free, units_[chunk.unit]);
     if (free.empty())
       return 0;
     {
@@ -170,7 +168,7 @@ private:
     std::vector<ChildPointer> waitList;
   };
 
-  std::int64_t admit(const exec::Caller& caller, const exec::EnqueueRequest& request) {
+  std::int64_t admit(const abi::Caller& caller, const abi::EnqueueRequest& request) {
     const auto room = tree_.queues.find(request.queue);
     require(room != tree_.queues.end(), InvalidQueue, "{}",
             request.queue == 0
@@ -208,7 +206,7 @@ private:
   }
 
   [[nodiscard]] std::vector<ChildPointer>
-  resolveWaitList(const exec::EnqueueRequest& request) const {
+  resolveWaitList(const abi::EnqueueRequest& request) const {
     if (!request.waitList)
       throw Error(InvalidWaitList, "the wait list doesn't have the given number of events");
     require(request.child || !request.waitList->empty(), InvalidWaitList, "the wait list is empty");
@@ -221,7 +219,7 @@ private:
     return commands;
   }
 
-  std::uint64_t makeUserEvent(const exec::Caller& caller) {
+  std::uint64_t makeUserEvent(const abi::Caller& caller) {
     if (tree_.commands.eventCount() < limits::deviceEvents)
       return tree_.commands.makeEvent(
           std::make_shared<ChildCommand>(ChildCommand{.isUserEvent = true}));
@@ -230,7 +228,7 @@ private:
     return nullEvent;
   }
 
-  void note(const exec::Caller& caller, ChildPointer command, ChildStart start,
+  void note(const abi::Caller& caller, ChildPointer command, ChildStart start,
             std::vector<ChildPointer> waitList) {
     calls_.push_back(
         {{caller.group[2], caller.group[1], caller.group[0], caller.item, ++callCount_},
@@ -254,9 +252,9 @@ private:
     }
   }
 
-  void report(const exec::Caller& caller, std::string message) const {
-    reportFinding(model::Finding{model::FindingKind::EnqueueFailure, kernel_.info().name,
-                                 std::string(caller.file), caller.line, std::move(message)});
+  void report(const abi::Caller& caller, std::string message) const {
+    reportFinding(results::Finding{results::FindingKind::EnqueueFailure, kernel_.info().name,
+                                   std::string(caller.file), caller.line, std::move(message)});
   }
 
   Tree& tree_;
@@ -287,10 +285,10 @@ Nanoseconds Tree::drain(std::span<const unsigned> units, bool isNested) {
   return lastEnd;
 }
 
-std::vector<exec::ReachableBuffer> buffersOf(KernelLaunch& kernel) {
-  std::vector<exec::ReachableBuffer> buffers;
+std::vector<abi::ReachableBuffer> buffersOf(KernelLaunch& kernel) {
+  std::vector<abi::ReachableBuffer> buffers;
   for (std::size_t i = 0; i < kernel.launch().arguments.size(); ++i) {
-    if (const auto* given = std::get_if<exec::BufferArgument>(&kernel.launch().arguments[i])) {
+    if (const auto* given = std::get_if<abi::BufferArgument>(&kernel.launch().arguments[i])) {
       buffers.push_back({"'" + kernel.info().parameters[i].name + "'", *given});
       buffers.back().buffer.pointerOffset = 0;
     }

@@ -1,7 +1,7 @@
 // The limits that OpenCL asks of a device and that a device file doesn't set.
 #pragma once
 
-#include "device_sim/exec/launch.h"
+#include "device_sim/abi/launch.h"
 #include "runtime/compiler/compiler.h"
 
 #include <CL/cl.h>
@@ -10,10 +10,10 @@
 
 namespace mppasim::core::limits {
 
+using abi::printfBufferSize;
 using compiler::languageExtensions;
 using compiler::languageFeatures;
 using compiler::maxVariableBytes;
-using exec::printfBufferSize;
 
 /// The size of the largest type, `long16`.
 constexpr std::size_t bufferAlignment = 128;

@@ -109,9 +109,9 @@ Memory::Memory(Memory& parent, MemoryOptions options, std::size_t offset, std::s
       properties_(std::move(options.properties)), size_(size), offset_(offset), parent_(parent),
       data_(parent.data_ + offset) {}
 
-exec::BufferArgument Memory::view() const {
+abi::BufferArgument Memory::view() const {
   const Memory& whole = root();
-  exec::BufferArgument view = whole.allocation_->view(data_ - whole.data_, size_);
+  abi::BufferArgument view = whole.allocation_->view(data_ - whole.data_, size_);
   view.mayBeRead = (flags_ & CL_MEM_WRITE_ONLY) == 0;
   view.mayBeWritten = (flags_ & CL_MEM_READ_ONLY) == 0;
   if (whole.isSvm_) {

@@ -1,7 +1,7 @@
 // Buffers, sub-buffers and what images share with them.
 #pragma once
 
-#include "device_sim/exec/launch.h"
+#include "device_sim/abi/launch.h"
 #include "runtime/core/context.h"
 #include "runtime/core/region.h"
 
@@ -19,7 +19,7 @@ public:
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
 
-  [[nodiscard]] exec::BufferArgument view(std::size_t origin, std::size_t size) const {
+  [[nodiscard]] abi::BufferArgument view(std::size_t origin, std::size_t size) const {
     return {number_, data_, size_, origin, size};
   }
   [[nodiscard]] std::byte* data() const { return data_; }
@@ -42,8 +42,8 @@ struct MemoryOptions {
 
 /// A region that the host has mapped.
 struct Mapping {
-  Place place;
-  Shape shape;
+  PitchedPointer place;
+  BoxSize shape;
   cl_map_flags flags = 0;
 };
 
@@ -60,7 +60,7 @@ public:
   [[nodiscard]] bool isSvmAllocation() const { return isSvm_; }
   [[nodiscard]] bool isInSvm() const { return root().isSvm_; }
 
-  [[nodiscard]] exec::BufferArgument view() const;
+  [[nodiscard]] abi::BufferArgument view() const;
   [[nodiscard]] std::byte* data() const { return data_; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
 

@@ -18,8 +18,8 @@ enum class Access : std::uint8_t {
 /// A box of bytes in a memory object, which it keeps alive.
 struct MemoryUse {
   Ref<Memory> memory;
-  Place place;
-  Shape shape;
+  PitchedPointer place;
+  BoxSize shape;
   Access access = Access::None;
   bool isMappedForWriting = false; ///< Of a map or an unmap.
 

@@ -17,7 +17,7 @@ public:
     return pipeProperties_;
   }
   /// A kernel gets a pipe as it does an image: the width is its capacity, and a row one packet.
-  [[nodiscard]] exec::ImageLayout layout() const {
+  [[nodiscard]] abi::ImageLayout layout() const {
     return {.width = capacity_, .rowPitch = packetSize_};
   }
 

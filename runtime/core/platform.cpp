@@ -7,7 +7,7 @@ namespace mppasim::core {
 Platform* Platform::instance() {
   static Platform* const platform = []() -> Platform* {
     try {
-      return make<Platform>(model::Settings::fromEnvironment()).detach();
+      return make<Platform>(config::Settings::fromEnvironment()).detach();
     } catch (const std::exception& error) {
       printError(error.what());
       return nullptr;
@@ -16,7 +16,7 @@ Platform* Platform::instance() {
   return platform;
 }
 
-Platform::Platform(model::Settings settings) : settings_(std::move(settings)) {
+Platform::Platform(config::Settings settings) : settings_(std::move(settings)) {
   for (unsigned board = 0; board < settings_.device.boards; ++board)
     devices_.push_back(make<Device>(settings_.device, board));
 }

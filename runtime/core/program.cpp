@@ -10,7 +10,7 @@ namespace {
 
 compiler::Result runStep(const Program::Step& step, const ModulePointer& binary) {
   try {
-    const Simulator::Activity activity;
+    const Simulator::ExitGuard guard;
     return step(Simulator::instance().compiler, binary);
   } catch (const std::exception& error) {
     return {compiler::Status::Failure, fmt::format("error: {}\n", error.what()), nullptr};
@@ -36,7 +36,7 @@ bool Build::defines(const compiler::KernelInfo& kernel) const {
 }
 
 compiler::Result loadBinary(std::span<const std::byte> binary) {
-  const Simulator::Activity activity;
+  const Simulator::ExitGuard guard;
   return compiler::loadBinary(binary);
 }
 

@@ -15,7 +15,7 @@ public:
   using PropertyList = std::vector<cl_queue_properties>;
 
   Queue(Context& context, Device& device, cl_command_queue_properties properties,
-        PropertyList propertyList, model::Bytes sizeOnDevice = 0)
+        PropertyList propertyList, Bytes sizeOnDevice = 0)
       : ContextObject(context), device_(device), properties_(properties),
         propertyList_(std::move(propertyList)), sizeOnDevice_(sizeOnDevice) {}
 
@@ -28,7 +28,7 @@ public:
   }
   /// Only kernels can put commands in such a queue.
   [[nodiscard]] bool isOnDevice() const { return (properties_ & CL_QUEUE_ON_DEVICE) != 0; }
-  [[nodiscard]] model::Bytes sizeOnDevice() const { return sizeOnDevice_; }
+  [[nodiscard]] Bytes sizeOnDevice() const { return sizeOnDevice_; }
 
 private:
   friend class Scheduler;
@@ -36,15 +36,15 @@ private:
   Ref<Device> device_;
   cl_command_queue_properties properties_;
   PropertyList propertyList_;
-  model::Bytes sizeOnDevice_;
+  Bytes sizeOnDevice_;
 
   // The scheduler's lock guards the rest. It also owns the events, and clears these as they end.
 
   /// By sequence number. When these have ended, every command so far has.
   std::map<std::uint64_t, Event*> frontier_;
   Event* barrier_ = nullptr; ///< The command that all later ones wait for.
-  model::Nanoseconds latestEnd_ = 0;
-  model::Nanoseconds barrierEnd_ = 0;
+  Nanoseconds latestEnd_ = 0;
+  Nanoseconds barrierEnd_ = 0;
   // The same for the checker, in commands instead of times.
   check::CommandId lastCommand_;
   check::CommandSet ended_;

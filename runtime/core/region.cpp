@@ -25,21 +25,22 @@ void fillRow(std::span<std::byte> row, std::span<const std::byte> pattern) {
 
 } // namespace
 
-void copyBox(const Place& from, const Place& to, const Shape& shape) {
+void copyBox(const PitchedPointer& from, const PitchedPointer& to, const BoxSize& shape) {
   // The host may read a CL_MEM_USE_HOST_PTR buffer into the very memory that it uses.
   for (std::size_t z = 0; z < shape.slices; ++z)
     for (std::size_t y = 0; y < shape.rows; ++y)
       std::memmove(to.row(y, z), from.row(y, z), shape.rowBytes);
 }
 
-void fillBox(const Place& place, const Shape& shape, std::span<const std::byte> pattern) {
+void fillBox(const PitchedPointer& place, const BoxSize& shape,
+             std::span<const std::byte> pattern) {
   for (std::size_t z = 0; z < shape.slices; ++z)
     for (std::size_t y = 0; y < shape.rows; ++y)
       fillRow({place.row(y, z), shape.rowBytes}, pattern);
 }
 
-bool boxesOverlap(const Place& first, const Place& second, const Shape& shape) {
-  const auto rowOf = [&](const Place& place, std::size_t index) {
+bool boxesOverlap(const PitchedPointer& first, const PitchedPointer& second, const BoxSize& shape) {
+  const auto rowOf = [&](const PitchedPointer& place, std::size_t index) {
     return place.row(index % shape.rows, index / shape.rows);
   };
   const auto isBefore = [&](const std::byte* row, const std::byte* other) {

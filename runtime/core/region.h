@@ -6,7 +6,7 @@
 
 namespace mppasim::core {
 
-struct Shape {
+struct BoxSize {
   std::size_t rowBytes = 0;
   std::size_t rows = 1;
   std::size_t slices = 1;
@@ -15,7 +15,7 @@ struct Shape {
 };
 
 /// Where a box lies. Its rows don't overlap, and follow each other in memory.
-struct Place {
+struct PitchedPointer {
   std::byte* start = nullptr;
   std::size_t rowPitch = 0;
   std::size_t slicePitch = 0;
@@ -25,9 +25,9 @@ struct Place {
   }
 };
 
-void copyBox(const Place& from, const Place& to, const Shape& shape);
+void copyBox(const PitchedPointer& from, const PitchedPointer& to, const BoxSize& shape);
 /// The pattern's size divides that of a row.
-void fillBox(const Place& place, const Shape& shape, std::span<const std::byte> pattern);
-bool boxesOverlap(const Place& first, const Place& second, const Shape& shape);
+void fillBox(const PitchedPointer& place, const BoxSize& shape, std::span<const std::byte> pattern);
+bool boxesOverlap(const PitchedPointer& first, const PitchedPointer& second, const BoxSize& shape);
 
 } // namespace mppasim::core

@@ -6,9 +6,7 @@
 namespace mppasim::core {
 namespace {
 
-using model::Bytes;
 using model::Interval;
-using model::Nanoseconds;
 
 /// Bytes that cross one link together, once they are all there.
 struct Shipment {

@@ -18,16 +18,16 @@ public:
 
   /// Gives the board what it lacks of the bytes, and says when it has them all. Bytes that nothing
   /// has used yet are there for free, as on a single board, unless the host asked for the move.
-  model::Nanoseconds fetch(unsigned board, const MemoryUse& use, Booking booking, bool wasAskedFor);
+  Nanoseconds fetch(unsigned board, const MemoryUse& use, Booking booking, bool wasAskedFor);
   /// Sends the bytes to the host, from `board` where it holds them and else from where they are.
   model::Interval download(unsigned board, const MemoryUse& use, const Booking& booking);
   /// From `since` on, `place` has the bytes and no other board does.
-  void leaveOnlyAt(unsigned place, const MemoryUse& use, model::Nanoseconds since);
+  void leaveOnlyAt(unsigned place, const MemoryUse& use, Nanoseconds since);
   void forget(std::uint64_t allocation);
 
 private:
   /// When a valid copy arrived, by board or `host`. Empty for bytes that nothing has used yet.
-  using Copies = std::map<unsigned, model::Nanoseconds>;
+  using Copies = std::map<unsigned, Nanoseconds>;
 
   void update(const MemoryUse& use, auto visit);
 

@@ -276,7 +276,7 @@ Work Scheduler::run(Event& command) {
 }
 
 cl_int Scheduler::execute(Event& command) const {
-  model::Nanoseconds ready = command.ready_;
+  Nanoseconds ready = command.ready_;
   for (const Events* events : {&command.waitList_, &command.predecessors_})
     for (const Ref<Event>& dependency : *events)
       ready = std::max(ready, dependency->interval_.end);

@@ -78,7 +78,7 @@ private:
   /// small launches, and memory is freed fastest by the thread that allocated it.
   std::vector<Spent> spent_;
   std::uint64_t commandsRun_ = 0;
-  model::Nanoseconds hostClock_ = 0;
+  Nanoseconds hostClock_ = 0;
   check::CommandSet seenByHost_;
   std::uint64_t checkedQueues_ = 0;
   bool hasWorker_ = false;

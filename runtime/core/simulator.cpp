@@ -1,6 +1,6 @@
 #include "runtime/core/simulator.h"
 
-#include "runtime/compiler/cache_file.h"
+#include "runtime/compiler/binary/cache_file.h"
 #include "runtime/core/error.h"
 #include "runtime/core/platform.h"
 #include "runtime/core/tracer.h"
@@ -75,7 +75,7 @@ codegen::CodeCache codeCacheIn(const std::filesystem::path& folder) {
 
 } // namespace
 
-Simulator::Simulator(const model::Settings& settings)
+Simulator::Simulator(const config::Settings& settings)
     : compiler(settings), codeCache(codeCacheIn(settings.cache)), executor(settings, codeCache),
       tracer(settings.trace.empty() ? nullptr : std::make_unique<Tracer>(settings)),
       tuner(settings.tune.shapes == 0 ? nullptr : std::make_unique<replay::Tuner>(settings)),
@@ -94,7 +94,7 @@ Simulator& Simulator::instance() {
 
 bool Simulator::isForkedCopy() { return forkedCopy.load(std::memory_order_relaxed); }
 
-Simulator::Activity::Activity() {
+Simulator::ExitGuard::ExitGuard() {
   ++activeStretches;
   if (exiting) {
     --activeStretches;
@@ -103,7 +103,7 @@ Simulator::Activity::Activity() {
   ++ownStretches;
 }
 
-Simulator::Activity::~Activity() {
+Simulator::ExitGuard::~ExitGuard() {
   // For an `exit` on another thread: handlers run newest first, and LLVM makes many of its static
   // objects on first use. Registering again, ever more rarely, keeps ours ahead of theirs.
   if (std::has_single_bit(++finishedStretches) && !exiting)

@@ -4,7 +4,7 @@
 
 #include "device_sim/exec/executor.h"
 #include "device_sim/replay/tuner.h"
-#include "device_sim/trace/run_log.h"
+#include "device_sim/results/run_log.h"
 #include "runtime/compiler/compiler.h"
 #include "runtime/core/scheduler.h"
 
@@ -23,12 +23,12 @@ public:
 
   /// A stretch of work inside LLVM, whose static objects `exit` destroys: `exit` waits for it to
   /// end. Once the process is exiting, the constructor throws.
-  class Activity {
+  class ExitGuard {
   public:
-    Activity();
-    ~Activity();
-    Activity(const Activity&) = delete;
-    Activity& operator=(const Activity&) = delete;
+    ExitGuard();
+    ~ExitGuard();
+    ExitGuard(const ExitGuard&) = delete;
+    ExitGuard& operator=(const ExitGuard&) = delete;
   };
 
   compiler::Compiler compiler;
@@ -36,11 +36,11 @@ public:
   exec::Executor executor;
   std::unique_ptr<Tracer> tracer;       ///< Null unless the run is traced.
   std::unique_ptr<replay::Tuner> tuner; ///< Null unless it is tuned.
-  trace::RunLog log;
+  results::RunLog log;
   Scheduler scheduler;
 
 private:
-  explicit Simulator(const model::Settings& settings);
+  explicit Simulator(const config::Settings& settings);
 };
 
 inline Scheduler& scheduler() { return Simulator::instance().scheduler; }

@@ -10,7 +10,7 @@ namespace {
 
 Work workOnHost(std::function<void()> action, MemoryUses uses) {
   std::erase_if(uses, [](const MemoryUse& use) { return !use.memory; });
-  return {[action = std::move(action)](model::Nanoseconds ready, auto) {
+  return {[action = std::move(action)](Nanoseconds ready, auto) {
             action();
             return model::Interval{ready, ready};
           },

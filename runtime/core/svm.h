@@ -13,7 +13,7 @@ class SvmTable {
 public:
   /// The allocations that were live at one time, which it keeps from being destroyed.
   struct Snapshot {
-    std::vector<exec::ReachableBuffer> buffers;
+    std::vector<abi::ReachableBuffer> buffers;
     std::vector<Ref<Buffer>> owners;
   };
 

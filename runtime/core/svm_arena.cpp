@@ -1,6 +1,6 @@
 #include "runtime/core/svm_arena.h"
 
-#include "device_sim/exec/launch.h"
+#include "device_sim/abi/launch.h"
 
 #include <sys/mman.h>
 
@@ -29,10 +29,10 @@ SvmArena& SvmArena::instance() {
 }
 
 std::span<std::byte> SvmArena::allocate(std::size_t size) {
-  const std::size_t taken = inWholePages(size) + exec::sharedMemoryGap;
+  const std::size_t taken = inWholePages(size) + abi::sharedMemoryGap;
   const std::scoped_lock lock(mutex_);
   if (current_ == chunks_.end() || current_->second.size - current_->second.used < taken)
-    addChunk(std::max(svmChunkSize, taken + exec::sharedMemoryGap));
+    addChunk(std::max(svmChunkSize, taken + abi::sharedMemoryGap));
   auto& [start, chunk] = *current_;
   std::byte* block = start + std::exchange(chunk.used, chunk.used + taken);
   ++chunk.liveBlocks;
@@ -64,7 +64,7 @@ void SvmArena::addChunk(std::size_t size) {
   madvise(start, size, MADV_NOHUGEPAGE); // They would be spent on the gaps.
   const auto full = std::exchange(
       current_,
-      chunks_.emplace(static_cast<std::byte*>(start), Chunk{size, exec::sharedMemoryGap}).first);
+      chunks_.emplace(static_cast<std::byte*>(start), Chunk{size, abi::sharedMemoryGap}).first);
   if (full != chunks_.end())
     retireIfEmpty(full);
 }

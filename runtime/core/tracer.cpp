@@ -1,6 +1,6 @@
 #include "runtime/core/tracer.h"
 
-#include "device_sim/replay/page_study.h"
+#include "device_sim/replay/what_if.h"
 #include "runtime/compiler/embedded_sources.h"
 
 #include <array>
@@ -48,11 +48,11 @@ std::string_view nameOfCommand(cl_command_type type) {
 
 /// From the box's first byte to its last.
 trace::MemoryUse extentOf(const MemoryUse& use) {
-  const exec::BufferArgument view = use.memory->view();
+  const abi::BufferArgument view = use.memory->view();
   const std::byte* end =
       use.place.row(use.shape.rows - 1, use.shape.slices - 1) + use.shape.rowBytes;
-  return {view.allocation, static_cast<model::Bytes>(use.place.start - view.allocationData),
-          static_cast<model::Bytes>(end - use.place.start), use.access != Access::Read};
+  return {view.allocation, static_cast<Bytes>(use.place.start - view.allocationData),
+          static_cast<Bytes>(end - use.place.start), use.access != Access::Read};
 }
 
 } // namespace
@@ -77,7 +77,7 @@ trace::TracedQueue& Tracer::queueOf(const Queue& queue) {
   return known.traced;
 }
 
-trace::WhatIf Tracer::studyPages(const ModulePointer& module, const replay::Original& original) {
+results::WhatIf Tracer::runWhatIf(const ModulePointer& module, const replay::Original& original) {
   // A program often warms up with a small launch, which says little about the real ones.
   constexpr std::uint64_t muchLarger = 4;
   const std::uint64_t items = model::volume(original.launch.range.global);
@@ -85,7 +85,7 @@ trace::WhatIf Tracer::studyPages(const ModulePointer& module, const replay::Orig
   if (items / muchLarger < studied)
     return {};
   studied = items;
-  return replay::studyPages(settings_, original);
+  return replay::runWhatIf(settings_, original);
 }
 
 std::unique_ptr<trace::LaunchProfiler> Tracer::watch(const ModulePointer& module,

@@ -11,13 +11,13 @@ namespace mppasim::core {
 /// Thread-safe, since a kernel's children may run while it does.
 class Tracer {
 public:
-  explicit Tracer(const model::Settings& settings) : settings_(settings), recorder_(settings) {}
+  explicit Tracer(const config::Settings& settings) : settings_(settings), recorder_(settings) {}
 
   [[nodiscard]] trace::Recorder& recorder() { return recorder_; }
 
   /// The faults with other pages of a launch that is about to run. Without points unless it is the
   /// kernel's first, or much larger than those before. For launches of the host's only.
-  trace::WhatIf studyPages(const ModulePointer& module, const replay::Original& original);
+  results::WhatIf runWhatIf(const ModulePointer& module, const replay::Original& original);
   /// The observer for a launch that is about to run, or null if recording has ended.
   std::unique_ptr<trace::LaunchProfiler> watch(const ModulePointer& module,
                                                std::string_view kernel);
@@ -39,7 +39,7 @@ private:
   KnownProgram& programOf(const ModulePointer& module);
   trace::TracedQueue& queueOf(const Queue& queue);
 
-  model::Settings settings_;
+  config::Settings settings_;
   trace::Recorder recorder_;
   std::mutex programsMutex_;
   std::map<std::weak_ptr<const compiler::Module>, KnownProgram, std::owner_less<>> programs_;

@@ -5,10 +5,8 @@
 namespace mppasim::core {
 namespace {
 
-using model::Nanoseconds;
-
 /// Does `move` on the host's memory, and takes as long as `bytes` do on their route.
-Work boardWork(Device& device, MemoryUses uses, Route route, model::Bytes bytes, auto move) {
+Work boardWork(Device& device, MemoryUses uses, Route route, Bytes bytes, auto move) {
   auto run = [board = device.board(), route, bytes,
               move = std::move(move)](Nanoseconds ready, std::uint64_t sequence) {
     move();
@@ -27,18 +25,18 @@ Work downloadWork(Device& device, const MemoryUse& use, auto move) {
 
 } // namespace
 
-Work readWork(Device& device, DevicePlace from, const Place& to, const Shape& shape) {
+Work readWork(Device& device, DevicePlace from, const PitchedPointer& to, const BoxSize& shape) {
   return downloadWork(device, {std::move(from.memory), from.place, shape, Access::Read},
                       [from = from.place, to, shape] { copyBox(from, to, shape); });
 }
 
-Work writeWork(Device& device, const Place& from, DevicePlace to, const Shape& shape) {
+Work writeWork(Device& device, const PitchedPointer& from, DevicePlace to, const BoxSize& shape) {
   return boardWork(device, {{std::move(to.memory), to.place, shape, Access::Overwrite}},
                    Route::ToBoard, shape.bytes(),
                    [from, to = to.place, shape] { copyBox(from, to, shape); });
 }
 
-Work copyWork(Device& device, DevicePlace from, DevicePlace to, const Shape& shape) {
+Work copyWork(Device& device, DevicePlace from, DevicePlace to, const BoxSize& shape) {
   return boardWork(device,
                    {{std::move(from.memory), from.place, shape, Access::Read},
                     {std::move(to.memory), to.place, shape, Access::Overwrite}},
@@ -46,7 +44,8 @@ Work copyWork(Device& device, DevicePlace from, DevicePlace to, const Shape& sha
                    [from = from.place, to = to.place, shape] { copyBox(from, to, shape); });
 }
 
-Work fillWork(Device& device, DevicePlace to, const Shape& shape, std::vector<std::byte> pattern) {
+Work fillWork(Device& device, DevicePlace to, const BoxSize& shape,
+              std::vector<std::byte> pattern) {
   return boardWork(
       device, {{std::move(to.memory), to.place, shape, Access::Overwrite}}, Route::InDdr,
       shape.bytes(),

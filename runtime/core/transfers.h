@@ -10,13 +10,13 @@ namespace mppasim::core {
 /// A place in a memory object, which it keeps alive.
 struct DevicePlace {
   Ref<Memory> memory;
-  Place place;
+  PitchedPointer place;
 };
 
-Work readWork(Device& device, DevicePlace from, const Place& to, const Shape& shape);
-Work writeWork(Device& device, const Place& from, DevicePlace to, const Shape& shape);
-Work copyWork(Device& device, DevicePlace from, DevicePlace to, const Shape& shape);
-Work fillWork(Device& device, DevicePlace to, const Shape& shape, std::vector<std::byte> pattern);
+Work readWork(Device& device, DevicePlace from, const PitchedPointer& to, const BoxSize& shape);
+Work writeWork(Device& device, const PitchedPointer& from, DevicePlace to, const BoxSize& shape);
+Work copyWork(Device& device, DevicePlace from, DevicePlace to, const BoxSize& shape);
+Work fillWork(Device& device, DevicePlace to, const BoxSize& shape, std::vector<std::byte> pattern);
 
 // Data stays in one place on the host, so these only take time.
 

@@ -1,5 +1,5 @@
-#include "device_sim/model/device_file.h"
-#include "device_sim/model/device_keys.h"
+#include "device_sim/config/device_file.h"
+#include "device_sim/config/device_keys.h"
 #include "tests/apps/app_fixture.h"
 
 #include <fmt/format.h>
@@ -48,9 +48,9 @@ TEST_P(Microbench, RecoversTheDeviceFileWithinFivePercent) {
     launcherOptions_ = launcherOptions_ + Words{"--set", assignments};
   succeed({"microbench", "--repeats", "1", "-o", "found.toml"});
 
-  const model::Device truth = model::presetDevice(preset, assignments);
-  const model::Device found = model::DeviceFile::parse(read("found.toml"), "found.toml").device();
-  for (const model::DeviceKey& key : model::deviceKeys()) {
+  const config::Device truth = config::presetDevice(preset, assignments);
+  const config::Device found = config::DeviceFile::parse(read("found.toml"), "found.toml").device();
+  for (const config::DeviceKey& key : config::deviceKeys()) {
     const auto expected = static_cast<double>(key.field.get(truth));
     EXPECT_NEAR(static_cast<double>(key.field.get(found)), expected, 0.05 * expected) << key.path;
   }

@@ -1,4 +1,4 @@
-mppasim_add_test(printf_format_test SOURCES printf_format_test.cpp LIBRARIES mppasim_printf)
+mppasim_add_test(printf_format_test SOURCES printf_format_test.cpp LIBRARIES mppasim_exec)
 
 mppasim_add_test(builtins_completeness_test
                  SOURCES completeness_test.cpp

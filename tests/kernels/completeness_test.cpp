@@ -109,7 +109,7 @@ TEST_P(Completeness, EveryDeclaredBuiltinIsDefined) {
   EXPECT_GT(count, 9000);
 
   const compiler::Result result =
-      compiler::Compiler(model::Settings{}).compile(source, standardOption + " -w", {});
+      compiler::Compiler(config::Settings{}).compile(source, standardOption + " -w", {});
   ASSERT_EQ(result.status, compiler::Status::Success) << result.log;
   FunctionNames program;
   program.add(*result.module->bitcode);

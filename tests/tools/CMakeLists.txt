@@ -11,6 +11,6 @@ target_compile_definitions(command_test PRIVATE
   LAUNCHING_PROGRAM="$<TARGET_FILE:launching_program>"
 )
 
-add_subdirectory(k1)
+add_subdirectory(kalray)
 add_subdirectory(trace)
 add_subdirectory(views)

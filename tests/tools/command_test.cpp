@@ -1,6 +1,6 @@
-#include "device_sim/model/device_file.h"
+#include "device_sim/config/device_file.h"
 #include "tests/support/process.h"
-#include "tools/command/summary.h"
+#include "tools/mppasim/launch/summary.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -184,28 +184,28 @@ TEST_F(CommandWithKernels, JsonNeedsNoLauncher) {
 }
 
 TEST(Summary, AddsUpEachKernelsLaunches) {
-  trace::Journal journal = trace::Journal::temporary();
-  trace::LaunchRecord launch{.kernel = "transpose",
-                             .counters = {.pageFaults = 1000, .bytesIn = 1024, .bytesOut = 512},
-                             .unitsUsed = 16,
-                             .timing = {{500, 1'000'500}, 750'000},
-                             .peCycles = 50'000'000};
+  results::Journal journal = results::Journal::temporary();
+  results::LaunchRecord launch{.kernel = "transpose",
+                               .counters = {.pageFaults = 1000, .bytesIn = 1024, .bytesOut = 512},
+                               .unitsUsed = 16,
+                               .timing = {{500, 1'000'500}, 750'000},
+                               .peCycles = 50'000'000};
   journal.append(launch);
   launch.unitsUsed = 2;
   launch.timing.stalled = 250'000;
   journal.append(launch);
-  journal.append(trace::LaunchRecord{.kernel = "lock",
-                                     .engine = model::Engine::Fibers,
-                                     .fallbackReason = "it spins",
-                                     .unitsUsed = 1,
-                                     .timing = {{0, 20'000}, 0}});
-  journal.append(model::Finding{model::FindingKind::Timeout, "lock"});
+  journal.append(results::LaunchRecord{.kernel = "lock",
+                                       .engine = config::Engine::Fibers,
+                                       .fallbackReason = "it spins",
+                                       .unitsUsed = 1,
+                                       .timing = {{0, 20'000}, 0}});
+  journal.append(results::Finding{results::FindingKind::Timeout, "lock"});
   journal.append(model::Activity{.ddrBytes = 1'000'000,
                                  .hostLinkBytes = 2'000'000,
                                  .migratedBytes = 2048,
                                  .elapsed = 2'500'000});
 
-  EXPECT_EQ(summarise(model::presetDevice("mppa256"), trace::JournalReader(journal)),
+  EXPECT_EQ(summarise(config::presetDevice("mppa256"), results::JournalReader(journal)),
             R"(mppasim: 3 launches on mppa256
   kernel     launches  simulated time  page faults  bytes moved  units  stalled  engine
   transpose         2         2.00 ms         2000     3.00 KiB   2-16      50%  lockstep

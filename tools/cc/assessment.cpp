@@ -2,7 +2,7 @@
 
 #include "device_sim/exec/executor.h"
 #include "runtime/compiler/build_log.h"
-#include "tools/text/table.h"
+#include "tools/mppasim/text/table.h"
 
 #include <fmt/core.h>
 
@@ -17,21 +17,22 @@ using compiler::KernelInfo;
 struct Demand {
   std::string_view memory;
   const compiler::Footprint& variables;
-  model::Bytes needed;
-  model::Bytes limit;
+  Bytes needed;
+  Bytes limit;
 
   [[nodiscard]] std::string text() const { return fmt::format("{} of {} B", needed, limit); }
 };
 
-Demand stackDemand(const KernelInfo& kernel, const model::Device& device) {
+Demand stackDemand(const KernelInfo& kernel, const config::Device& device) {
   return {"stack", kernel.stack, kernel.stack.size + device.stackFrame, device.stackSize};
 }
 
-Demand localDemand(const KernelInfo& kernel, const model::Device& device) {
+Demand localDemand(const KernelInfo& kernel, const config::Device& device) {
   return {"local memory", kernel.local, kernel.local.size, device.localMemory};
 }
 
-std::string warningOf(const Demand& demand, const KernelInfo& kernel, const model::Device& device) {
+std::string warningOf(const Demand& demand, const KernelInfo& kernel,
+                      const config::Device& device) {
   if (demand.needed <= demand.limit)
     return {};
   const compiler::Variable& largest = demand.variables.variables.at(0);
@@ -50,7 +51,7 @@ bool takesLocalMemory(const KernelInfo& kernel) {
 
 } // namespace
 
-std::string kernelTable(const compiler::Module& program, const model::Settings& settings) {
+std::string kernelTable(const compiler::Module& program, const config::Settings& settings) {
   const exec::Executor executor(settings);
   const auto code = executor.load(program.bitcode);
   std::vector<Row> rows{{"kernel", "stack", "local memory", "", "engine"}};
@@ -66,7 +67,7 @@ std::string kernelTable(const compiler::Module& program, const model::Settings& 
   return aligned(rows, "<>><<") + reasons;
 }
 
-std::string refusals(const compiler::Module& program, const model::Device& device) {
+std::string refusals(const compiler::Module& program, const config::Device& device) {
   std::string text;
   for (const KernelInfo& kernel : program.kernels) {
     text += warningOf(stackDemand(kernel, device), kernel, device);

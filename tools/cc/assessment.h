@@ -10,9 +10,9 @@ namespace mppasim::tools {
 
 /// A table of each kernel's stack, local memory and engine, and the reason for each fall-back.
 /// Throws if the settings demand an engine that can't take a kernel.
-std::string kernelTable(const compiler::Module& program, const model::Settings& settings);
+std::string kernelTable(const compiler::Module& program, const config::Settings& settings);
 
 /// A warning, in the compiler's form, for each reason why `device` would refuse to launch a kernel.
-std::string refusals(const compiler::Module& program, const model::Device& device);
+std::string refusals(const compiler::Module& program, const config::Device& device);
 
 } // namespace mppasim::tools

@@ -1,11 +1,11 @@
 // The program behind `mppasim cc`.
-#include "device_sim/model/device_file.h"
-#include "device_sim/trace/descriptor.h"
+#include "device_sim/config/device_file.h"
+#include "device_sim/support/descriptor.h"
 #include "runtime/compiler/build_log.h"
 #include "runtime/compiler/input_limits.h"
 #include "tools/cc/assessment.h"
-#include "tools/command/cc.h"
-#include "tools/text/figures.h"
+#include "tools/mppasim/cli/cc_arguments.h"
+#include "tools/mppasim/text/figures.h"
 
 #include <fmt/core.h>
 
@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view k1Preset = "mppa256-k1";
 
 std::string readSource(const fs::path& path) {
-  const trace::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path.c_str());
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path.c_str());
   std::string text;
   std::array<char, 1 << 16> piece{};
   while (const ssize_t size = read(file.get(), piece.data(), piece.size())) {
@@ -38,8 +38,7 @@ std::string readSource(const fs::path& path) {
 
 void writeBinary(const fs::path& path, const compiler::Module& program) {
   const std::vector<std::byte> bytes = compiler::saveBinary(program);
-  trace::Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
-                    path.c_str())
+  Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.c_str())
       .write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
@@ -69,7 +68,7 @@ std::string buildOptions(const CcArguments& arguments) {
 class OfflineBuild {
 public:
   explicit OfflineBuild(const CcArguments& arguments)
-      : arguments_(arguments), settings_(model::Settings::fromEnvironment(arguments.flags)),
+      : arguments_(arguments), settings_(config::Settings::fromEnvironment(arguments.flags)),
         source_(readSource(arguments.source)), output_(arguments.output) {
     if (output_.empty())
       output_ = arguments.source.filename().replace_extension(".bin");
@@ -84,9 +83,9 @@ public:
     fmt::print(stderr, "{}", withFileName(attempt.result.log + attempt.refusals));
     if (attempt.result.status == compiler::Status::InvalidOptions)
       return failureStatus;
-    const bool isK1 = settings_.device.dialect == model::Dialect::K1;
+    const bool isK1 = settings_.device.dialect == config::Dialect::K1;
     if (!attempt.result.module) {
-      if (!isK1 && buildFor(model::presetDevice(k1Preset)).result.module)
+      if (!isK1 && buildFor(config::presetDevice(k1Preset)).result.module)
         fmt::print(stderr, "note: it compiles in the k1 dialect; add --device {}\n", k1Preset);
       return 1;
     }
@@ -107,8 +106,8 @@ private:
     std::string refusals;
   };
 
-  [[nodiscard]] Attempt buildFor(const model::Device& device) const {
-    model::Settings settings = settings_;
+  [[nodiscard]] Attempt buildFor(const config::Device& device) const {
+    config::Settings settings = settings_;
     settings.device = device;
     Attempt attempt{compiler::Compiler(settings).build(source_, buildOptions(arguments_))};
     if (attempt.result.module)
@@ -118,7 +117,7 @@ private:
 
   /// Whether all is well there.
   [[nodiscard]] bool reportOnK1() const {
-    const Attempt attempt = buildFor(model::presetDevice(k1Preset));
+    const Attempt attempt = buildFor(config::presetDevice(k1Preset));
     const std::string objections = attempt.result.log + attempt.refusals;
     if (objections.empty())
       fmt::print("Under {}, nothing would break.\n", k1Preset);
@@ -137,7 +136,7 @@ private:
   }
 
   const CcArguments& arguments_;
-  model::Settings settings_;
+  config::Settings settings_;
   std::string source_;
   fs::path output_;
 };

@@ -1,9 +1,9 @@
 // Runs the apps that lie beside it as OpenCL 1.2 and as OpenCL 2.0, and compares their times.
-#include "device_sim/model/device_file.h"
-#include "tools/command/command_line.h"
-#include "tools/command/launcher.h"
+#include "device_sim/config/device_file.h"
+#include "tools/mppasim/cli/command_line.h"
+#include "tools/mppasim/launch/launcher.h"
+#include "tools/mppasim/text/output_file.h"
 #include "tools/study/results.h"
-#include "tools/text/output_file.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ struct Options {
   std::filesystem::path folder = "mppasim-study";
   std::vector<std::string> apps; ///< Empty for all.
   unsigned sizes = 0;            ///< 0 for all.
-  model::Flags flags;
+  config::Flags flags;
 };
 
 /// A signal asked the study to end.
@@ -92,10 +92,10 @@ void run(const Options& options) {
     for (const char* kernels : {"naive", "tuned"})
       comparisons.push_back(compare(experiment, kernels, launcher.folder().path()));
 
-  const model::Device& device = launcher.settings().device;
+  const config::Device& device = launcher.settings().device;
   tools::createFile(options.folder / "study.csv").write(csvOf(comparisons));
   tools::createFile(options.folder / "study.svg").write(plotOf(comparisons, device.name));
-  fmt::print("{}{}\n", tablesOf(comparisons), model::timingCaveat(device));
+  fmt::print("{}{}\n", tablesOf(comparisons), config::timingCaveat(device));
   fmt::print(stderr, "wrote study.csv and study.svg in {}\n", options.folder.string());
 }
 

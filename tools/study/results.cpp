@@ -1,7 +1,7 @@
 #include "tools/study/results.h"
 
-#include "tools/plot/line_plot.h"
-#include "tools/text/table.h"
+#include "tools/mppasim/plot/line_plot.h"
+#include "tools/mppasim/text/table.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // Reaches a work-item's CheckState from generated code.
 #pragma once
 
-#include "device_sim/codegen/check/check_abi.h"
+#include "device_sim/abi/check_state.h"
 #include "device_sim/codegen/host_builder.h"
 
 namespace mppasim::codegen {

@@ -17,7 +17,7 @@ namespace {
 
 std::vector<std::pair<DIFile*, StringRef>> sourceTextsOf(const Module& module) {
   std::vector<std::pair<DIFile*, StringRef>> texts;
-  if (const NamedMDNode* list = module.getNamedMetadata(model::as_written::sourcesMetadata))
+  if (const NamedMDNode* list = module.getNamedMetadata(abi::as_written::sourcesMetadata))
     for (const MDNode* entry : list->operands())
       texts.emplace_back(cast<DIFile>(entry->getOperand(0)),
                          cast<MDString>(entry->getOperand(1))->getString());

@@ -11,13 +11,13 @@
 namespace mppasim::codegen {
 
 using namespace llvm;
-using model::as_written::Mark;
+using abi::as_written::Mark;
 
 namespace {
 
 bool standsForUnset(const Instruction& instruction) {
   return isa<FreezeInst>(instruction) &&
-         instruction.getName().contains(model::as_written::unsetSuffix);
+         instruction.getName().contains(abi::as_written::unsetSuffix);
 }
 
 /// Only the slot for a function's result has no name.
@@ -271,10 +271,10 @@ private:
 } // namespace
 
 void describeAccess(Site& site, const Instruction& access) {
-  const MDNode* role = access.getMetadata(model::as_written::roleMetadata);
+  const MDNode* role = access.getMetadata(abi::as_written::roleMetadata);
   if (!role)
     return;
-  site.role = static_cast<model::as_written::Role>(
+  site.role = static_cast<abi::as_written::Role>(
       mdconst::extract<ConstantInt>(role->getOperand(0))->getZExtValue());
   site.alignment = getLoadStoreAlignment(const_cast<Instruction*>(&access)).value();
 }

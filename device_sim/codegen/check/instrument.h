@@ -1,7 +1,7 @@
 // The code generator's part of `mppasim check`.
 #pragma once
 
-#include "device_sim/codegen/kernel_layout.h"
+#include "device_sim/codegen/codegen.h"
 
 #include <filesystem>
 

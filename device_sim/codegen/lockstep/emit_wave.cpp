@@ -99,7 +99,7 @@ private:
   void declare(const BasicBlock& block) {
     Stop stop{b_.newBlock("guard"), b_.newBlock(block.getName()), b_.newVariable(b_.getInt32Ty())};
     for (const PHINode& phi : block.phis()) {
-      const Shape shape = shapes_.of(&phi);
+      const VectorShape shape = shapes_.of(&phi);
       PhiVariables& variables = stop.phis.emplace_back();
       if (shape.hasSteps())
         variables.first = b_.newVariable(phi.getType());

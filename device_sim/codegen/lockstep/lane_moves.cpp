@@ -43,7 +43,7 @@ Parts LaneMoves::shared(Value* address) {
 
 bool LaneMoves::fitsVector(const Span& span) const {
   const auto lanes = ArrayRef(span.offsets).take_front(std::popcount(context_.shape.lanes));
-  const model::Bytes size = model::Bytes{elements_} * elementSize_;
+  const Bytes size = Bytes{elements_} * elementSize_;
   if (!stored_)
     return span.length <= size * laneCount * sparsestVectorLoad &&
            all_of(lanes, [&](std::int64_t offset) { return offset % elementSize_ == 0; });
@@ -52,7 +52,7 @@ bool LaneMoves::fitsVector(const Span& span) const {
   auto sorted = to_vector(lanes);
   sort(sorted);
   return all_of(enumerate(sorted), [&](const auto& lane) {
-    return static_cast<model::Bytes>(lane.value()) == lane.index() * size;
+    return static_cast<Bytes>(lane.value()) == lane.index() * size;
   });
 }
 

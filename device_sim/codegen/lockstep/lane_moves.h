@@ -9,7 +9,7 @@ namespace mppasim::codegen {
 struct Span {
   std::int64_t start = 0; ///< Of the lowest lane, from the first lane.
   LaneOffsets offsets{};  ///< Of each lane, from the lowest.
-  model::Bytes length = 0;
+  Bytes length = 0;
 };
 
 /// Each function loads and gives the parts, or stores `stored` if there is such a value.

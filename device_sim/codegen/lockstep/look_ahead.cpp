@@ -120,16 +120,16 @@ void lookAheadByIndices(CallInst& access, const WaveContext& context) {
       return false;
     const auto& load = *cast<CallInst>(value);
     const Site& site = b.siteOf(load);
-    const Shape place = values.shapeOf(load.getArgOperand(2));
+    const VectorShape place = values.shapeOf(load.getArgOperand(2));
     return site.space == Space::Global && values.isUniform(load.getArgOperand(1)) &&
-           place.kind == Shape::Affine &&
+           place.kind == VectorShape::Affine &&
            place.steps.back() == site.value.elementSize * (laneCount - 1);
   });
   CallInst* load = later.source();
   if (!load)
     return;
 
-  const model::Bytes length = b.siteOf(*load).value.size() * laneCount;
+  const Bytes length = b.siteOf(*load).value.size() * laneCount;
   Value* indices = values.first(load->getArgOperand(1));
   Value* start = b.CreateAdd(values.first(load->getArgOperand(2)), b.getInt64(wavesAhead * length));
   Value* size =

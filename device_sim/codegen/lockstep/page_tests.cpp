@@ -6,7 +6,7 @@ namespace mppasim::codegen {
 
 using namespace llvm;
 
-Value* PageTests::areHeld(Value* inBounds, Value* start, model::Bytes length) {
+Value* PageTests::areHeld(Value* inBounds, Value* start, Bytes length) {
   Value* first = b_.CreateSelect(inBounds, pagedAt(start), b_.getInt64(0));
   return b_.CreateAnd(inBounds, holdPages(first, length));
 }
@@ -16,7 +16,7 @@ Value* PageTests::pagedAt(Value* offset) {
 }
 
 /// Whether every active lane holds both pages that a stretch may cover.
-Value* PageTests::holdPages(Value* first, model::Bytes length) {
+Value* PageTests::holdPages(Value* first, Bytes length) {
   Value* table = b_.fixedField(b_.getPtrTy(), offsetof(StrandState, holders));
   const auto holdersOf = [&](Value* byte) {
     return b_.CreateLoad(b_.getInt32Ty(), b_.CreateGEP(b_.getInt32Ty(), table, b_.pageOf(byte)));

@@ -12,7 +12,7 @@ public:
         region_(region) {}
 
   /// Whether a stretch of at most a page is in bounds, and every active lane may use all of it.
-  llvm::Value* areHeld(llvm::Value* inBounds, llvm::Value* start, model::Bytes length);
+  llvm::Value* areHeld(llvm::Value* inBounds, llvm::Value* start, Bytes length);
 
   // These have the engine fetch what is missing.
 
@@ -23,7 +23,7 @@ public:
 
 private:
   llvm::Value* pagedAt(llvm::Value* offset);
-  llvm::Value* holdPages(llvm::Value* first, model::Bytes length);
+  llvm::Value* holdPages(llvm::Value* first, Bytes length);
 
   const WaveContext& context_;
   HostBuilder& b_;

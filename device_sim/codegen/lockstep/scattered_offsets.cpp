@@ -129,15 +129,16 @@ bool ScatteredOffsets::mayBeConsecutive() const {
   sources.insert(offset_);
   for (std::size_t next = 0; next < sources.size();) { // The list grows meanwhile.
     Value* source = sources[next++];
-    if (const Shape shape = values_.shapeOf(source); shape.hasSteps()) {
-      followsId |= shape.kind == Shape::Affine;
+    if (const VectorShape shape = values_.shapeOf(source); shape.hasSteps()) {
+      followsId |= shape.kind == VectorShape::Affine;
       continue;
     }
     auto& step = *cast<Instruction>(source);
-    const bool spreadsLanes =
-        step.getOpcode() == Instruction::Mul && none_of(step.operands(), IsaPred<Constant>) &&
-        any_of(step.operands(),
-               [&](const Value* factor) { return values_.shapeOf(factor).kind == Shape::Affine; });
+    const bool spreadsLanes = step.getOpcode() == Instruction::Mul &&
+                              none_of(step.operands(), IsaPred<Constant>) &&
+                              any_of(step.operands(), [&](const Value* factor) {
+                                return values_.shapeOf(factor).kind == VectorShape::Affine;
+                              });
     if (opOf(step) || spreadsLanes || sources.size() > mostSources)
       return false;
     sources.insert(step.value_op_begin(), step.value_op_end());

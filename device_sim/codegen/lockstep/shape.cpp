@@ -11,8 +11,8 @@ using namespace llvm;
 
 namespace {
 
-constexpr Shape varyingShape{.kind = Shape::Varying};
-constexpr Shape uniformShape{.kind = Shape::Uniform};
+constexpr VectorShape varyingShape{.kind = VectorShape::Varying};
+constexpr VectorShape uniformShape{.kind = VectorShape::Uniform};
 
 bool isSmallInteger(const Type& type) {
   return type.isIntegerTy() && type.getIntegerBitWidth() <= 64;
@@ -20,20 +20,20 @@ bool isSmallInteger(const Type& type) {
 
 /// Combines steps in unsigned arithmetic, which wraps as the kernel's does.
 template <typename Combine>
-Shape combineSteps(const Shape& a, const Shape& b, Combine combine) {
-  Shape result{.kind = Shape::Affine, .exact = a.exact && b.exact};
+VectorShape combineSteps(const VectorShape& a, const VectorShape& b, Combine combine) {
+  VectorShape result{.kind = VectorShape::Affine, .exact = a.exact && b.exact};
   for (unsigned lane = 0; lane < laneCount; ++lane)
     result.steps[lane] = static_cast<std::int64_t>(combine(
         static_cast<std::uint64_t>(a.steps[lane]), static_cast<std::uint64_t>(b.steps[lane])));
   return result;
 }
 
-Shape scaled(const Shape& shape, std::uint64_t factor) {
+VectorShape scaled(const VectorShape& shape, std::uint64_t factor) {
   return combineSteps(shape, uniformShape, [&](auto step, auto) { return step * factor; });
 }
 
 /// Steps survive where few waves straddle an end of the range.
-Shape withinRange(Shape shape, const LinearRange& range, unsigned shift) {
+VectorShape withinRange(VectorShape shape, const LinearRange& range, unsigned shift) {
   const auto [lowest, highest] = std::ranges::minmax(shape.steps);
   const std::uint64_t spread = static_cast<std::uint64_t>(highest) - lowest;
   if (spread > (range.highest - range.lowest).getZExtValue() / laneCount)
@@ -43,14 +43,14 @@ Shape withinRange(Shape shape, const LinearRange& range, unsigned shift) {
       return varyingShape;
     step >>= shift;
   }
-  return {.kind = Shape::Affine, .steps = shape.steps, .exact = false};
+  return {.kind = VectorShape::Affine, .steps = shape.steps, .exact = false};
 }
 
 } // namespace
 
-Shape meet(const Shape& a, const Shape& b) {
-  if (a.kind == Shape::Unknown || b.kind == Shape::Unknown)
-    return a.kind == Shape::Unknown ? b : a;
+VectorShape meet(const VectorShape& a, const VectorShape& b) {
+  if (a.kind == VectorShape::Unknown || b.kind == VectorShape::Unknown)
+    return a.kind == VectorShape::Unknown ? b : a;
   if (a.kind != b.kind || a.steps != b.steps)
     return varyingShape;
   return {a.kind, a.steps, a.exact && b.exact, a.first == b.first ? a.first : std::nullopt};
@@ -72,12 +72,12 @@ std::optional<LinearRange> linearRangeOf(const Instruction& instruction) {
   return std::nullopt;
 }
 
-Shape Shapes::of(const Value* value) const {
+VectorShape Shapes::of(const Value* value) const {
   if (isa<Instruction>(value))
     return shapes_.lookup(value);
   const auto* integer = dyn_cast<ConstantInt>(value);
   if (integer && isSmallInteger(*integer->getType()))
-    return {.kind = Shape::Uniform, .first = integer->getSExtValue()};
+    return {.kind = VectorShape::Uniform, .first = integer->getSExtValue()};
   return uniformShape;
 }
 
@@ -89,15 +89,15 @@ bool Shapes::makeVarying(const Instruction& instruction) {
   return lowerTo(instruction, varyingShape);
 }
 
-bool Shapes::lowerTo(const Instruction& instruction, const Shape& shape) {
-  Shape& known = shapes_[&instruction];
-  const Shape before = std::exchange(known, meet(known, shape));
+bool Shapes::lowerTo(const Instruction& instruction, const VectorShape& shape) {
+  VectorShape& known = shapes_[&instruction];
+  const VectorShape before = std::exchange(known, meet(known, shape));
   return known != before;
 }
 
-Shape Shapes::derive(const Instruction& instruction) const {
+VectorShape Shapes::derive(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
-    Shape merged;
+    VectorShape merged;
     for (const Value* incoming : phi->incoming_values())
       merged = meet(merged, of(incoming));
     merged.first.reset();
@@ -116,7 +116,7 @@ Shape Shapes::derive(const Instruction& instruction) const {
       return varyingShape;
   }
 
-  if (const std::optional<Shape> constant = fold(instruction))
+  if (const std::optional<VectorShape> constant = fold(instruction))
     return *constant;
   if (all_of(instruction.operands(), [&](const Value* operand) { return isUniform(operand); }))
     return uniformShape;
@@ -126,35 +126,35 @@ Shape Shapes::derive(const Instruction& instruction) const {
   return varyingShape;
 }
 
-Shape Shapes::ofQuery(const CallInst& query) const {
+VectorShape Shapes::ofQuery(const CallInst& query) const {
   const auto what = static_cast<Query>(constantOperand(query, 0));
   const std::uint64_t dimension = constantOperand(query, 1);
   if ((what == Query::LocalSize || what == Query::EnqueuedLocalSize) && wave_.wholeGroup)
-    return {.kind = Shape::Uniform, .first = (*wave_.wholeGroup)[dimension]};
+    return {.kind = VectorShape::Uniform, .first = (*wave_.wholeGroup)[dimension]};
   if (what != Query::LocalId)
     return uniformShape;
   const std::optional<LaneOffsets>& steps = wave_.localIdSteps[dimension];
   if (!steps)
     return varyingShape;
-  Shape shape{.kind = Shape::Affine, .steps = *steps};
+  VectorShape shape{.kind = VectorShape::Affine, .steps = *steps};
   if (wave_.wholeGroup)
     shape.first = 0;
   return settle(shape, *query.getType());
 }
 
 /// Evaluates integer arithmetic on constants, such as the local id of a one-wave group, by lane.
-std::optional<Shape> Shapes::fold(const Instruction& instruction) const {
+std::optional<VectorShape> Shapes::fold(const Instruction& instruction) const {
   if (!isSmallInteger(*instruction.getType()) ||
       !isa<BinaryOperator, CastInst, ICmpInst, SelectInst>(instruction) ||
       !all_of(instruction.operands(), [&](const Value* v) { return of(v).first.has_value(); }))
     return std::nullopt;
 
-  Shape result{.kind = Shape::Affine};
+  VectorShape result{.kind = VectorShape::Affine};
   std::uint64_t first = 0;
   for (unsigned lane = 0; lane < laneCount; ++lane) {
     SmallVector<Constant*, 3> operands;
     for (const Value* operand : instruction.operands()) {
-      const Shape shape = of(operand);
+      const VectorShape shape = of(operand);
       operands.push_back(
           ConstantInt::get(operand->getType(), static_cast<std::uint64_t>(shape.first.value_or(0)) +
                                                    shape.steps[lane]));
@@ -170,12 +170,13 @@ std::optional<Shape> Shapes::fold(const Instruction& instruction) const {
   return settle(result, *instruction.getType());
 }
 
-Shape Shapes::ofLinear(const Instruction& instruction) const {
-  Shape a = of(instruction.getOperand(0));
-  const Shape b = instruction.getNumOperands() > 1 ? of(instruction.getOperand(1)) : uniformShape;
+VectorShape Shapes::ofLinear(const Instruction& instruction) const {
+  VectorShape a = of(instruction.getOperand(0));
+  const VectorShape b =
+      instruction.getNumOperands() > 1 ? of(instruction.getOperand(1)) : uniformShape;
   a.first.reset();
-  const auto constantOf = [](const Shape& shape) {
-    return shape.kind == Shape::Uniform ? shape.first : std::nullopt;
+  const auto constantOf = [](const VectorShape& shape) {
+    return shape.kind == VectorShape::Uniform ? shape.first : std::nullopt;
   };
   const std::optional<std::int64_t> constant = constantOf(b);
 
@@ -183,7 +184,7 @@ Shape Shapes::ofLinear(const Instruction& instruction) const {
     const std::uint64_t bits = constant.value_or(0);
     if (instruction.getOpcode() != Instruction::And)
       return withinRange(a, *range, bits);
-    const Shape shifted = withinRange(a, *range, countr_zero(bits));
+    const VectorShape shifted = withinRange(a, *range, countr_zero(bits));
     return shifted.hasSteps() ? scaled(shifted, std::uint64_t{1} << countr_zero(bits)) : shifted;
   }
 
@@ -199,15 +200,15 @@ Shape Shapes::ofLinear(const Instruction& instruction) const {
       return scaled(b, *factor);
     return constant ? scaled(a, *constant) : varyingShape;
   case Instruction::Select: {
-    Shape either = meet(b, of(instruction.getOperand(2)));
+    VectorShape either = meet(b, of(instruction.getOperand(2)));
     either.first.reset();
-    return a.kind == Shape::Uniform ? either : varyingShape;
+    return a.kind == VectorShape::Uniform ? either : varyingShape;
   }
   default: return varyingShape;
   }
 }
 
-Shape Shapes::settle(Shape shape, const Type& type) const {
+VectorShape Shapes::settle(VectorShape shape, const Type& type) const {
   if (!shape.hasSteps())
     return varyingShape;
   for (unsigned lane = 0; lane < laneCount; ++lane)
@@ -215,7 +216,7 @@ Shape Shapes::settle(Shape shape, const Type& type) const {
         (wave_.lanes >> lane) & 1 ? SignExtend64(shape.steps[lane], type.getIntegerBitWidth()) : 0;
   if (shape.steps != LaneOffsets{})
     return shape;
-  shape.kind = Shape::Uniform;
+  shape.kind = VectorShape::Uniform;
   return shape.exact ? shape : varyingShape;
 }
 

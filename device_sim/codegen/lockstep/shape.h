@@ -1,8 +1,7 @@
 // How a value differs between the lanes of a wave.
 #pragma once
 
-#include "device_sim/codegen/abi.h"
-#include "device_sim/codegen/kernel_layout.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/wave_shape.h"
 
 #include <llvm/ADT/APInt.h>
@@ -14,7 +13,7 @@
 
 namespace mppasim::codegen {
 
-struct Shape {
+struct VectorShape {
   enum Kind : std::uint8_t {
     Unknown, ///< Not reached by the analysis yet.
     Uniform, ///< The same in all lanes.
@@ -30,11 +29,11 @@ struct Shape {
   std::optional<std::int64_t> first; ///< The first lane's value, if it is a constant.
 
   [[nodiscard]] bool hasSteps() const { return kind == Uniform || kind == Affine; }
-  bool operator==(const Shape&) const = default;
+  bool operator==(const VectorShape&) const = default;
 };
 
 /// The most that can be said of a value that is either `a` or `b` in all lanes.
-Shape meet(const Shape& a, const Shape& b);
+VectorShape meet(const VectorShape& a, const VectorShape& b);
 
 /// The values, as bits of the operand's type, between which an instruction is linear.
 struct LinearRange {
@@ -50,9 +49,9 @@ class Shapes {
 public:
   Shapes(const WaveShape& wave, const KernelLayout& layout) : wave_(wave), layout_(layout) {}
 
-  [[nodiscard]] Shape of(const llvm::Value* value) const;
+  [[nodiscard]] VectorShape of(const llvm::Value* value) const;
   [[nodiscard]] bool isUniform(const llvm::Value* value) const {
-    return of(value).kind == Shape::Uniform;
+    return of(value).kind == VectorShape::Uniform;
   }
 
   /// These give whether the shape changed. It only ever gets less precise.
@@ -60,17 +59,17 @@ public:
   bool makeVarying(const llvm::Instruction& instruction);
 
 private:
-  bool lowerTo(const llvm::Instruction& instruction, const Shape& shape);
-  [[nodiscard]] Shape derive(const llvm::Instruction& instruction) const;
-  [[nodiscard]] Shape ofQuery(const llvm::CallInst& query) const;
-  [[nodiscard]] std::optional<Shape> fold(const llvm::Instruction& instruction) const;
-  [[nodiscard]] Shape ofLinear(const llvm::Instruction& instruction) const;
+  bool lowerTo(const llvm::Instruction& instruction, const VectorShape& shape);
+  [[nodiscard]] VectorShape derive(const llvm::Instruction& instruction) const;
+  [[nodiscard]] VectorShape ofQuery(const llvm::CallInst& query) const;
+  [[nodiscard]] std::optional<VectorShape> fold(const llvm::Instruction& instruction) const;
+  [[nodiscard]] VectorShape ofLinear(const llvm::Instruction& instruction) const;
   /// Wraps the steps to the type's width, and tells a uniform value from an affine one.
-  [[nodiscard]] Shape settle(Shape shape, const llvm::Type& type) const;
+  [[nodiscard]] VectorShape settle(VectorShape shape, const llvm::Type& type) const;
 
   const WaveShape& wave_;
   const KernelLayout& layout_;
-  llvm::DenseMap<const llvm::Value*, Shape> shapes_;
+  llvm::DenseMap<const llvm::Value*, VectorShape> shapes_;
 };
 
 } // namespace mppasim::codegen

@@ -98,7 +98,7 @@ private:
     // Only a step tells what the first lane of an affine value comes to if that lane is idle.
     if (auto* phi = dyn_cast<PHINode>(&instruction)) {
       walk_.carried.push_back(phi);
-      return shapes_.of(phi).kind != Shape::Affine;
+      return shapes_.of(phi).kind != VectorShape::Affine;
     }
     const std::optional<Op> op = opOf(instruction);
     if (op == Op::Load || op == Op::Store)
@@ -119,7 +119,7 @@ private:
     walk_.accesses.push_back(&access);
     walk_.stores |= opOf(access) == Op::Store;
 
-    const Shape shape = shapes_.of(offset);
+    const VectorShape shape = shapes_.of(offset);
     const auto [lowest, highest] = std::ranges::minmax(shape.steps);
     if (*step != 0 &&
         (!shape.hasSteps() || static_cast<std::uint64_t>(highest) - lowest > longestSpan)) {

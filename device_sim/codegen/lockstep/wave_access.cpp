@@ -11,8 +11,8 @@ using namespace llvm;
 namespace {
 
 /// Wider values would make more inline code than they are worth.
-constexpr model::Bytes widestScattered = 64;
-constexpr model::Bytes longestTable = 64 << 10;
+constexpr Bytes widestScattered = 64;
+constexpr Bytes longestTable = 64 << 10;
 
 class AccessEmitter {
 public:
@@ -91,8 +91,8 @@ private:
     };
 
     // A table that is wholly at hand needs no test for each lane.
-    const model::Bytes size = site_.value.size();
-    const model::Bytes longest = site_.space == Space::Global ? b_.pageSize() : longestTable;
+    const Bytes size = site_.value.size();
+    const Bytes longest = site_.space == Space::Global ? b_.pageSize() : longestTable;
     if (const auto table = known.emitExtent(longest - std::min(longest, size))) {
       b_.unlessLikely(isAtHand(table->lowest, table->spread + size), emitChecks);
       return moves_.scattered(data(), offsets);
@@ -134,7 +134,7 @@ private:
   }
 
   /// Whether a stretch of at most a page is in bounds, and the active lanes may use all of it.
-  Value* isAtHand(Value* start, model::Bytes length) {
+  Value* isAtHand(Value* start, Bytes length) {
     Value* inBounds = b_.CreateICmpULT(start, narrowLimit(length));
     if (site_.space != Space::Global)
       return inBounds;
@@ -146,7 +146,7 @@ private:
   }
 
   /// A span in global memory may cover two pages at most.
-  [[nodiscard]] model::Bytes longestInline() const {
+  [[nodiscard]] Bytes longestInline() const {
     return site_.space == Space::Global ? std::min(longestSpan, b_.pageSize()) : longestSpan;
   }
 
@@ -155,11 +155,11 @@ private:
   Value* data() { return b_.regionField(b_.getPtrTy(), region_, offsetof(Region, data)); }
 
   [[nodiscard]] std::optional<Span> findSpan() const {
-    const Shape shape = values_.shapeOf(offset_);
+    const VectorShape shape = values_.shapeOf(offset_);
     if (!shape.hasSteps())
       return std::nullopt;
     const auto [lowest, highest] = std::ranges::minmax(shape.steps);
-    const model::Bytes longest = longestInline();
+    const Bytes longest = longestInline();
     const std::uint64_t spread = static_cast<std::uint64_t>(highest) - lowest;
     if (spread > longest || spread + site_.value.size() > longest)
       return std::nullopt;
@@ -248,7 +248,7 @@ private:
   }
 
   /// As `HostBuilder::offsetLimit`, for an access that must end below 2^31.
-  Value* narrowLimit(model::Bytes size) {
+  Value* narrowLimit(Bytes size) {
     return b_.CreateBinaryIntrinsic(Intrinsic::umin, b_.offsetLimit(region_, size),
                                     b_.getInt64(std::numeric_limits<std::int32_t>::max() - size));
   }

@@ -57,7 +57,7 @@ SmallVector<const WaveTurns::Pause*> WaveTurns::pausesDuring(Instruction& value)
 }
 
 void WaveTurns::spill(Instruction& value, ArrayRef<const Pause*> pauses, bool isInLoop) {
-  const model::Bytes offset = b_.reserveSpill(value.getType());
+  const Bytes offset = b_.reserveSpill(value.getType());
   const auto slotBefore = [&](Instruction* place) {
     b_.SetInsertPoint(place);
     return b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(StrandState, spills)),

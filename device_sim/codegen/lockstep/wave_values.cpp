@@ -42,7 +42,7 @@ Value* WaveValues::stepsHold(Value* value) {
 }
 
 Parts WaveValues::parts(Value* value) {
-  const Shape shape = shapeOf(value);
+  const VectorShape shape = shapeOf(value);
   if (!shape.hasSteps() || !shape.exact) {
     const Entry entry = entries_.lookup(value);
     return entry.emitParts ? entry.emitParts() : entry.parts;
@@ -50,7 +50,7 @@ Parts WaveValues::parts(Value* value) {
   Parts result = split(first(value));
   for (Value*& part : result)
     part = b_.CreateVectorSplat(laneCount, part);
-  if (shape.kind == Shape::Affine)
+  if (shape.kind == VectorShape::Affine)
     result[0] = b_.CreateAdd(result[0], constantLanes(value->getType(), shape.steps));
   return result;
 }

@@ -27,7 +27,7 @@ public:
 
   WaveValues(HostBuilder& builder, const Shapes& shapes) : b_(builder), shapes_(shapes) {}
 
-  [[nodiscard]] Shape shapeOf(const llvm::Value* value) const { return shapes_.of(value); }
+  [[nodiscard]] VectorShape shapeOf(const llvm::Value* value) const { return shapes_.of(value); }
   [[nodiscard]] bool isUniform(const llvm::Value* value) const { return shapes_.isUniform(value); }
 
   void define(const llvm::Value& value, Entry entry) { entries_[&value] = std::move(entry); }

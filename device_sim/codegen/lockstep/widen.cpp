@@ -272,7 +272,7 @@ private:
 
 void widen(Instruction& instruction, HostBuilder& builder, WaveValues& values,
            const HostFeatures& host) {
-  const Shape shape = values.shapeOf(&instruction);
+  const VectorShape shape = values.shapeOf(&instruction);
   if (shape.first)
     return;
   Widener widener(builder, values, host);

@@ -1,8 +1,8 @@
 // A block takes as long as its schedule on the PE's issue slots.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
+#include "device_sim/config/device_keys.h"
 #include "device_sim/model/block_schedule.h"
-#include "device_sim/model/device_keys.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -12,7 +12,6 @@
 namespace mppasim::codegen {
 
 using namespace llvm;
-using model::Cycles;
 using model::Slot;
 
 namespace {
@@ -26,7 +25,7 @@ unsigned elementsOf(const Type* type) {
 /// vector is an operation for each register's worth of elements.
 class BlockTimer : public InstVisitor<BlockTimer> {
 public:
-  BlockTimer(const BasicBlock& block, const model::Device& device)
+  BlockTimer(const BasicBlock& block, const config::Device& device)
       : block_(block), device_(device), costs_(device.costs), schedule_(device.slots) {}
 
   /// Of the instructions that were visited so far.
@@ -130,7 +129,7 @@ public:
 
   void visitCallInst(CallInst& call) {
     if (StringRef name = primitiveOf(call); name.consume_front("sleef_"))
-      runAlone(call, scaled(call, model::mathPrice(device_, name.split('_').first)));
+      runAlone(call, scaled(call, config::mathPrice(device_, name.split('_').first)));
     else if (opOf(call) || name == "check")
       return;
     else if (call.mayHaveSideEffects())
@@ -280,8 +279,8 @@ private:
   }
 
   const BasicBlock& block_;
-  const model::Device& device_;
-  const model::InstructionCosts& costs_;
+  const config::Device& device_;
+  const config::InstructionCosts& costs_;
   model::BlockSchedule schedule_;
   DenseMap<const Value*, SmallVector<Cycles, 4>> ready_; ///< For each element.
   DenseMap<const PHINode*, Cycles> firstUses_;
@@ -302,7 +301,7 @@ bool readsTheClock(const Instruction& instruction, bool kernelPrefetches) {
 
 } // namespace
 
-void chargeCycles(Function& kernel, const model::Device& device, KernelLayout& layout) {
+void chargeCycles(Function& kernel, const config::Device& device, KernelLayout& layout) {
   layout.hasPrefetches = any_of(instructions(kernel), [](const Instruction& instruction) {
     return primitiveOf(instruction) == "prefetch";
   });

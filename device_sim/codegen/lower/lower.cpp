@@ -2,7 +2,7 @@
 
 #include "device_sim/codegen/check/instrument.h"
 #include "device_sim/codegen/lower/ops.h"
-#include "device_sim/codegen/passes.h"
+#include "device_sim/codegen/lower/passes.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
@@ -27,7 +27,7 @@ LoweredKernel readKernel(std::string_view deviceIr, std::string_view name, Check
   kernel.module = readLazily(deviceIr, *kernel.context);
   if (checking != Checking::Off)
     kernel.function =
-        kernel.module->getFunction(std::string(name).append(model::as_written::kernelSuffix));
+        kernel.module->getFunction(std::string(name).append(abi::as_written::kernelSuffix));
   kernel.layout.isAsWritten = kernel.function != nullptr;
   if (!kernel.function)
     kernel.function = kernel.module->getFunction(name);
@@ -91,7 +91,7 @@ ConstantInt* addSite(KernelLayout& layout, Site site, const Instruction& instruc
 }
 
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
-                          const model::Device& device, Checking checking) {
+                          const config::Device& device, Checking checking) {
   LoweredKernel kernel = readKernel(deviceIr, name, checking);
   Function& function = *kernel.function;
   kernel.layout.name = name;

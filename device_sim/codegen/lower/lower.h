@@ -2,8 +2,8 @@
 // results, counts or time is settled here, so that the engines can't disagree on it.
 #pragma once
 
-#include "device_sim/codegen/kernel_layout.h"
-#include "device_sim/model/device.h"
+#include "device_sim/codegen/codegen.h"
+#include "device_sim/config/device.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/LLVMContext.h>
@@ -28,7 +28,7 @@ std::unique_ptr<llvm::Module> readLazily(std::string_view deviceIr, llvm::LLVMCo
 
 /// For checking, it takes the kernel as written if the program has that. Throws CodegenError.
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
-                          const model::Device& device, Checking checking = Checking::Off);
+                          const config::Device& device, Checking checking = Checking::Off);
 
 // The steps, in their order.
 
@@ -37,7 +37,7 @@ void normalize(llvm::Function& kernel, bool keepsDeadCode);
 /// Gives each loop an Op::BackEdge, and tells those that may wait for another work-item.
 void markLoops(llvm::Function& kernel, KernelLayout& layout);
 /// Inserts Op::Charge for the cycles that each block takes.
-void chargeCycles(llvm::Function& kernel, const model::Device& device, KernelLayout& layout);
+void chargeCycles(llvm::Function& kernel, const config::Device& device, KernelLayout& layout);
 /// Replaces variables, parameters, memory instructions and primitives with ops.
 void lowerToOps(llvm::Function& kernel, KernelLayout& layout);
 /// Gives an access that may go to several spaces a copy for each region.

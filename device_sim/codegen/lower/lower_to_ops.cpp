@@ -1,4 +1,4 @@
-#include "device_sim/codegen/abi.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/provenance.h"
@@ -242,7 +242,7 @@ private:
     SmallVector<Value*> cells{site(std::move(service))};
     for (Value* operand : operands) {
       if (operand->getType()->isPointerTy()) {
-        const Place place = provenance_.originOf(operand, *current_).place;
+        const FatPointerValues place = provenance_.originOf(operand, *current_).place;
         cells.append({toCell(place.region), place.offset});
       } else {
         cells.push_back(toCell(operand));
@@ -304,7 +304,7 @@ void lowerValueParameters(Function& kernel, const RegionIndex& regions,
                           const KernelLayout& layout) {
   IRBuilder<> builder(&*kernel.getEntryBlock().getFirstInsertionPt());
   for (Argument& parameter : kernel.args()) {
-    if (const std::optional<model::Bytes> offset = layout.argumentOffsets[parameter.getArgNo()])
+    if (const std::optional<Bytes> offset = layout.argumentOffsets[parameter.getArgNo()])
       parameter.replaceAllUsesWith(
           createOp(builder, Op::Argument, parameter.getType(), {builder.getInt64(*offset)}));
     else if (!parameter.getType()->isPointerTy())

@@ -1,6 +1,6 @@
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
-#include "device_sim/codegen/passes.h"
+#include "device_sim/codegen/lower/passes.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,4 +1,4 @@
-#include "device_sim/codegen/program_data.h"
+#include "device_sim/codegen/lower/program_data.h"
 
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/regions.h"
@@ -8,7 +8,6 @@
 namespace mppasim::codegen {
 
 using namespace llvm;
-using model::Bytes;
 
 namespace {
 

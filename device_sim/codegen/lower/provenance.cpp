@@ -1,6 +1,6 @@
 #include "device_sim/codegen/lower/provenance.h"
 
-#include "device_sim/codegen/abi.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/ops.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -30,9 +30,10 @@ Provenance::Provenance(Function& kernel, const RegionIndex& regions, KernelLayou
     auto* phi = dyn_cast<PHINode>(pointer);
     if (!phi)
       continue;
-    const Place merged = places_[phi];
+    const FatPointerValues merged = places_[phi];
     for (BasicBlock* from : phi->blocks()) {
-      const Place incoming = placeOf(phi->getIncomingValueForBlock(from), *from->getTerminator());
+      const FatPointerValues incoming =
+          placeOf(phi->getIncomingValueForBlock(from), *from->getTerminator());
       cast<PHINode>(merged.region)->addIncoming(incoming.region, from);
       cast<PHINode>(merged.offset)->addIncoming(incoming.offset, from);
     }
@@ -41,17 +42,17 @@ Provenance::Provenance(Function& kernel, const RegionIndex& regions, KernelLayou
 
 void Provenance::follow(Instruction& pointer) {
   IRBuilder<> builder(&pointer);
-  Place place;
+  FatPointerValues place;
   if (auto* address = dyn_cast<GetElementPtrInst>(&pointer)) {
-    const Place base = placeOf(address->getPointerOperand(), pointer);
+    const FatPointerValues base = placeOf(address->getPointerOperand(), pointer);
     Value* step = emitGEPOffset(&builder, kernel_.getDataLayout(), address, true);
     steps_.emplace_back(address, step);
     place = {base.region, builder.CreateAdd(step, base.offset)};
   } else if (isa<AddrSpaceCastInst, BitCastInst, FreezeInst>(pointer)) {
     place = placeOf(pointer.getOperand(0), pointer);
   } else if (auto* select = dyn_cast<SelectInst>(&pointer)) {
-    const Place yes = placeOf(select->getTrueValue(), pointer);
-    const Place no = placeOf(select->getFalseValue(), pointer);
+    const FatPointerValues yes = placeOf(select->getTrueValue(), pointer);
+    const FatPointerValues no = placeOf(select->getFalseValue(), pointer);
     place = {builder.CreateSelect(select->getCondition(), yes.region, no.region),
              builder.CreateSelect(select->getCondition(), yes.offset, no.offset)};
   } else if (isa<PHINode>(pointer)) {
@@ -66,7 +67,7 @@ void Provenance::follow(Instruction& pointer) {
   places_[&pointer] = place;
 }
 
-Place Provenance::placeOf(Value* pointer, Instruction& user) {
+FatPointerValues Provenance::placeOf(Value* pointer, Instruction& user) {
   if (const auto known = places_.find(pointer); known != places_.end())
     return known->second;
   layout_.followsPointers = true;

@@ -1,7 +1,7 @@
 // Follows each pointer back to the region that it came from.
 #pragma once
 
-#include "device_sim/codegen/kernel_layout.h"
+#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/regions.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -9,13 +9,13 @@
 
 namespace mppasim::codegen {
 
-struct Place {
+struct FatPointerValues {
   llvm::Value* region = nullptr; ///< i32
   llvm::Value* offset = nullptr; ///< i64
 };
 
 struct Origin {
-  Place place;
+  FatPointerValues place;
   Space space = Space::Any;
 };
 
@@ -32,14 +32,14 @@ public:
   void lowerAddresses();
 
 private:
-  Place placeOf(llvm::Value* pointer, llvm::Instruction& user);
+  FatPointerValues placeOf(llvm::Value* pointer, llvm::Instruction& user);
   void follow(llvm::Instruction& pointer);
   [[nodiscard]] Space spaceOfRoot(const llvm::Value& root) const;
 
   llvm::Function& kernel_;
   const RegionIndex& regions_;
   KernelLayout& layout_;
-  llvm::DenseMap<llvm::Value*, Place> places_;
+  llvm::DenseMap<llvm::Value*, FatPointerValues> places_;
   std::vector<std::pair<llvm::GetElementPtrInst*, llvm::Value*>> steps_;
 };
 

@@ -9,7 +9,6 @@
 namespace mppasim::codegen {
 
 using namespace llvm;
-using model::Bytes;
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Gives each of a kernel's parameters and variables a region.
 #pragma once
 
-#include "device_sim/codegen/kernel_layout.h"
+#include "device_sim/codegen/codegen.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Function.h>

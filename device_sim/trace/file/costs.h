@@ -1,7 +1,7 @@
 // What a trace counts for a source line and for a PE. schema.sql explains each field.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
 
 #include <array>
 #include <cstdint>
@@ -25,10 +25,10 @@ struct LineCost {
   std::uint64_t writeBacks = 0;
   std::uint64_t prefetches = 0;
   std::uint64_t globalAtomics = 0;
-  model::Bytes bytesUsed = 0;
-  model::Bytes bytesFetched = 0;
-  model::Bytes bytesCopied = 0;
-  model::Cycles stallCycles = 0;
+  Bytes bytesUsed = 0;
+  Bytes bytesFetched = 0;
+  Bytes bytesCopied = 0;
+  Cycles stallCycles = 0;
   std::uint64_t sharedFaults = 0;
   std::uint64_t sharedWriteBacks = 0;
   std::uint64_t sequentialFaults = 0;
@@ -66,7 +66,7 @@ struct PeCost {
   std::uint64_t faults = 0;
   std::uint64_t writeBacks = 0;
   std::uint64_t prefetches = 0;
-  model::Cycles stallCycles = 0;
+  Cycles stallCycles = 0;
 
   bool operator==(const PeCost&) const = default;
 

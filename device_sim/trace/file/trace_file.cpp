@@ -1,6 +1,6 @@
 #include "device_sim/trace/file/trace_file.h"
 
-#include "device_sim/model/device_file.h"
+#include "device_sim/config/device_file.h"
 #include "device_sim/trace/file/trace_format.h"
 
 #include <fmt/core.h>
@@ -36,14 +36,14 @@ std::optional<Enumeration> valueNamed(std::string_view name) {
   return std::nullopt;
 }
 
-void addTransfer(Command& command, const TransferRecord& transfer) {
+void addTransfer(Command& command, const results::TransferRecord& transfer) {
   command.transfers.push_back(transfer);
   if (transfer.isMigration)
     return;
   command.bytes += transfer.bytes;
-  if (transfer.route != Route::InDdr)
-    command.link =
-        transfer.route == Route::ToHost ? model::Direction::ToHost : model::Direction::ToDevice;
+  if (transfer.route != results::Route::InDdr)
+    command.link = transfer.route == results::Route::ToHost ? model::Direction::ToHost
+                                                            : model::Direction::ToDevice;
 }
 
 } // namespace
@@ -81,7 +81,7 @@ void TraceFile::loadRun() {
   std::string name;
   std::string text;
   for (Query row = database_.query("SELECT id, toml FROM device"); row.next(id, text);)
-    devices_[id] = model::DeviceFile::parse(text, database_.path().string()).device();
+    devices_[id] = config::DeviceFile::parse(text, database_.path().string()).device();
   for (Query row = database_.query("SELECT id, name, text FROM source"); row.next(id, name, text);)
     sources_.emplace(id, Source(name, text));
 
@@ -125,7 +125,7 @@ void TraceFile::loadKernels() {
 }
 
 void TraceFile::loadLines() {
-  std::map<std::pair<Id, Place>, Line> lines;
+  std::map<std::pair<Id, SourceLocation>, Line> lines;
   Query row = database_.query(
       "SELECT kernel, weight, 1.0 * stalled_ns / max(weight * profile_use.stall_cycles, 1), "
       "profile_line.* "
@@ -134,7 +134,7 @@ void TraceFile::loadLines() {
   std::uint64_t weight = 0;
   double nsPerStallCycle = 0;
   Id profile = 0;
-  Place place;
+  SourceLocation place;
   for (Id buffer = 0;
        row.next(id, weight, nsPerStallCycle, profile, place.source, place.line, buffer);) {
     Share share{readCost<LineCost>(row, weight)};
@@ -177,14 +177,14 @@ const Source& TraceFile::source(Id id) const {
   return found->second;
 }
 
-std::vector<model::Finding> TraceFile::findings() const {
-  std::vector<model::Finding> findings;
+std::vector<results::Finding> TraceFile::findings() const {
+  std::vector<results::Finding> findings;
   Query row =
       database_.query("SELECT kind, kernel, file, line, message FROM finding ORDER BY rowid");
   std::string kind;
-  for (model::Finding finding;
+  for (results::Finding finding;
        row.next(kind, finding.kernel, finding.file, finding.line, finding.message);) {
-    if (const auto known = valueNamed<model::FindingKind>(kind)) {
+    if (const auto known = valueNamed<results::FindingKind>(kind)) {
       finding.kind = *known;
       findings.push_back(finding);
     }
@@ -199,7 +199,7 @@ model::Activity TraceFile::activity() const {
       "         0 AS migrated, end_ns FROM launch UNION ALL"
       "  SELECT command, 0, 0, bytes * (route = ?1), bytes * (route != ?1), bytes * migrates, "
       "         end_ns FROM transfer) GROUP BY command / ?2",
-      nameOf(Route::InDdr), idsPerProcess);
+      nameOf(results::Route::InDdr), idsPerProcess);
   model::Activity all;
   for (model::Activity process;
        row.next(process.peCycles, process.unitBytes, process.ddrBytes, process.hostLinkBytes,
@@ -277,7 +277,7 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
   Query row = database_.query("SELECT pooled, launch.* FROM launch JOIN profile ON profile.id = "
                               "launch.profile ORDER BY command, launch.id");
   Launch launch;
-  LaunchRecord& record = launch.record;
+  results::LaunchRecord& record = launch.record;
   Id profile = 0;
   std::string engine;
   for (bool isPooled = false;
@@ -292,7 +292,7 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
       missing("the group size of launch", launch.id);
     record.sequence = launch.command % idsPerProcess;
     record.kernel = kernel(launch.kernel).name;
-    record.engine = valueNamed<model::Engine>(engine).value_or(model::Engine::Fibers);
+    record.engine = valueNamed<config::Engine>(engine).value_or(config::Engine::Fibers);
     launch.cost = isPooled ? std::nullopt : std::optional(costOf(profile));
     visit(launch);
   }
@@ -313,10 +313,10 @@ void TraceFile::forEachCommand(const Visitor<Command>& visit) const {
     Query transfers = database_.query(
         "SELECT board, route, migrates, bytes, start_ns, end_ns FROM transfer WHERE command = ?",
         command.id);
-    for (TransferRecord transfer;
+    for (results::TransferRecord transfer;
          transfers.next(transfer.board, route, transfer.isMigration, transfer.bytes,
                         transfer.interval.start, transfer.interval.end);) {
-      transfer.route = valueNamed<Route>(route).value_or(Route::InDdr);
+      transfer.route = valueNamed<results::Route>(route).value_or(results::Route::InDdr);
       addTransfer(command, transfer);
     }
     Query waits = database_.query("SELECT waits_for FROM dependency WHERE command = ?", command.id);

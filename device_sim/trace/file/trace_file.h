@@ -1,9 +1,9 @@
 // Reads a trace. Totals are loaded at once; launches, commands and faults are streamed.
 #pragma once
 
+#include "device_sim/results/run_log.h"
 #include "device_sim/trace/file/costs.h"
 #include "device_sim/trace/file/database.h"
-#include "device_sim/trace/run_log.h"
 
 #include <functional>
 #include <map>
@@ -15,7 +15,7 @@ namespace mppasim::trace {
 struct Run {
   std::string writer;
   std::string command;
-  model::Device device;
+  config::Device device;
   std::uint64_t faultBudget = 0;
   bool hasEnded = false;
   std::optional<int> exitStatus; ///< Empty unless the launcher saw the end.
@@ -45,11 +45,11 @@ private:
   std::vector<std::string> lines_;
 };
 
-struct Place {
+struct SourceLocation {
   Id source = 0;
   unsigned line = 0;
 
-  auto operator<=>(const Place&) const = default;
+  auto operator<=>(const SourceLocation&) const = default;
 };
 
 /// Costs summed over a kernel's launches.
@@ -68,22 +68,22 @@ struct Share {
 struct Buffer : Share {
   std::string name;
   std::optional<unsigned> parameter;
-  model::Bytes size = 0;
+  Bytes size = 0;
 };
 
 struct Line : Share {
-  Place place;
+  SourceLocation place;
   std::map<Id, Share> buffers; ///< By `Kernel::buffers`' keys.
 };
 
 struct Kernel {
   Id id = 0;
   std::string name;
-  Place place;
-  model::Device device;
+  SourceLocation place;
+  config::Device device;
   std::uint64_t launches = 0;
-  model::Nanoseconds time = 0;
-  model::Nanoseconds stalled = 0;
+  Nanoseconds time = 0;
+  Nanoseconds stalled = 0;
   model::Counters counters;
   std::uint64_t faultsKept = 0; ///< Individually.
   LineCost cost;                ///< Of all lines.
@@ -99,8 +99,8 @@ struct PeTotal {
 
 struct UnitTotal {
   unsigned unit = 0;
-  model::Cycles cycles = 0;
-  model::Cycles computing = 0;
+  Cycles cycles = 0;
+  Cycles computing = 0;
 };
 
 struct Launch {
@@ -109,14 +109,14 @@ struct Launch {
   Id parent = 0;
   Id kernel = 0;
   unsigned unitsOffered = 0;
-  LaunchRecord record;
+  results::LaunchRecord record;
   std::optional<LineCost> cost; ///< Of all lines; empty for a pooled launch.
 };
 
 struct MemoryUse {
   std::uint64_t allocation = 0;
-  model::Bytes origin = 0;
-  model::Bytes size = 0;
+  Bytes origin = 0;
+  Bytes size = 0;
   bool writes = false;
 };
 
@@ -129,10 +129,10 @@ struct Command {
   std::string type;
   int status = 0;
   Id follows = 0;
-  model::Nanoseconds queued = 0;
+  Nanoseconds queued = 0;
   model::Interval interval;
-  std::vector<TransferRecord> transfers;
-  model::Bytes bytes = 0;               ///< Of its transfers, without migrations.
+  std::vector<results::TransferRecord> transfers;
+  Bytes bytes = 0;                      ///< Of its transfers, without migrations.
   std::optional<model::Direction> link; ///< If those cross the host link.
   Id kernel = 0;                        ///< Of a launch.
   unsigned unitsOffered = 0;
@@ -155,7 +155,7 @@ public:
   [[nodiscard]] const Kernel& kernel(Id id) const;
   [[nodiscard]] const std::map<Id, Source>& sources() const { return sources_; }
   [[nodiscard]] const Source& source(Id id) const;
-  [[nodiscard]] std::vector<model::Finding> findings() const;
+  [[nodiscard]] std::vector<results::Finding> findings() const;
   /// Processes count as having run one after the other.
   [[nodiscard]] model::Activity activity() const;
   /// What a reader must know about how complete the trace is, in whole sentences.
@@ -181,7 +181,7 @@ private:
 
   Database database_;
   Run run_;
-  std::map<Id, model::Device> devices_;
+  std::map<Id, config::Device> devices_;
   std::map<Id, Source> sources_;
   std::vector<Kernel> kernels_;
   std::map<Id, std::size_t> kernelPlaces_;

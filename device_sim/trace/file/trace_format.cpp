@@ -1,6 +1,6 @@
 #include "device_sim/trace/file/trace_format.h"
 
-#include "device_sim/model/device_file.h"
+#include "device_sim/config/device_file.h"
 
 #include <fmt/core.h>
 
@@ -88,7 +88,7 @@ bool isAbsentOrEmpty(const fs::path& path) {
 
 } // namespace
 
-Database startTrace(const fs::path& path, const model::Device& device, std::string_view command,
+Database startTrace(const fs::path& path, const config::Device& device, std::string_view command,
                     const Budgets& budgets) {
   if (!isAbsentOrEmpty(path))
     requireTrace(path, true);
@@ -143,8 +143,8 @@ void discardTrace(const fs::path& path) {
           fmt::format("can't write the trace '{}': {}", path.string(), error.message()));
 }
 
-Id idOfDevice(const Database& database, const model::Device& device) {
-  const std::string text = model::DeviceFile(device).text();
+Id idOfDevice(const Database& database, const config::Device& device) {
+  const std::string text = config::DeviceFile(device).text();
   database.run("INSERT OR IGNORE INTO device (name, toml) VALUES (?, ?)", device.name, text);
   return database.number("SELECT id FROM device WHERE toml = ?", text);
 }

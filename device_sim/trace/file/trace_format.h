@@ -1,9 +1,9 @@
 // Makes trace files, and tells them from other files.
 #pragma once
 
-#include "device_sim/model/device.h"
+#include "device_sim/config/device.h"
+#include "device_sim/results/run_log.h"
 #include "device_sim/trace/file/database.h"
-#include "device_sim/trace/run_log.h"
 
 namespace mppasim::trace {
 
@@ -24,7 +24,7 @@ struct Budgets {
 
 /// Makes a trace without launches, unless the file is a trace already, and opens it for the
 /// processes of a run to write at the same time. Throws TraceError for any other file with content.
-Database startTrace(const std::filesystem::path& path, const model::Device& device,
+Database startTrace(const std::filesystem::path& path, const config::Device& device,
                     std::string_view command, const Budgets& budgets);
 
 /// Throws TraceError unless the file is a whole trace in a format that this version knows.
@@ -36,16 +36,16 @@ void sealTrace(const Database& database);
 /// Removes a trace or an empty file, and leaves no file as it is. Throws TraceError for any other.
 void discardTrace(const std::filesystem::path& path);
 
-constexpr std::string_view nameOf(Route route) {
+constexpr std::string_view nameOf(results::Route route) {
   switch (route) {
-  case Route::ToBoard: return "to_board";
-  case Route::ToHost: return "to_host";
-  case Route::InDdr: return "in_ddr";
+  case results::Route::ToBoard: return "to_board";
+  case results::Route::ToHost: return "to_host";
+  case results::Route::InDdr: return "in_ddr";
   }
   return "unknown";
 }
 
 /// Finds or adds the device's row.
-Id idOfDevice(const Database& database, const model::Device& device);
+Id idOfDevice(const Database& database, const config::Device& device);
 
 } // namespace mppasim::trace

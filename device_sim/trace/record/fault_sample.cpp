@@ -29,7 +29,7 @@ void FaultSample::thinTo(std::size_t size) {
     return;
   const auto firstDropped = faults_.begin() + static_cast<std::ptrdiff_t>(size);
   std::ranges::nth_element(faults_, firstDropped, {}, [](const SampledFault& fault) {
-    return std::uint64_t{fault.rank} << 32 | std::uint64_t{fault.share} << 16 | fault.pe;
+    return std::uint64_t{fault.rank} << 32 | std::uint64_t{fault.chunk} << 16 | fault.pe;
   });
   highestRank_ = firstDropped->rank;
   faults_.resize(size);

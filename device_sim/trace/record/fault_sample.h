@@ -1,7 +1,7 @@
 // Picks the faults of a launch that are kept individually.
 #pragma once
 
-#include "device_sim/model/observer.h"
+#include "device_sim/model/probe.h"
 #include "device_sim/trace/file/costs.h"
 
 #include <atomic>
@@ -12,9 +12,9 @@ namespace mppasim::trace {
 
 struct SampledFault {
   std::uint32_t rank = 0;
-  std::uint16_t share = 0;
+  std::uint16_t chunk = 0;
   std::uint16_t pe = 0;
-  model::Cycles time = 0;
+  Cycles time = 0;
   model::Extent group{};
   unsigned localIndex = 0;
   std::uint32_t site = 0;
@@ -32,8 +32,8 @@ static_assert(std::has_unique_object_representations_v<SampledFault>);
 class FaultSample {
 public:
   /// Multiples of the golden ratio are spread evenly, and don't resonate with a kernel's loops.
-  static std::uint32_t rankOf(std::uint32_t fetch, std::uint32_t share, std::uint32_t pe) {
-    return fetch * 0x9e37'79b9 + share * 0x6a09'e667 + pe * 0xbb67'ae85;
+  static std::uint32_t rankOf(std::uint32_t fetch, std::uint32_t chunk, std::uint32_t pe) {
+    return fetch * 0x9e37'79b9 + chunk * 0x6a09'e667 + pe * 0xbb67'ae85;
   }
 
   void reset(std::size_t capacity);

@@ -2,25 +2,25 @@
 
 namespace mppasim::trace {
 
-void LaunchProfiler::begin(const model::ObservedLaunch& launch, std::size_t shares) {
+void LaunchProfiler::begin(const model::ObservedLaunch& launch, std::size_t chunks) {
   launch_ = launch;
   accesses_.clear();
-  pes_.assign(shares * launch.pes, {});
+  pes_.assign(chunks * launch.pes, {});
 }
 
-model::UnitObserver& LaunchProfiler::observe(std::size_t share, const model::UnitClock& clock) {
+model::UnitProbe& LaunchProfiler::observe(std::size_t chunk, const model::UnitClock& clock) {
   const std::scoped_lock lock(mutex_);
   if (idle_.empty())
     idle_.push_back(units_.emplace_back(std::make_unique<UnitProfiler>(*this)).get());
   UnitProfiler& unit = *idle_.back();
   idle_.pop_back();
-  unit.start(share, clock);
+  unit.start(chunk, clock);
   return unit;
 }
 
 void LaunchProfiler::collect(UnitProfiler& unit) {
   for (unsigned pe = 0; pe < launch_.pes; ++pe)
-    pes_[unit.share() * launch_.pes + pe] = unit.costOf(pe);
+    pes_[unit.chunk() * launch_.pes + pe] = unit.costOf(pe);
 
   const std::scoped_lock lock(mutex_);
   for (const AccessCost& own : unit.accesses()) {

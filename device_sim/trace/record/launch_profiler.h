@@ -9,26 +9,26 @@ namespace mppasim::trace {
 
 /// An object serves one launch after the other. Its memory grows with the pages that a unit
 /// touches, but not with the number of faults.
-class LaunchProfiler final : public model::LaunchObserver {
+class LaunchProfiler final : public model::LaunchProbe {
 public:
-  explicit LaunchProfiler(model::Device device) : device_(std::move(device)) {}
+  explicit LaunchProfiler(config::Device device) : device_(std::move(device)) {}
 
   [[nodiscard]] bool wantsDetail() const override { return true; }
-  void begin(const model::ObservedLaunch& launch, std::size_t shares) override;
-  model::UnitObserver& observe(std::size_t share, const model::UnitClock& clock) override;
+  void begin(const model::ObservedLaunch& launch, std::size_t chunks) override;
+  model::UnitProbe& observe(std::size_t chunk, const model::UnitClock& clock) override;
   /// Takes a unit's results, and frees it for another share.
   void collect(UnitProfiler& unit);
 
-  [[nodiscard]] const model::Device& device() const { return device_; }
+  [[nodiscard]] const config::Device& device() const { return device_; }
   [[nodiscard]] const model::ObservedLaunch& launch() const { return launch_; }
   [[nodiscard]] FaultSample& sample() { return sample_; }
   [[nodiscard]] const std::map<Access, AccessCost>& accesses() const { return accesses_; }
-  [[nodiscard]] std::span<const PeCost> pesOf(std::size_t share) const {
-    return std::span(pes_).subspan(share * launch_.pes, launch_.pes);
+  [[nodiscard]] std::span<const PeCost> pesOf(std::size_t chunk) const {
+    return std::span(pes_).subspan(chunk * launch_.pes, launch_.pes);
   }
 
 private:
-  model::Device device_;
+  config::Device device_;
   model::ObservedLaunch launch_;
   FaultSample sample_;
 

@@ -10,8 +10,6 @@
 namespace mppasim::trace {
 namespace {
 
-using model::Bytes;
-
 /// An INSERT that adds to the counts of a row that exists, as a pooled profile needs.
 template <typename Cost>
 std::string insertOrAdd(std::string_view table, std::string_view keyParameters) {
@@ -142,7 +140,7 @@ private:
     return buffer.id;
   }
 
-  [[nodiscard]] model::Nanoseconds startOf(const model::UnitBooking& booking) const {
+  [[nodiscard]] Nanoseconds startOf(const model::UnitBooking& booking) const {
     return booking.interval.start - record_.timing.interval.start;
   }
 
@@ -150,11 +148,11 @@ private:
     Digest digest;
     for (const auto& [key, cost] : lines_)
       digest.addEach(key, cost);
-    for (std::size_t share = 0; share < launch_.bookings.size(); ++share) {
-      const model::UnitBooking& booking = launch_.bookings[share];
-      const model::UnitCost& cost = launch_.cost.units[share];
+    for (std::size_t chunk = 0; chunk < launch_.bookings.size(); ++chunk) {
+      const model::UnitBooking& booking = launch_.bookings[chunk];
+      const model::UnitCost& cost = launch_.cost.units[chunk];
       digest.addEach(booking.unit, startOf(booking), cost.total, cost.computing);
-      digest.add(profiler_.pesOf(share));
+      digest.add(profiler_.pesOf(chunk));
     }
     return digest.value();
   }
@@ -170,7 +168,7 @@ private:
       spendRows(rows);
     else
       digest = 0;
-    model::Cycles stallCycles = 0;
+    Cycles stallCycles = 0;
     for (const auto& [key, cost] : lines_)
       stallCycles += cost.stallCycles;
     const Id profile = database_.number(
@@ -190,16 +188,16 @@ private:
 
     for (const auto& [key, cost] : lines_)
       runWith(database_.query(addLine->c_str(), profile, key.source, key.line, key.buffer), cost);
-    for (std::size_t share = 0; share < launch_.bookings.size(); ++share) {
-      const model::UnitBooking& booking = launch_.bookings[share];
-      const model::UnitCost& cost = launch_.cost.units[share];
+    for (std::size_t chunk = 0; chunk < launch_.bookings.size(); ++chunk) {
+      const model::UnitBooking& booking = launch_.bookings[chunk];
+      const model::UnitCost& cost = launch_.cost.units[chunk];
       database_.run("INSERT INTO profile_unit VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
                     "busy_ns = busy_ns + excluded.busy_ns, cycles = cycles + excluded.cycles, "
                     "computing_cycles = computing_cycles + excluded.computing_cycles",
                     profile, booking.unit, startOf(booking), booking.interval.length(), cost.total,
                     cost.computing);
       for (unsigned pe = 0; pe < observed_.pes; ++pe)
-        if (const PeCost& own = profiler_.pesOf(share)[pe]; own != PeCost{})
+        if (const PeCost& own = profiler_.pesOf(chunk)[pe]; own != PeCost{})
           runWith(database_.query(addPe->c_str(), profile, booking.unit, pe), own);
     }
   }
@@ -257,12 +255,12 @@ private:
   /// Gives the first one's id.
   Id keepFaults(std::span<SampledFault> faults) {
     std::ranges::sort(faults, {}, [](const SampledFault& fault) {
-      return std::tuple(fault.time, fault.share, fault.pe, fault.rank);
+      return std::tuple(fault.time, fault.chunk, fault.pe, fault.rank);
     });
-    const model::Device& device = profiler_.device();
+    const config::Device& device = profiler_.device();
     const Id first = database_.number("SELECT ifnull(max(id), 0) + 1 FROM kept_fault");
     for (const SampledFault& fault : faults) {
-      const model::UnitBooking& booking = launch_.bookings[fault.share];
+      const model::UnitBooking& booking = launch_.bookings[fault.chunk];
       const model::ObservedSite& site = observed_.sites[fault.site];
       const auto [buffer, page] = locate(fault.page, fault.region);
       const auto [evictedBuffer, evictedPage] = locate(fault.evicted, fault.region);
@@ -323,7 +321,7 @@ private:
   const LaunchOwner& owner_;
   TracedProgram& program_;
   const FinishedLaunch& launch_;
-  const LaunchRecord& record_;
+  const results::LaunchRecord& record_;
   LaunchProfiler& profiler_;
   const model::ObservedLaunch& observed_;
   TracedProgram::Kernel& kernel_;

@@ -1,9 +1,9 @@
 // Turns a profiled launch into rows of the trace.
 #pragma once
 
+#include "device_sim/results/what_if.h"
 #include "device_sim/trace/file/trace_file.h"
 #include "device_sim/trace/record/launch_profiler.h"
-#include "device_sim/trace/what_if.h"
 
 namespace mppasim::trace {
 
@@ -14,7 +14,7 @@ struct TracedProgram {
 
   struct Buffer {
     Id id = 0;
-    model::Bytes size = 0;
+    Bytes size = 0;
   };
   struct Kernel {
     Id id = 0;
@@ -31,13 +31,13 @@ struct TracedProgram {
 
 /// A launch that has run and has its place on the timeline.
 struct FinishedLaunch {
-  const LaunchRecord& record;
+  const results::LaunchRecord& record;
   const model::LaunchCost& cost;
   std::span<const model::UnitBooking> bookings; ///< One for each of `cost.units`.
   unsigned unitsOffered = 0;
   std::uint64_t number = 0; ///< From 1, within the process.
   std::uint64_t parent = 0; ///< The number of the launch that enqueued it, if any.
-  WhatIf whatIf;            ///< If it has points, they replace the kernel's.
+  results::WhatIf whatIf;   ///< If it has points, they replace the kernel's.
 };
 
 struct LaunchOwner {

@@ -24,7 +24,7 @@ std::string ownCommandLine() {
 
 } // namespace
 
-Recorder::Recorder(const model::Settings& settings) : settings_(settings) {}
+Recorder::Recorder(const config::Settings& settings) : settings_(settings) {}
 
 /// Not before the first command, whose thread blocks the signal that a limit on file sizes raises.
 void Recorder::open() {
@@ -93,7 +93,7 @@ void Recorder::record(TracedProgram& program, const FinishedLaunch& launch,
   spareProfiler_ = std::move(profiler);
 }
 
-void Recorder::record(const TransferRecord& transfer) {
+void Recorder::record(const results::TransferRecord& transfer) {
   const std::scoped_lock lock(mutex_);
   transfers_.push_back(transfer);
 }
@@ -118,7 +118,7 @@ void Recorder::record(TracedQueue& queue, const CommandRecord& command) {
                    idInProcess(process_, other));
     for (const MemoryUse& use : command.uses)
       addMemoryUse(database, id, use);
-    for (std::size_t step = 0; const TransferRecord& transfer : transfers_)
+    for (std::size_t step = 0; const results::TransferRecord& transfer : transfers_)
       database.run("INSERT INTO transfer VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, step++,
                    transfer.board, nameOf(transfer.route), transfer.isMigration, transfer.bytes,
                    transfer.interval.start, transfer.interval.end);
@@ -127,7 +127,7 @@ void Recorder::record(TracedQueue& queue, const CommandRecord& command) {
   transfers_.clear();
 }
 
-void Recorder::record(const model::Finding& finding) {
+void Recorder::record(const results::Finding& finding) {
   const std::scoped_lock lock(mutex_);
   attempt([&](const Database& database) {
     database.run("INSERT OR IGNORE INTO finding VALUES (?, ?, ?, ?, ?)", nameOf(finding.kind),

@@ -21,7 +21,7 @@ struct CommandRecord {
   std::string_view type;
   bool isBarrier = false;
   int status = 0;
-  model::Nanoseconds queued = 0;
+  Nanoseconds queued = 0;
   model::Interval interval;
   std::vector<std::uint64_t> waitsFor; ///< By their sequence numbers.
   std::vector<MemoryUse> uses;         ///< Unless it is a launch, whose uses are observed.
@@ -30,17 +30,17 @@ struct CommandRecord {
 /// A command is committed before the program can learn that it has ended, so a crash loses none.
 /// A failure to write is reported and ends the recording, but never disturbs the program.
 /// Thread-safe.
-class Recorder final : public RunListener {
+class Recorder final : public results::RunListener {
 public:
-  explicit Recorder(const model::Settings& settings);
+  explicit Recorder(const config::Settings& settings);
 
   /// The observer for a launch that is about to run, or null if recording has ended.
   std::unique_ptr<LaunchProfiler> watch(const TracedProgram& program, std::string_view kernel);
   void record(TracedProgram& program, const FinishedLaunch& launch,
               std::unique_ptr<LaunchProfiler> profiler);
   void record(TracedQueue& queue, const CommandRecord& command);
-  void record(const TransferRecord& transfer) override;
-  void record(const model::Finding& finding) override;
+  void record(const results::TransferRecord& transfer) override;
+  void record(const results::Finding& finding) override;
 
   /// Closes the file, as the process exits.
   void finish();
@@ -53,7 +53,7 @@ private:
   void begin(const Database& database);
   void commit(const Database& database);
 
-  model::Settings settings_;
+  config::Settings settings_;
   std::mutex mutex_;
   std::optional<Database> database_;
   std::unique_ptr<LaunchProfiler> spareProfiler_;
@@ -62,7 +62,7 @@ private:
   Id process_ = 0;
   bool isWriting_ = false;
   bool hasStopped_ = false;
-  std::vector<TransferRecord> transfers_; ///< Of the command that is running.
+  std::vector<results::TransferRecord> transfers_; ///< Of the command that is running.
 };
 
 } // namespace mppasim::trace

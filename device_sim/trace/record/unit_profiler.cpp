@@ -7,9 +7,7 @@
 
 namespace mppasim::trace {
 
-using model::Bytes;
 using model::Cause;
-using model::Cycles;
 using model::Page;
 using model::PeSet;
 
@@ -34,9 +32,9 @@ unsigned UnitProfiler::countOf(Mask mask) {
       visit(static_cast<unsigned>(std::countr_zero(mask)));
 }
 
-void UnitProfiler::start(std::size_t share, const model::UnitClock& clock) {
+void UnitProfiler::start(std::size_t chunk, const model::UnitClock& clock) {
   const model::ObservedLaunch& launch = launch_.launch();
-  share_ = share;
+  chunk_ = chunk;
   clock_ = &clock;
   pageSize_ = launch_.device().pageSize;
   pagesPerPe_ = launch_.device().pagesPerPe;
@@ -142,16 +140,16 @@ void UnitProfiler::countSequentialFaults(LineCost& line, Page page, auto pes, Ma
 void UnitProfiler::sample(const Cause& cause, auto pes, const History& history, Page page,
                           Page evicted) {
   const std::uint32_t highestRank = launch_.sample().highestRank();
-  const auto share = static_cast<std::uint16_t>(share_);
+  const auto chunk = static_cast<std::uint16_t>(chunk_);
   pes.forEach(pes.mask, [&](unsigned lane) {
     const auto pe = static_cast<std::uint16_t>(pes.block * blockSize + lane);
-    const std::uint32_t rank = FaultSample::rankOf(blocks_[pes.block].fetches[lane], share, pe);
+    const std::uint32_t rank = FaultSample::rankOf(blocks_[pes.block].fetches[lane], chunk, pe);
     if (rank > highestRank)
       return;
     FaultKind kind = FaultKind::FirstTouch;
     if ((history.held >> lane & 1) != 0)
       kind = (history.flushed >> lane & 1) != 0 ? FaultKind::AfterBarrier : FaultKind::Capacity;
-    sampled_.push_back({rank, share, pe, clock_->now(pe), *cause.group, cause.itemOnPe0 + pe,
+    sampled_.push_back({rank, chunk, pe, clock_->now(pe), *cause.group, cause.itemOnPe0 + pe,
                         cause.site, cause.region, page, evicted, kind});
   });
   if (sampled_.size() >= faultsPerOffer) {

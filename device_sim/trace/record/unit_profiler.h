@@ -27,13 +27,13 @@ struct AccessCost {
 
 /// Every count depends only on each PE's own events, or on the set of a work-group's, and so is the
 /// same on both engines. An object serves one share after the other.
-class UnitProfiler final : public model::UnitObserver {
+class UnitProfiler final : public model::UnitProbe {
 public:
   explicit UnitProfiler(LaunchProfiler& launch) : launch_(launch) {}
 
-  void start(std::size_t share, const model::UnitClock& clock);
+  void start(std::size_t chunk, const model::UnitClock& clock);
 
-  [[nodiscard]] std::size_t share() const { return share_; }
+  [[nodiscard]] std::size_t chunk() const { return chunk_; }
   [[nodiscard]] std::span<const AccessCost> accesses() const { return accesses_; }
   [[nodiscard]] PeCost costOf(unsigned pe) const;
 
@@ -99,27 +99,26 @@ private:
   };
 
   void fault(const model::Cause& cause, model::PeSet set, model::Page page, model::Page evicted,
-             model::Cycles stall) override;
+             Cycles stall) override;
   void writeBack(const model::Cause& cause, model::PeSet set, model::Page page,
-                 model::Cycles stall) override;
+                 Cycles stall) override;
   void prefetch(const model::Cause& cause, model::PeSet set, model::Page page, model::Page evicted,
-                model::Cycles stall) override;
+                Cycles stall) override;
   void awaitPrefetch(const model::Cause& cause, model::PeSet set, model::Page page,
-                     model::Cycles stall) override;
+                     Cycles stall) override;
   void flush(model::PeSet set, model::Page page) override;
-  void bypass(const model::Cause& cause, model::PeSet set, model::Bypass kind, model::Bytes each,
-              model::Cycles stall) override;
-  void use(std::uint32_t site, std::uint32_t region, model::Bytes bytes) override;
+  void bypass(const model::Cause& cause, model::PeSet set, model::Bypass kind, Bytes each,
+              Cycles stall) override;
+  void use(std::uint32_t site, std::uint32_t region, Bytes bytes) override;
   void finish() override;
 
   static unsigned countOf(Mask mask);
   void noteFault(const model::Cause& cause, auto pes, model::Page page, model::Page evicted,
-                 model::Cycles stall);
+                 Cycles stall);
   Index indexOf(Access access);
   Index indexOfRare(Access access);
   Index historyOf(model::Page page, unsigned block);
-  void charge(LineCost& line, auto pes, model::Cycles stall,
-              std::uint64_t PeCost::* count = nullptr);
+  void charge(LineCost& line, auto pes, Cycles stall, std::uint64_t PeCost::* count = nullptr);
   void noteFetch(History& history, auto pes);
   void countNearFaults(LineCost& line, const History& history, auto pes, Mask mask) const;
   void countSequentialFaults(LineCost& line, model::Page page, auto pes, Mask mask) const;
@@ -130,9 +129,9 @@ private:
   void endGroup();
 
   LaunchProfiler& launch_;
-  std::size_t share_ = 0;
+  std::size_t chunk_ = 0;
   const model::UnitClock* clock_ = nullptr;
-  model::Bytes pageSize_ = 0;
+  Bytes pageSize_ = 0;
   unsigned pagesPerPe_ = 0;
   bool samples_ = false;
 

@@ -1,7 +1,7 @@
 #include "device_sim/check/byte_set.h"
 #include "device_sim/check/ordering.h"
-#include "device_sim/check/suppressions.h"
-#include "device_sim/model/settings.h"
+#include "device_sim/config/settings.h"
+#include "device_sim/results/suppressions.h"
 #include "tests/support/process.h"
 
 #include <gmock/gmock.h>
@@ -217,8 +217,8 @@ TEST(Suppressions, AMistakeNamesItsLine) {
   const auto errorFor = [&](const std::string& text) -> std::string {
     writeFile(folder / "rules", text);
     try {
-      const check::Suppressions rules(folder / "rules");
-    } catch (const model::SettingsError& error) {
+      const results::Suppressions rules(folder / "rules");
+    } catch (const config::SettingsError& error) {
       return error.what();
     }
     return "";
@@ -265,8 +265,8 @@ TEST(ByteSet, AgreesWithABitset) {
 
 /// Random releases and acquires among interleaved groups, against sets of all that each knows.
 TEST(Ordering, AgreesWithExplicitSets) {
-  using model::as_written::AtomicForm;
-  using model::as_written::Order;
+  using abi::as_written::AtomicForm;
+  using abi::as_written::Order;
   constexpr unsigned groups = 6;
   constexpr auto global = check::SharedSpace::Global;
   std::mt19937 random(2);

@@ -1,5 +1,5 @@
 #include "device_sim/codegen/jit.h"
-#include "device_sim/model/device_file.h"
+#include "device_sim/config/device_file.h"
 #include "runtime/compiler/compiler.h"
 #include "tests/support/process.h"
 
@@ -28,7 +28,7 @@ protected:
     return lockstepObstacle(describeKernel(*module->bitcode, "k", device), device);
   }
 
-  model::Device device = model::presetDevice("mppa256");
+  config::Device device = config::presetDevice("mppa256");
 };
 
 // The engines' tests run such code only on a host that has AVX-512. This much works on any.
@@ -49,7 +49,7 @@ TEST_F(Codegen, CachesCodeUnderAllThatItDependsOn) {
   const auto module = build("kernel void k(global int* p) { *p = 1; } kernel void other() {}");
   const WaveShape row = WaveShape::of({16, 1, 1}, 16);
   const auto jitFor = [&](const char* settings, const char* cpu = "") {
-    return Jit(model::presetDevice("mppa256", settings), cpu, Checking::Off, {}, cache);
+    return Jit(config::presetDevice("mppa256", settings), cpu, Checking::Off, {}, cache);
   };
 
   for (int process = 0; process < 2; ++process) {
@@ -98,7 +98,7 @@ TEST_F(Codegen, TellsLoopsThatNeverWait) {
 }
 
 TEST_F(Codegen, LockstepHasOnlySixteenLanes) {
-  device = model::presetDevice("mppa256", "pes_per_unit=32");
+  device = config::presetDevice("mppa256", "pes_per_unit=32");
   EXPECT_THAT(obstacleFor("*p = n;"), Optional(HasSubstr("32 PEs")));
 }
 

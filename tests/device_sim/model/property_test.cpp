@@ -1,5 +1,5 @@
 // What must hold of the times of any program on any device, tried on random ones of both.
-#include "device_sim/model/device_file.h"
+#include "device_sim/config/device_file.h"
 #include "device_sim/model/memory_system.h"
 #include "device_sim/model/timeline.h"
 
@@ -23,10 +23,10 @@ private:
   std::mt19937 random_;
 };
 
-Device randomDevice(Dice& dice) {
-  static const Device pages = presetDevice("mppa256");
-  static const Device lines = presetDevice("coolidge");
-  Device device = dice.between(0, 1) == 0 ? pages : lines;
+config::Device randomDevice(Dice& dice) {
+  static const config::Device pages = config::presetDevice("mppa256");
+  static const config::Device lines = config::presetDevice("coolidge");
+  config::Device device = dice.between(0, 1) == 0 ? pages : lines;
   device.computeUnits = dice.between(1, 4);
   device.pesPerUnit = dice.between(1, 6);
   device.pageSize = Bytes{64} << dice.between(0, 6);
@@ -74,7 +74,8 @@ UnitProgram randomUnitProgram(Dice& dice, unsigned pes) {
 template <PeCache Cache>
 class UnitRun {
 public:
-  UnitRun(const Device& device, const UnitProgram& program, const std::vector<unsigned>& order)
+  UnitRun(const config::Device& device, const UnitProgram& program,
+          const std::vector<unsigned>& order)
       : clock(device, device.pesPerUnit) {
     for (unsigned pe = 0; pe < device.pesPerUnit; ++pe)
       caches_.emplace_back(device, pe, clock, nullptr);
@@ -131,7 +132,7 @@ public:
     Nanoseconds end = 0;
   };
 
-  [[nodiscard]] Outcome runOn(const Device& chip, bool backwards = false) const {
+  [[nodiscard]] Outcome runOn(const config::Device& chip, bool backwards = false) const {
     std::vector<unsigned> order(chip.pesPerUnit);
     std::iota(order.begin(), order.end(), 0);
     if (backwards)
@@ -155,7 +156,7 @@ public:
   }
 
   Dice dice;
-  Device device;
+  config::Device device;
   std::vector<UnitProgram> programs;
   Bytes transferred = 0;
 };
@@ -165,7 +166,7 @@ TEST(TimeProperties, MoreBandwidthOrAFasterClockNeverSlowsARun) {
   for (unsigned seed = 0; seed < seedCount; ++seed) {
     RandomJob job(seed);
     const Nanoseconds before = job.runOn(job.device).end;
-    std::vector<Device> faster(4, job.device);
+    std::vector<config::Device> faster(4, job.device);
     faster[0].clockMhz += job.dice.between(1, 500);
     faster[1].bandwidths.linkPerCycle += job.dice.between(1, 8);
     faster[2].bandwidths.ddrPerSecond += Bytes{1'000'000} * job.dice.between(1, 5000);
@@ -193,7 +194,7 @@ TEST(TimeProperties, NoRunBeatsItsBandwidthOrIssueBound) {
   for (unsigned seed = 0; seed < seedCount; ++seed) {
     SCOPED_TRACE(seed);
     const RandomJob job(seed);
-    const Bandwidths& rate = job.device.bandwidths;
+    const config::Bandwidths& rate = job.device.bandwidths;
     const RandomJob::Outcome outcome = job.runOn(job.device);
     const Nanoseconds time = outcome.launch.length();
     const Counters& all = outcome.cost.counters;

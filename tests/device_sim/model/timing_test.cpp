@@ -1,7 +1,7 @@
 // The expected values are worked out from docs/model.md and the mppa256 preset: 400 MHz,
 // 2048 cycles for a page on the link, 1100 for a round trip and 400 for a trap.
+#include "device_sim/config/device_file.h"
 #include "device_sim/model/block_schedule.h"
-#include "device_sim/model/device_file.h"
 #include "device_sim/model/dispatch.h"
 #include "device_sim/model/page_cache.h"
 #include "device_sim/model/timeline.h"
@@ -21,21 +21,21 @@ using testing::IsEmpty;
 TEST(Dispatch, FewGroupsGetAUnitEach) {
   const Dispatch few = dispatch({1, 2, 2}, 16);
   EXPECT_TRUE(few.takesFreeUnits);
-  EXPECT_THAT(few.shares,
-              ElementsAre(UnitShare{0, {0, 0, 0}, {1, 1, 1}}, UnitShare{1, {0, 1, 0}, {1, 2, 1}},
-                          UnitShare{2, {0, 0, 1}, {1, 1, 2}}, UnitShare{3, {0, 1, 1}, {1, 2, 2}}));
-  EXPECT_THAT(dispatch({4, 0, 1}, 16).shares, IsEmpty());
+  EXPECT_THAT(few.chunks,
+              ElementsAre(Chunk{0, {0, 0, 0}, {1, 1, 1}}, Chunk{1, {0, 1, 0}, {1, 2, 1}},
+                          Chunk{2, {0, 0, 1}, {1, 1, 2}}, Chunk{3, {0, 1, 1}, {1, 2, 2}}));
+  EXPECT_THAT(dispatch({4, 0, 1}, 16).chunks, IsEmpty());
 }
 
 TEST(Dispatch, ManyGroupsAreCutAlongXAlone) {
   const Dispatch narrow = dispatch({2, 9, 1}, 16);
   EXPECT_FALSE(narrow.takesFreeUnits);
-  EXPECT_THAT(narrow.shares,
-              ElementsAre(UnitShare{7, {0, 0, 0}, {1, 9, 1}}, UnitShare{15, {1, 0, 0}, {2, 9, 1}}));
+  EXPECT_THAT(narrow.chunks,
+              ElementsAre(Chunk{7, {0, 0, 0}, {1, 9, 1}}, Chunk{15, {1, 0, 0}, {2, 9, 1}}));
 
   constexpr std::uint64_t huge = std::uint64_t{1} << 63;
-  EXPECT_EQ(dispatch({huge, 2, 1}, 16).shares.back(),
-            (UnitShare{15, {huge / 16 * 15, 0, 0}, {huge, 2, 1}}));
+  EXPECT_EQ(dispatch({huge, 2, 1}, 16).chunks.back(),
+            (Chunk{15, {huge / 16 * 15, 0, 0}, {huge, 2, 1}}));
 }
 
 TEST(BlockSchedule, FillsGapsButNeverPassesACall) {
@@ -53,7 +53,8 @@ TEST(BlockSchedule, FillsGapsButNeverPassesACall) {
 
 TEST(SharedCache, ServesThePesByTurnsAndLastsAcrossPhases) {
   // One set of two lines.
-  const Device device = presetDevice("coolidge", "cache.shared_size=128,cache.shared_ways=2");
+  const config::Device device =
+      config::presetDevice("coolidge", "cache.shared_size=128,cache.shared_ways=2");
   SharedCache cache(device, 2);
   for (const Page line : {2, 1, 2})
     cache.request(1, line);
@@ -76,7 +77,7 @@ protected:
     return clock.cost(0).total;
   }
 
-  Device device = presetDevice("mppa256");
+  config::Device device = config::presetDevice("mppa256");
   UnitClock clock{device, 16};
 };
 
@@ -141,7 +142,7 @@ protected:
     return timeline.launch(ready, cost, units).interval;
   }
 
-  Timeline timeline{presetDevice("mppa256")};
+  Timeline timeline{config::presetDevice("mppa256")};
   std::array<unsigned, 16> units{};
 };
 

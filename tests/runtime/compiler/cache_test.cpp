@@ -1,5 +1,5 @@
 // The on-disk compile cache.
-#include "runtime/compiler/cache.h"
+#include "runtime/compiler/binary/cache.h"
 #include "tests/runtime/compiler/compiler_fixture.h"
 
 #include <sys/stat.h>
@@ -17,17 +17,17 @@ namespace fs = std::filesystem;
 class CompileCache : public testing::Test {
 protected:
   [[nodiscard]] Result cachedBuild(std::string_view source, std::string_view options = "",
-                                   model::Bytes pageSize = 8192) const {
+                                   Bytes pageSize = 8192) const {
     return Compiler(testSettings(folder / "cache", pageSize)).build(source, options);
   }
 
   [[nodiscard]] std::string kernelName(std::string_view source, std::string_view options = "",
-                                       model::Bytes pageSize = 8192) const {
+                                       Bytes pageSize = 8192) const {
     return moduleOf(cachedBuild(source, options, pageSize))->kernels.at(0).name;
   }
 
   [[nodiscard]] CacheSlot slot(std::string_view key,
-                               model::Bytes capacity = CacheFile::defaultCapacity) const {
+                               Bytes capacity = CacheFile::defaultCapacity) const {
     return {folder / "cache", std::array{key}, capacity};
   }
 
@@ -131,12 +131,12 @@ TEST_F(CompileCache, BuildsWhenTheFolderIsUnusable) {
 }
 
 TEST_F(CompileCache, StaysWithinItsCapacityAndSparesOtherFiles) {
-  constexpr model::Bytes capacity = 600'000;
+  constexpr Bytes capacity = 600'000;
   folder.write("cache/00/notes.txt", "mine");
   const Result result = build("kernel void k() {}");
   for (int key = 0; key < 1000; ++key)
     slot(std::to_string(key), capacity).store(result, {});
-  model::Bytes total = 0;
+  Bytes total = 0;
   for (const fs::path& file : entries())
     total += fs::file_size(file);
   EXPECT_LE(total, capacity);

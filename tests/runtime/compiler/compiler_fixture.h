@@ -13,9 +13,8 @@
 
 namespace mppasim::compiler {
 
-inline model::Settings testSettings(std::filesystem::path cache = {},
-                                    model::Bytes pageSize = 8192) {
-  model::Settings settings;
+inline config::Settings testSettings(std::filesystem::path cache = {}, Bytes pageSize = 8192) {
+  config::Settings settings;
   settings.device.pageSize = pageSize;
   settings.cache = std::move(cache);
   return settings;

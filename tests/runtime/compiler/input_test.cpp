@@ -1,6 +1,6 @@
 // The two parsers: options and program binaries.
+#include "runtime/compiler/binary/record.h"
 #include "runtime/compiler/options.h"
-#include "runtime/compiler/record.h"
 #include "tests/runtime/compiler/compiler_fixture.h"
 
 #include <rapidcheck.h>

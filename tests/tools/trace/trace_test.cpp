@@ -1,4 +1,4 @@
-#include "device_sim/model/device_file.h"
+#include "device_sim/config/device_file.h"
 #include "device_sim/trace/file/trace_file.h"
 #include "device_sim/trace/file/trace_format.h"
 #include "tests/support/process.h"
@@ -252,7 +252,7 @@ TEST_F(Trace, OutlivesTheLauncher) {
 }
 
 TEST_F(Trace, LongRunsShareAndThenPoolTheirDetails) {
-  trace::startTrace(folder / "t.db", model::presetDevice("mppa256"), "", {0, 100});
+  trace::startTrace(folder / "t.db", config::presetDevice("mppa256"), "", {0, 100});
   const Words steps =
       rounds(2) + Words{"repeat 50 run fenced 16 16 out 1", "repeat 20 run fenced 16 16 out i"};
   const Outcome outcome = test::runProcess(

@@ -1,7 +1,7 @@
 #include "tests/tools/views/fixture.h"
-#include "tools/plot/line_plot.h"
-#include "tools/plot/scale.h"
-#include "tools/text/table.h"
+#include "tools/mppasim/plot/line_plot.h"
+#include "tools/mppasim/plot/scale.h"
+#include "tools/mppasim/text/table.h"
 
 #include <cmath>
 #include <csignal>

@@ -1,0 +1,2 @@
+add_library(mppasim_abi INTERFACE)
+target_link_libraries(mppasim_abi INTERFACE mppasim_model)

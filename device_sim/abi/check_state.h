@@ -1,0 +1,42 @@
+// What checked code and the checking unit share, on top of codegen/abi.h.
+//
+// Every value has a *shadow* of the same size, whose set bits are those that were never given a
+// value. With it goes an *origin*, which says where such bits came from.
+#pragma once
+
+#include "device_sim/abi/strand_state.h"
+
+namespace mppasim::abi {
+
+/// A region, or this plus an index in `KernelLayout::unsetVariables`.
+using ShadowOrigin = std::uint32_t;
+constexpr ShadowOrigin firstScalarOrigin = 1U << 31;
+
+/// Where a value must be defined.
+enum class ValueUse : std::uint8_t { Branch, Address, Copy, Print };
+
+/// Each work-item has one. The access itself follows the call, as in unchecked code.
+struct CheckState {
+  void (*begin)(StrandState*, std::uint32_t site);
+  void (*end)(StrandState*, std::uint32_t site);
+  /// Gives the shadow. It also serves for a store that is known to be private.
+  std::byte* (*load)(StrandState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset);
+  /// Takes `value` and `shadow`.
+  void (*store)(StrandState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset,
+                ShadowOrigin);
+  void (*useUnset)(StrandState*, std::uint32_t site, std::uint32_t use, ShadowOrigin);
+  /// For an `as_written::Mark`. A pointer takes two operands.
+  void (*mark)(StrandState*, std::uint32_t site, std::uint64_t mark, std::uint64_t, std::uint64_t,
+               std::uint64_t, std::uint64_t);
+  /// Where a debugger finds what the kernel knows by `address`.
+  std::byte* (*hostAddress)(StrandState*, std::uint64_t address);
+
+  std::byte* privateShadow = nullptr; ///< Laid out like `StrandState::privateMemory`.
+  std::byte* value = nullptr;
+  std::byte* shadow = nullptr;
+  std::uint64_t atomicShadow = 0; ///< Of an atomic's operand, and afterwards of its result.
+  ShadowOrigin atomicOrigin = 0;
+  std::uint32_t mustBreak = 0; ///< Asks the code to stop in the debugger.
+};
+
+} // namespace mppasim::abi

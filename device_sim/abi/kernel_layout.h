@@ -1,0 +1,153 @@
+// What an engine must know about a kernel to run its generated code.
+#pragma once
+
+#include "device_sim/abi/as_written.h"
+#include "device_sim/support/source_line.h"
+#include "device_sim/support/units.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mppasim::abi {
+
+enum class Space : std::uint8_t {
+  Global, ///< Paged. Includes `__constant`.
+  Local,  ///< Shared by a group and not paged. Includes structs passed by value.
+  Private,
+  Any ///< Of an access: not known until it runs.
+};
+
+/// Kernels see made-up addresses, far enough apart to tell which region a stray pointer left.
+constexpr unsigned addressSpacingBits = 38;
+
+/// They lie above the host's addresses, which shared virtual memory keeps.
+constexpr std::uint64_t endOfHostAddresses = std::uint64_t{1} << 48;
+
+/// Of a private or local variable.
+constexpr std::uint64_t variableAddress(std::uint32_t region) {
+  return endOfHostAddresses + (std::uint64_t{region} << addressSpacingBits);
+}
+
+constexpr std::uint64_t programVariableAddress(std::uint32_t index) {
+  return variableAddress((1U << 23) + index);
+}
+
+/// The region of a pointer whose origin is unknown. It is empty, and its offsets are addresses.
+constexpr std::uint32_t unknownRegion = 0;
+
+struct RegionInfo {
+  std::string name;
+  Space space = Space::Any;
+  std::optional<unsigned> parameter;       ///< If set, the launch gives the size and contents.
+  std::optional<unsigned> programVariable; ///< Its index in `ProgramData::variables`.
+  Bytes size = 0;
+  Bytes offset = 0; ///< In the local variables or the private frame.
+  /// A wave keeps a private variable in slices of this many bytes, each with all lanes side by
+  /// side.
+  Bytes slice = 0;
+  bool isByValue = false;  ///< A struct that is passed as an argument.
+  bool isInternal = false; ///< Only built-ins access it: a pipe, or work-group functions' scratch.
+  bool holdsStructs = false; ///< Known only in local memory.
+  /// Nothing touches it but 32-bit atomic additions whose results aren't used, as in a histogram.
+  bool isOnlyAddedTo = false;
+};
+
+/// The fences of a barrier inside a work-group function, which orders none of the kernel's
+/// accesses.
+constexpr std::uint32_t groupFunctionFence = 0x100;
+
+/// Whether code is made for `mppasim check`, and whether for a debugger too.
+enum class Checking : std::uint8_t { Off, On, Debugged };
+
+enum class SiteKind : std::uint8_t {
+  Load,
+  Store,
+  Atomic,   ///< Operands: region, offset, value, expected value.
+  Prefetch, ///< Operands: region, offset, bytes.
+  /// Operands: two regions with offsets, element size, count, stride, event, lines, planes, and the
+  /// elements from line to line and from plane to plane, first in the target and then the source.
+  CopyIn,
+  CopyOut,    ///< As CopyIn.
+  CopyFence,  ///< Operand: the fence flags.
+  WaitEvent,  ///< Operand: the event.
+  Printf,     ///< Operands: every element of every argument.
+  Enqueue,    ///< Operands: those of its primitive.
+  AskRuntime, ///< Operands: the question, an event, a value.
+  Check,      ///< Operands: an `as_written::Mark`, and then its own.
+  Barrier,
+  Loop,
+  WaitLoop ///< A loop that may spin until another work-item acts.
+};
+
+constexpr bool isCopyOrWait(SiteKind kind) {
+  return kind == SiteKind::CopyIn || kind == SiteKind::CopyOut || kind == SiteKind::WaitEvent;
+}
+
+enum class AtomicOp : std::uint8_t {
+  Load,
+  Exchange,
+  CompareExchange,
+  Add,
+  Subtract,
+  And,
+  Or,
+  Xor,
+  Min,
+  Max,
+  UnsignedMin,
+  UnsignedMax,
+  Take ///< Subtracts, unless that would go below zero.
+};
+
+struct ValueLayout {
+  unsigned elementSize = 0;
+  unsigned elements = 0;
+  bool isFloat = false;
+
+  [[nodiscard]] Bytes size() const { return Bytes{elementSize} * elements; }
+};
+
+/// A place in the kernel that may call the engine.
+struct Site {
+  SiteKind kind = SiteKind::Load;
+  SourceLine source;
+  Space space = Space::Any;
+  ValueLayout value;
+  AtomicOp atomicOp = AtomicOp::Load;
+  std::vector<ValueLayout> printfArguments; ///< The format comes first.
+  unsigned operandCount = 0;                ///< Of a service.
+  // Of a load or store in a kernel as written.
+  as_written::Role role = as_written::Role::Piece;
+  Bytes alignment = 1;
+  bool isResultUsed = true; ///< Of an atomic there.
+};
+
+struct KernelLayout {
+  std::string name;
+  SourceLine source;
+  std::vector<RegionInfo> regions;
+  std::vector<Site> sites;
+  /// For each parameter that has no region, its place in `StrandState::arguments`.
+  std::vector<std::optional<Bytes>> argumentOffsets;
+  Bytes argumentSize = 0;
+  Bytes localSize = 0;
+  Bytes privateSize = 0; ///< For one work-item.
+  unsigned scratchRows = 0;
+  bool hasBarriers = false;
+  bool hasPrefetches = false;
+  /// It has pointers of unknown origin, and so may reach memory that it doesn't name.
+  bool followsPointers = false;
+  std::optional<SourceLine> waitLoop; ///< The first, if there is any.
+  std::uint64_t weight = 0;           ///< The size of the code, in scalar operations.
+  Cycles cyclesOfAllBlocks = 0;
+
+  // Only for checking.
+  bool isAsWritten = false;
+  bool hasAtomics = false;
+  std::vector<std::string> unsetVariables; ///< The scalars that may be used before they are set.
+};
+
+} // namespace mppasim::abi

@@ -1,0 +1,91 @@
+// What goes into a kernel launch.
+#pragma once
+
+#include "device_sim/config/engine.h"
+#include "device_sim/model/nd_range.h"
+#include "device_sim/model/probe.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace mppasim::check {
+class Checker;
+} // namespace mppasim::check
+
+namespace mppasim::abi {
+
+/// A buffer, sub-buffer, SVM allocation or program-scope variable. The default value is a NULL
+/// buffer.
+struct BufferArgument {
+  /// Names the allocation, from 1 up. Sub-buffers share their parent's, and so share its pages.
+  std::uint64_t allocation = 0;
+  std::byte* allocationData = nullptr;
+  Bytes allocationSize = 0;
+  Bytes origin = 0;
+  Bytes size = 0;
+  /// What kernels see as the address at `origin`. If 0, one is made up from `allocation`.
+  std::uint64_t address = 0;
+  std::int64_t pointerOffset = 0; ///< Where the argument points, from `origin`.
+  bool isInHostMemory = false;    ///< Fine-grained SVM.
+  bool mayBeRead = true;          ///< By kernels, as the memory flags say.
+  bool mayBeWritten = true;
+};
+
+/// SVM allocations lie at least this far apart, so a pointer that strays is known by its nearest.
+constexpr Bytes sharedMemoryGap = 64 << 10;
+
+/// Memory that a kernel may reach through a pointer that it loads.
+struct ReachableBuffer {
+  std::string name;
+  BufferArgument buffer;
+};
+
+/// In the order of `enum ImageField` in the device library. Unused sizes are 1.
+struct ImageLayout {
+  std::uint64_t width = 1;
+  std::uint64_t height = 1;
+  std::uint64_t depth = 1;
+  std::uint64_t arraySize = 1;
+  std::uint64_t rowPitch = 0;
+  std::uint64_t slicePitch = 0;   ///< Between the slices of a 3D image or the layers of any array.
+  std::uint64_t channelOrder = 0; ///< CL_RGBA and so on, which equal the CLK_ values.
+  std::uint64_t channelType = 0;  ///< CL_UNORM_INT8 and so on.
+};
+
+struct ImageArgument {
+  BufferArgument pixels;
+  ImageLayout layout;
+};
+
+struct LocalArgument {
+  Bytes size = 0;
+};
+
+/// A scalar, vector or struct. A sampler is four bytes of OpenCL C's CLK_ flags.
+using ValueArgument = std::vector<std::byte>;
+
+using Argument = std::variant<ValueArgument, BufferArgument, ImageArgument, LocalArgument>;
+
+class DeviceRuntime;
+
+struct Launch {
+  model::NdRange range;
+  std::vector<Argument> arguments;
+  std::span<const ReachableBuffer> sharedMemory; ///< SVM allocations, by rising address.
+  std::span<const ReachableBuffer> inherited;    ///< Of a child: its ancestors' buffers.
+  config::Engine engine = config::Engine::Lockstep;
+  unsigned computeUnits = 0; ///< The device's, or fewer on a sub-device.
+  std::vector<model::LaunchProbe*> observers;
+  check::Checker* checker = nullptr; ///< Must be there if the settings ask for checks.
+  DeviceRuntime* runtime = nullptr;  ///< For a kernel that enqueues or has events.
+  bool isNested = false;             ///< It is run from within `DeviceRuntime::runChildren`.
+};
+
+/// One launch's `printf` output beyond this is dropped.
+constexpr Bytes printfBufferSize = Bytes{16} << 20;
+
+} // namespace mppasim::abi

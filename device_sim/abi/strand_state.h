@@ -1,0 +1,153 @@
+// The data that generated code and the engines share. Generated code reads these by `offsetof`.
+#pragma once
+
+#include "device_sim/model/nd_range.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace mppasim::abi {
+
+/// The lockstep engine runs a *wave* of this many work-items at once, one in each vector lane.
+constexpr unsigned laneCount = 16;
+
+template <typename T>
+using Lanes = std::array<T, laneCount>;
+using LaneMask = std::uint32_t;
+using LaneOffsets = Lanes<std::int64_t>;
+
+constexpr LaneMask firstLanes(unsigned count) { return (LaneMask{1} << count) - 1; }
+
+/// The longest stretch of memory that a wave's access treats as one. Local memory has this much
+/// slack at both ends, so that idle lanes may lie outside their array.
+constexpr std::uint64_t longestSpan = 1024;
+
+/// Scattered accesses to a larger buffer are worth a prefetch on the host.
+constexpr std::uint64_t largestInHostCache = 512 << 10;
+
+/// The most host stack that generated code may take. Private variables live elsewhere.
+constexpr std::size_t largestHostFrame = std::size_t{3} << 20;
+
+/// A buffer or variable: the bounds that pointers derived from it must keep.
+struct Region {
+  std::uint64_t address = 0; ///< What the kernel sees in a pointer.
+  std::byte* data = nullptr; ///< Null for private memory, which belongs to the strand.
+  std::uint64_t size = 0;
+  std::uint64_t pagedAt = 0; ///< Its first byte's place among the launch's pages.
+  std::array<std::uint64_t, 8> image{};
+};
+
+/// Fibers: pages that a PE is known to hold, in the slot `page % slots`.
+struct PageHints {
+  static constexpr unsigned slots = 256;
+  std::array<std::uint32_t, slots> readable;
+  std::array<std::uint32_t, slots> writable;
+};
+
+/// Lockstep: the PEs that may use a page without any change to their caches. The low half is the
+/// mask of those that may read it, and the high half of those that may write it.
+using PageHolders = std::uint32_t;
+
+/// Lockstep: for each lane of a scattered access, offsets known to be in bounds and resident.
+struct alignas(64) Window {
+  Lanes<std::uint32_t> first{};
+  Lanes<std::uint32_t> count{};
+  std::uint64_t key = 0; ///< The region plus the eviction stamp for which this holds.
+};
+
+/// Lockstep: where the lanes of an access lie, from the lowest of them.
+struct SpanLanes {
+  Lanes<std::uint16_t> offsets;
+  std::uint16_t length;
+};
+
+/// Values pass between generated code and callbacks in rows, which have a cell for each lane.
+struct alignas(64) ScratchRow {
+  Lanes<std::uint64_t> cells;
+};
+
+/// The rows of an access or atomic. Accesses pack the lanes of each element at its own size.
+enum AccessRow : std::uint8_t { RegionRow, OffsetRow, FirstDataRow };
+
+struct CheckState;
+struct StrandState;
+
+/// The slow paths. `site` indexes `KernelLayout::sites`.
+struct Callbacks {
+  /// Fibers: touches the pages and gives the place to access, or a harmless one if out of bounds.
+  std::byte* (*resolve)(StrandState*, std::uint32_t site, std::uint32_t region,
+                        std::uint64_t offset);
+  /// Lockstep: touches the pages of an access that is in bounds and covers at most two.
+  void (*touchSpan)(StrandState*, std::uint32_t site, LaneMask, std::uint64_t pagedAt,
+                    const SpanLanes*, std::uint32_t region);
+  /// Lockstep: touches the pages of an access that is in bounds, at the i32 offsets in OffsetRow.
+  void (*touchLanes)(StrandState*, std::uint32_t site, LaneMask, std::uint32_t region);
+  /// Lockstep: does a whole access, lane by lane.
+  void (*accessLanes)(StrandState*, std::uint32_t site, LaneMask);
+  /// Lockstep: how often all lanes can repeat an access, each time `step` bytes on from the offsets
+  /// in OffsetRow, and stay in bounds and on pages that they hold.
+  std::uint64_t (*stepsAtHand)(StrandState*, std::uint32_t site, LaneMask, std::uint32_t region,
+                               std::int64_t step);
+  /// Atomics, prefetches, async copies and printf: a row for each operand, the result in the first.
+  void (*serve)(StrandState*, std::uint32_t site, LaneMask);
+  void (*barrier)(StrandState*, std::uint32_t site, LaneMask, std::uint32_t fences);
+  /// For code that runs groups: all waves have had their turn.
+  void (*endRound)(StrandState*);
+  /// Called now and then from loops. Nonzero means that the kernel must return at once.
+  std::uint32_t (*checkpoint)(StrandState*, std::uint32_t site, LaneMask);
+};
+
+constexpr std::uint32_t globalFence = 2; // CLK_GLOBAL_MEM_FENCE
+
+/// Any other stop is a barrier's site plus one.
+constexpr std::uint32_t stopAtEnd = 0;
+
+/// A strand is what one call of generated code runs: a work-item, or a wave.
+struct StrandState {
+  // Fixed for the launch.
+  Callbacks callbacks{};
+  std::uint64_t workDim = 0;
+  model::Extent globalSize{};
+  model::Extent enqueuedLocalSize{};
+  model::Extent groupCount{};
+  model::Extent globalOffset{};
+  const std::byte* arguments = nullptr;
+  const Region* regions = nullptr;
+  ScratchRow* scratch = nullptr;
+  const PageHolders* holders = nullptr;
+  const Window* windows = nullptr;
+  const std::uint64_t* evictionStamp = nullptr;
+  CheckState* check = nullptr; ///< For checked code.
+  /// Detailed code: the global accesses made inline, for each site and each of the kernel's
+  /// regions.
+  std::uint64_t* accessCounts = nullptr;
+
+  // Fixed for the call. Code that runs groups goes on through `groupId[0]` to `groupEnd`.
+  model::Extent groupId{};
+  std::uint64_t groupEnd = 0;
+  model::Extent localSize{};
+  model::Extent localId{}; ///< Of the first lane.
+  const std::array<Lanes<std::uint32_t>, 3>* laneLocalIds = nullptr;
+  std::byte* privateMemory = nullptr;
+  const PageHints* hints = nullptr;
+  LaneMask live = 0;
+
+  // For code that runs groups of several waves. It is called with the first wave's state, and takes
+  // only the ids, the private memory and these from the others'.
+  StrandState* current = this;    ///< The wave that has its turn.
+  StrandState* next = nullptr;    ///< Null for the last.
+  std::byte* spills = nullptr;    ///< Holds the wave's values while it waits at a barrier.
+  std::uint32_t stop = stopAtEnd; ///< Where it ended its latest turn.
+
+  // Generated code counts cycles in registers and leaves them here for a callback to take.
+  std::uint32_t disturbed = 0;   ///< The engine holds part of this phase, so it must end it.
+  std::uint64_t quietCycles = 0; ///< Whole phases that ended without the engine.
+  std::uint32_t cyclesArePending = 0;
+  std::uint64_t pendingCycles = 0; ///< For every live lane.
+  Lanes<std::uint32_t> pendingLaneCycles{};
+};
+
+using KernelEntry = void (*)(StrandState*);
+
+} // namespace mppasim::abi

@@ -1,0 +1,9 @@
+# The presets become the initialisers of an array in device_file.cpp. The first is the default.
+set(preset_list "")
+foreach(preset mppa256 mppa256-wide mppa256-k1 coolidge)
+  mppasim_read_files(text presets/${preset}.toml)
+  string(APPEND preset_list "Preset{\"${preset}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/presets.inc CONTENT "@preset_list@" @ONLY)
+
+mppasim_add_library(config PUBLIC mppasim_support PRIVATE tomlplusplus::tomlplusplus)

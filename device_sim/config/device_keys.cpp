@@ -1,0 +1,162 @@
+#include "device_sim/config/device_keys.h"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace mppasim::config {
+namespace {
+
+/// The field that a chain of member pointers leads to.
+template <auto... members>
+constexpr DeviceKey::Field fieldAt{[](const Device& device) -> std::uint64_t {
+                                     return static_cast<std::uint64_t>((device.*....*members));
+                                   },
+                                   [](Device& device, std::uint64_t value) {
+                                     auto& field = (device.*....*members);
+                                     field = static_cast<std::remove_reference_t<decltype(field)>>(
+                                         value);
+                                   }};
+
+template <auto member>
+constexpr DeviceKey::Field slotAt = fieldAt<&Device::slots, member>;
+template <auto member>
+constexpr DeviceKey::Field costAt = fieldAt<&Device::costs, member>;
+template <auto member>
+constexpr DeviceKey::Field latencyAt = fieldAt<&Device::latencies, member>;
+template <auto member>
+constexpr DeviceKey::Field bandwidthAt = fieldAt<&Device::bandwidths, member>;
+template <auto member>
+constexpr DeviceKey::Field energyAt = fieldAt<&Device::energy, member>;
+
+template <auto member>
+constexpr DeviceKey::Field cacheAt = fieldAt<&Device::cache, member>;
+template <auto member>
+constexpr DeviceKey::Field pipelineAt = fieldAt<&Device::pipeline, member>;
+
+template <std::size_t index>
+constexpr DeviceKey::Field priceAt{
+    [](const Device& device) { return std::get<index>(device.mathPrices); },
+    [](Device& device, std::uint64_t value) { std::get<index>(device.mathPrices) = value; }};
+
+constexpr std::string_view memorySystemNames[] = {"pages", "lines"};
+constexpr std::string_view dialectNames[] = {"opencl", "k1"};
+
+constexpr Bounds countUpTo(std::uint64_t most) { return {Quantity::Count, 1, most}; }
+
+constexpr Bytes oneMebibyte = Bytes{1} << 20;
+constexpr Bytes oneGibibyte = Bytes{1} << 30;
+constexpr Bounds costBounds{Quantity::Count, 0, 10'000};
+constexpr Bounds latencyBounds{Quantity::Count, 0, 10'000'000};
+constexpr Bounds energyBounds{Quantity::Count, 0, 1'000'000};
+// At the least rate, 64 bits of nanoseconds still last for petabytes.
+constexpr Bounds rateBounds{Quantity::Rate, 1'000'000, 1'000'000'000'000'000};
+
+constexpr DeviceKey keyTable[] = {
+    {"boards", fieldAt<&Device::boards>, countUpTo(64)},
+    {"compute_units", fieldAt<&Device::computeUnits>, countUpTo(1024)},
+    {"pes_per_unit", fieldAt<&Device::pesPerUnit>, countUpTo(256)},
+    {"max_work_group_size", fieldAt<&Device::maxWorkGroupSize>, countUpTo(4096)},
+    {"local_memory", fieldAt<&Device::localMemory>, {Quantity::Size, 1, 64 * oneMebibyte}},
+    {"stack_size", fieldAt<&Device::stackSize>, {Quantity::Size, 1, oneMebibyte}},
+    {"stack_frame", fieldAt<&Device::stackFrame>, {Quantity::Size, 0, oneMebibyte}},
+    {"global_memory", fieldAt<&Device::globalMemory>, {Quantity::Size, 64, 64 * oneGibibyte}},
+    {"memory_system", fieldAt<&Device::memorySystem>, {Quantity::Count, 0, 1, memorySystemNames}},
+    {"page_size", fieldAt<&Device::pageSize>, {Quantity::Size, 64, oneGibibyte}},
+    {"pages_per_pe", fieldAt<&Device::pagesPerPe>, countUpTo(4096)},
+    {"clock_mhz", fieldAt<&Device::clockMhz>, countUpTo(100'000)},
+    {"dialect", fieldAt<&Device::dialect>, {Quantity::Count, 0, 1, dialectNames}},
+
+    {"cache.ways", cacheAt<&LineCaches::ways>, countUpTo(64)},
+    {"cache.shared_size", cacheAt<&LineCaches::sharedSize>, {Quantity::Size, 0, 64 * oneMebibyte}},
+    {"cache.shared_ways", cacheAt<&LineCaches::sharedWays>, countUpTo(64)},
+    {"cache.shared_latency", cacheAt<&LineCaches::sharedLatency>, latencyBounds},
+
+    {"slots.alu", slotAt<&IssueSlots::alu>, countUpTo(64)},
+    {"slots.multiply", slotAt<&IssueSlots::multiply>, countUpTo(64)},
+    {"slots.memory", slotAt<&IssueSlots::memory>, countUpTo(64)},
+
+    {"widths.vector", fieldAt<&Device::widths, &Widths::vector>, {Quantity::Size, 1, 128}},
+    {"widths.access", fieldAt<&Device::widths, &Widths::access>, {Quantity::Size, 1, 128}},
+
+    {"pipeline.alu", pipelineAt<&Pipeline::alu>, countUpTo(1000)},
+    {"pipeline.multiply", pipelineAt<&Pipeline::multiply>, countUpTo(1000)},
+    {"pipeline.float", pipelineAt<&Pipeline::floatOp>, countUpTo(1000)},
+    {"pipeline.load", pipelineAt<&Pipeline::load>, countUpTo(1000)},
+
+    {"costs.alu", costAt<&InstructionCosts::alu>, costBounds},
+    {"costs.multiply", costAt<&InstructionCosts::multiply>, costBounds},
+    {"costs.divide", costAt<&InstructionCosts::divide>, costBounds},
+    // Never zero: the costs of doubles are scaled by `double / float`.
+    {"costs.float", costAt<&InstructionCosts::floatOp>, countUpTo(costBounds.most)},
+    {"costs.double", costAt<&InstructionCosts::doubleOp>, costBounds},
+    {"costs.float_divide", costAt<&InstructionCosts::floatDivide>, costBounds},
+    {"costs.math_function", costAt<&InstructionCosts::mathFunction>, costBounds},
+    {"costs.memory", costAt<&InstructionCosts::memory>, costBounds},
+    {"costs.local_atomic", costAt<&InstructionCosts::localAtomic>, costBounds},
+    {"costs.branch", costAt<&InstructionCosts::branch>, costBounds},
+    {"costs.repack", costAt<&InstructionCosts::repack>, costBounds},
+
+    {"math.sin", priceAt<0>, costBounds},
+    {"math.cos", priceAt<1>, costBounds},
+    {"math.tan", priceAt<2>, costBounds},
+    {"math.asin", priceAt<3>, costBounds},
+    {"math.acos", priceAt<4>, costBounds},
+    {"math.atan", priceAt<5>, costBounds},
+    {"math.atan2", priceAt<6>, costBounds},
+    {"math.sinpi", priceAt<7>, costBounds},
+    {"math.cospi", priceAt<8>, costBounds},
+    {"math.sinh", priceAt<9>, costBounds},
+    {"math.cosh", priceAt<10>, costBounds},
+    {"math.tanh", priceAt<11>, costBounds},
+    {"math.asinh", priceAt<12>, costBounds},
+    {"math.acosh", priceAt<13>, costBounds},
+    {"math.atanh", priceAt<14>, costBounds},
+    {"math.exp", priceAt<15>, costBounds},
+    {"math.exp2", priceAt<16>, costBounds},
+    {"math.exp10", priceAt<17>, costBounds},
+    {"math.expm1", priceAt<18>, costBounds},
+    {"math.log", priceAt<19>, costBounds},
+    {"math.log2", priceAt<20>, costBounds},
+    {"math.log10", priceAt<21>, costBounds},
+    {"math.log1p", priceAt<22>, costBounds},
+    {"math.pow", priceAt<23>, costBounds},
+    {"math.cbrt", priceAt<24>, costBounds},
+    {"math.hypot", priceAt<25>, costBounds},
+    {"math.erf", priceAt<26>, costBounds},
+    {"math.erfc", priceAt<27>, costBounds},
+    {"math.lgamma", priceAt<28>, costBounds},
+    {"math.tgamma", priceAt<29>, costBounds},
+
+    {"latencies.noc_round_trip", latencyAt<&Latencies::nocRoundTrip>, latencyBounds},
+    {"latencies.fault_trap", latencyAt<&Latencies::faultTrap>, latencyBounds},
+    {"latencies.dma_setup", latencyAt<&Latencies::dmaSetup>, latencyBounds},
+    {"latencies.barrier", latencyAt<&Latencies::barrier>, latencyBounds},
+    {"latencies.group_start", latencyAt<&Latencies::groupStart>, latencyBounds},
+    {"latencies.launch_ns", latencyAt<&Latencies::launch>, latencyBounds},
+    {"latencies.host_link_ns", latencyAt<&Latencies::hostLink>, latencyBounds},
+
+    {"bandwidths.link_per_cycle",
+     bandwidthAt<&Bandwidths::linkPerCycle>,
+     {Quantity::Size, 1, oneMebibyte}},
+    {"bandwidths.ddr", bandwidthAt<&Bandwidths::ddrPerSecond>, rateBounds},
+    {"bandwidths.host_link", bandwidthAt<&Bandwidths::hostLinkPerSecond>, rateBounds},
+
+    {"energy.static_mw", energyAt<&EnergyCosts::staticMilliwatts>, energyBounds},
+    {"energy.pe_cycle_pj", energyAt<&EnergyCosts::peCycle>, energyBounds},
+    {"energy.link_byte_pj", energyAt<&EnergyCosts::linkByte>, energyBounds},
+    {"energy.ddr_byte_pj", energyAt<&EnergyCosts::ddrByte>, energyBounds},
+    {"energy.host_link_byte_pj", energyAt<&EnergyCosts::hostLinkByte>, energyBounds},
+};
+
+} // namespace
+
+std::span<const DeviceKey> deviceKeys() { return keyTable; }
+
+Cycles mathPrice(const Device& device, std::string_view function) {
+  const DeviceKey* key = std::ranges::find_if(keyTable, [&](const DeviceKey& candidate) {
+    return candidate.table() == "math" && candidate.name() == function;
+  });
+  return key == std::end(keyTable) ? device.costs.mathFunction : key->field.get(device);
+}
+
+} // namespace mppasim::config

@@ -1,0 +1,82 @@
+// What the user chose for a run: the device, the engine and where results go.
+#pragma once
+
+#include "device_sim/config/device.h"
+#include "device_sim/config/engine.h"
+#include "device_sim/config/quantity.h"
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mppasim::config {
+
+/// A bad device file or setting. The message names the file or variable, the key and the cause.
+class SettingsError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A setting, which a user gives either as an option of the `mppasim` command or as a variable.
+struct Option {
+  std::string_view flag; ///< Empty for one that only the launcher sets.
+  const char* variable;
+  std::string_view valueName; ///< Empty for a switch.
+  std::string_view help;
+  bool isForCheck = false; ///< Only `mppasim check` takes it.
+};
+
+std::vector<Option> allOptions();
+
+/// The values that a command line gave, by `Option::flag`.
+using Flags = std::map<std::string_view, std::vector<std::string>>;
+
+struct CheckSettings {
+  bool isOn = false;                  ///< MPPASIM_CHECK
+  bool reportsSameValue = false;      ///< MPPASIM_SAME_VALUE_RACES
+  bool breaks = false;                ///< MPPASIM_BREAK: stop in the debugger at each finding
+  std::filesystem::path suppressions; ///< MPPASIM_SUPPRESSIONS
+  std::filesystem::path sarif;        ///< MPPASIM_SARIF
+};
+
+struct TuneSettings {
+  std::size_t shapes = 0; ///< MPPASIM_TUNE_SHAPES: the most to try for a launch; 0 for no tuning
+  std::string kernel;     ///< MPPASIM_TUNE_KERNEL; empty for all
+};
+
+constexpr Bounds faultBudgetBounds{Quantity::Count, 0, 1'000'000};
+
+struct Settings {
+  Device device;                                    ///< MPPASIM_DEVICE and MPPASIM_SET
+  std::optional<Engine> engine;                     ///< MPPASIM_ENGINE; empty for `auto`
+  unsigned threads = 1;                             ///< MPPASIM_THREADS; all cores by default
+  std::optional<std::chrono::milliseconds> timeout; ///< MPPASIM_TIMEOUT: host time for one launch
+  std::string jitCpu;                               ///< MPPASIM_JIT_CPU; empty for the host's
+  std::filesystem::path json;                       ///< MPPASIM_JSON
+  std::filesystem::path trace;                      ///< MPPASIM_TRACE: the trace to start or add to
+  std::uint64_t faultBudget = 50'000;               ///< MPPASIM_FAULT_BUDGET
+  std::filesystem::path runFolder; ///< MPPASIM_RUN_FOLDER: where the launcher collects launches
+  std::filesystem::path cache;     ///< MPPASIM_CACHE: the compile cache; empty when it is off
+  bool logApiErrors = false;       ///< MPPASIM_LOG_ERRORS: print the reason for every API error
+  CheckSettings check;
+  TuneSettings tune;
+
+  /// Flags override variables, but `--set` adds to MPPASIM_SET. Paths are made absolute, and `json`
+  /// is checked to be writable. Throws SettingsError.
+  static Settings fromEnvironment(const Flags& flags = {});
+};
+
+/// Made absolute, and checked to be writable. `flag` is for the message. Throws SettingsError.
+std::filesystem::path outputPath(std::string_view path, std::string_view flag);
+
+class DeviceFile;
+
+/// The device of `Settings::fromEnvironment`, with the source of each value. Throws SettingsError.
+DeviceFile chosenDevice(const Flags& flags);
+
+} // namespace mppasim::config

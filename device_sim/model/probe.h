@@ -1,0 +1,138 @@
+// How a tool watches a launch's use of global memory. Both engines tell it the same things.
+#pragma once
+
+#include "device_sim/config/device.h"
+#include "device_sim/model/nd_range.h"
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace mppasim::model {
+
+class UnitClock;
+
+/// Pages are numbered within a launch, from 1.
+using Page = std::uint32_t;
+constexpr Page noPage = 0;
+
+/// Some neighbouring PEs, all in one aligned block of 16. Bit `i` stands for PE `first + i`.
+struct PeSet {
+  unsigned first = 0;
+  std::uint32_t mask = 1;
+
+  [[nodiscard]] unsigned size() const { return std::popcount(mask); }
+};
+
+/// A place in a kernel that may use memory.
+struct ObservedSite {
+  std::string_view file;
+  unsigned line = 0;
+};
+
+/// A buffer or variable.
+struct ObservedRegion {
+  std::string_view name;
+  std::optional<unsigned> parameter;
+  std::uint64_t allocation = 0; ///< Of a region in global memory; else 0.
+  Bytes origin = 0;             ///< Within the allocation.
+  Bytes size = 0;
+  /// Where its first byte lies: `pagedAt / pageSize` is its first page. Regions may share pages.
+  Bytes pagedAt = 0;
+};
+
+/// Its texts last as long as the kernel's program.
+struct ObservedLaunch {
+  ObservedSite kernel;
+  std::vector<ObservedSite> sites;
+  std::vector<ObservedRegion> regions;
+  Page pageCount = 0;
+  unsigned pes = 0; ///< How many of a unit's PEs have work.
+};
+
+/// What a unit is doing.
+struct Cause {
+  std::uint32_t site = 0;
+  std::uint32_t region = 0;
+  const Extent* group = nullptr;
+  unsigned itemOnPe0 = 0; ///< PE `p` runs the work-item with the linear local id `itemOnPe0 + p`.
+};
+
+/// What PEs do without their page caches. Stores are among it where caches write through.
+enum class Bypass : std::uint8_t { Atomic, CopyIn, CopyOut, CopyWait, Store };
+
+/// Watches one unit's share of a launch, on the thread that runs it. A PE's events come in its own
+/// order, but how those of different PEs interleave or are batched is up to the engine. A `stall`
+/// is what each of the PEs waits, leaving aside the queue for the link.
+class UnitProbe {
+public:
+  virtual ~UnitProbe() = default;
+
+  /// Comes before the clock is charged for it.
+  virtual void fault(const Cause&, PeSet, Page, Page /*evicted*/, Cycles /*stall*/) {}
+  /// A write-back is told when it becomes certain: at the first write to a page that is held.
+  virtual void writeBack(const Cause&, PeSet, Page, Cycles /*stall*/) {}
+  virtual void prefetch(const Cause&, PeSet, Page, Page /*evicted*/, Cycles /*stall*/) {}
+  /// The first use of a prefetched page.
+  virtual void awaitPrefetch(const Cause&, PeSet, Page, Cycles /*stall*/) {}
+  /// A barrier or the launch's end takes the page from these PEs.
+  virtual void flush(PeSet, Page) {}
+  virtual void bypass(const Cause&, PeSet, Bypass, Bytes /*each*/, Cycles /*stall*/) {}
+  /// Loads or stores used this much in all. Only complete for `LaunchProbe::wantsDetail`.
+  virtual void use(std::uint32_t /*site*/, std::uint32_t /*region*/, Bytes) {}
+  /// After the last event.
+  virtual void finish() {}
+};
+
+class LaunchProbe {
+public:
+  virtual ~LaunchProbe() = default;
+
+  /// Asks for slower code, which counts its accesses and keeps the clock exact at each fault.
+  [[nodiscard]] virtual bool wantsDetail() const { return false; }
+  /// `shares` units will take part.
+  virtual void begin(const ObservedLaunch& launch, std::size_t chunks) = 0;
+  /// Called once for each share, from any thread. `share` indexes `LaunchCost::units`. The result
+  /// and `clock` must last until `UnitProbe::finish`.
+  virtual UnitProbe& observe(std::size_t chunk, const UnitClock& clock) = 0;
+};
+
+/// A unit's end of its observers: it passes events on to each, with their cause.
+class Probes {
+public:
+  void attach(std::span<LaunchProbe* const> launch, std::size_t chunk, const UnitClock& clock) {
+    observers_.clear();
+    for (LaunchProbe* observer : launch)
+      observers_.push_back(&observer->observe(chunk, clock));
+  }
+
+  /// Whether anyone is watching.
+  explicit operator bool() const { return !observers_.empty(); }
+
+  /// As in `tell(&UnitProbe::flush, pes, page)`. An event that takes a cause is given `cause`.
+  template <typename... Parameters>
+  void tell(void (UnitProbe::*event)(Parameters...), auto... arguments) const {
+    for (UnitProbe* observer : observers_) {
+      if constexpr (sizeof...(arguments) == sizeof...(Parameters))
+        (observer->*event)(arguments...);
+      else
+        (observer->*event)(cause, arguments...);
+    }
+  }
+
+  Cause cause;
+
+private:
+  std::vector<UnitProbe*> observers_;
+};
+
+/// Tells an event of one PE, if there is a probe.
+void tellOfPe(const Probes* probe, unsigned pe, auto event, auto... arguments) {
+  if (probe && *probe) [[unlikely]]
+    probe->tell(event, PeSet{pe}, arguments...);
+}
+
+} // namespace mppasim::model

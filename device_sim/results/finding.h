@@ -1,0 +1,83 @@
+// A defect seen while a program ran.
+#pragma once
+
+#include "device_sim/support/source_line.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mppasim::results {
+
+enum class FindingKind : std::uint8_t {
+  OutOfBounds,
+  BarrierDivergence,
+  StackOverflow,
+  Timeout,
+  DataRace,
+  CommandRace,
+  Uninitialized,
+  DivisionByZero,
+  ApiMisuse,
+  Leak,
+  EnqueueFailure,
+  Unchecked ///< Only ever a note: something that the checker couldn't look at.
+};
+
+constexpr unsigned findingKindCount = static_cast<unsigned>(FindingKind::Unchecked) + 1;
+
+constexpr std::string_view nameOf(FindingKind kind) {
+  switch (kind) {
+  case FindingKind::OutOfBounds: return "out-of-bounds";
+  case FindingKind::BarrierDivergence: return "barrier-divergence";
+  case FindingKind::StackOverflow: return "stack-overflow";
+  case FindingKind::Timeout: return "timeout";
+  case FindingKind::DataRace: return "data-race";
+  case FindingKind::CommandRace: return "command-race";
+  case FindingKind::Uninitialized: return "uninitialized";
+  case FindingKind::DivisionByZero: return "division-by-zero";
+  case FindingKind::ApiMisuse: return "api-misuse";
+  case FindingKind::Leak: return "leak";
+  case FindingKind::EnqueueFailure: return "enqueue-failure";
+  case FindingKind::Unchecked: return "unchecked";
+  }
+  return "unknown";
+}
+
+/// Only an error counts against the program.
+enum class Severity : std::uint8_t { Error, Note, Suppressed };
+
+/// More about a finding, such as the other side of a race. It need not have a place.
+struct Remark {
+  SourceLine source;
+  std::string message;
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::OutOfBounds;
+  std::string kernel;
+  std::string file;
+  unsigned line = 0;
+  std::string message;
+
+  // `mppasim check` adds what applies of the rest.
+  unsigned column = 0;
+  std::string sourceText;
+  std::string cause;                   ///< Narrows the kind, as "misaligned" does.
+  std::string variable;                ///< Or the argument.
+  std::vector<std::uint64_t> workItem; ///< Its global id.
+  std::vector<Remark> remarks;
+  std::uint64_t count = 1;
+  Severity severity = Severity::Error;
+
+  [[nodiscard]] SourceLine source() const { return {file, line, column, sourceText}; }
+  void setSource(const SourceLine& source) {
+    file = source.file;
+    line = source.line;
+    column = source.column;
+    sourceText = source.text;
+  }
+};
+
+} // namespace mppasim::results

@@ -1,0 +1,35 @@
+// Writes the files of `--json` and `--sarif`.
+#pragma once
+
+#include "device_sim/config/device.h"
+#include "device_sim/results/journal_reader.h"
+
+#include <filesystem>
+#include <span>
+
+namespace mppasim::results {
+
+/// What the JSON file is made from. Further members are JSON text, as in `"a":1,"b":2`.
+struct RunContents {
+  using LaunchVisitor = std::function<void(const LaunchRecord&, std::string_view moreMembers)>;
+
+  model::Activity activity;
+  std::function<void(const LaunchVisitor&)> forEachLaunch;
+  std::span<const Finding> findings;
+  std::span<const Finding> asides;
+  std::string moreMembers;
+};
+
+/// In quotes. Bytes that aren't UTF-8 are replaced.
+std::string jsonString(std::string_view text);
+
+/// These throw std::system_error.
+void writeRunJson(const std::filesystem::path& path, const config::Device& device,
+                  const RunContents& run);
+void writeRunJson(const std::filesystem::path& path, const config::Device& device,
+                  const JournalReader& run);
+
+/// Throws std::system_error.
+void writeSarif(const std::filesystem::path& path, const JournalReader& run);
+
+} // namespace mppasim::results

@@ -1,0 +1,1 @@
+mppasim_add_library(support PUBLIC fmt::fmt)

@@ -1,0 +1,248 @@
+#include "runtime/compiler/frontend/frontend.h"
+
+#include "runtime/compiler/bitcode.h"
+#include "runtime/compiler/checked/as_written.h"
+#include "runtime/compiler/dialects/k1/dialect.h"
+#include "runtime/compiler/frontend/ast_repairs.h"
+#include "runtime/compiler/frontend/builtin_memo.h"
+#include "runtime/compiler/frontend/event_arrays.h"
+#include "runtime/compiler/frontend/name_variables.h"
+#include "runtime/compiler/frontend/nesting_guard.h"
+#include "runtime/compiler/frontend/source_text.h"
+#include "runtime/compiler/input_limits.h"
+#include "runtime/compiler/passes/blocks.h"
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <fmt/core.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace mppasim::compiler {
+namespace {
+
+std::string extensionArgument() {
+  std::string argument = "-cl-ext=-all";
+  for (const auto names : {languageExtensions(), languageFeatures()})
+    for (const std::string_view name : names)
+      argument.append(",+").append(name);
+  return argument;
+}
+
+std::vector<std::string> clangArguments(const TranslationUnit& unit) {
+  std::vector<std::string> arguments{
+      fmt::format("-triple={}", deviceTriple),
+      "-xcl",
+      "-cl-std=" + unit.options.standard,
+      extensionArgument(),
+      "-fdeclare-opencl-builtins",
+      fmt::format("-include{}", preludePath),
+      "-nostdsysteminc",
+      "-nobuiltininc",
+      // No pass runs here. The level makes Clang emit lifetimes and the bodies of inline functions.
+      "-O2",
+      "-ffp-contract=on",
+      // Kernels pun types, spin and read uninitialised values; none of it may cost them their code.
+      "-relaxed-aliasing",
+      "-fno-finite-loops",
+      "-no-enable-noundef-analysis",
+      "-Wno-null-dereference", // It says that the access will be deleted.
+      "-cl-kernel-arg-info",
+      unit.isForChecks ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only",
+      "-fdebug-compilation-dir=.",
+      "-disable-pragma-debug-crash",
+      // Clang's header would offer every extension that SPIR can express.
+      "-U__SPIR__",
+      "-U__SPIR",
+      "-U__SPIR64__",
+      "-U__SPIR64",
+      "-D__OPENCL_VERSION__=300",
+      "-D__IMAGE_SUPPORT__=1",
+      fmt::format("-DMPPA_PAGE_SIZE={}", unit.device.pageSize),
+      fmt::format("-DCL_MPPA_PAGE_SIZE_KALRAY={}", unit.device.pageSize),
+  };
+  const auto add = [&arguments](const char* option, std::string_view value) {
+    arguments.emplace_back(option);
+    arguments.emplace_back(value);
+  };
+  add("-main-file-name", mainFileName);
+  add("-ferror-limit", "50");
+  add("-fbracket-depth", std::to_string(maxBracketDepth));
+  // Clang defines only those that change the language itself.
+  for (const std::string_view extension : languageExtensions())
+    add("-D", extension);
+  if (unit.options.standard == "CL3.0")
+    for (const std::string_view feature : languageFeatures())
+      add("-D", feature);
+  for (const std::string& macro : unit.options.macros)
+    add("-D", macro);
+  if (!unit.headers.empty())
+    add("-I", embeddedHeaderFolder);
+  for (const std::string& folder : unit.options.includeFolders)
+    add("-I", folder);
+  add("-I", ".");
+  llvm::append_range(arguments, unit.options.frontendFlags);
+  if (unit.device.dialect == config::Dialect::K1)
+    llvm::append_range(arguments, k1::clangArguments(unit.options));
+  return arguments;
+}
+
+/// Clang skips a byte-order mark only at the very start, but programs join several files' text.
+std::string withoutByteOrderMarks(llvm::StringRef source) {
+  std::string text;
+  text.reserve(source.size());
+  while (!source.empty()) {
+    source.consume_front("\xEF\xBB\xBF");
+    const llvm::StringRef line = source.take_front(std::min(source.find('\n'), source.size()) + 1);
+    text += line;
+    source = source.drop_front(line.size());
+  }
+  return text;
+}
+
+/// `dialect` is null for standard OpenCL C.
+void watchTokens(clang::CompilerInstance& clang, k1::Reader* dialect) {
+  clang::Preprocessor& preprocessor = clang.getPreprocessor();
+  preprocessor.setPreprocessToken(true); // Also those of directives and macro arguments.
+  preprocessor.setTokenWatcher([&preprocessor, dialect, guard = NestingGuard(preprocessor),
+                                memo = BuiltinMemo(clang), events = EventArrayCasts(preprocessor),
+                                parsed = 0U](const clang::Token& token) mutable {
+    const bool forParser =
+        std::exchange(parsed, preprocessor.getTokenCount()) != preprocessor.getTokenCount();
+    guard.see(token, forParser);
+    if (!forParser)
+      return;
+    // It is the parser's own variable, so a token is dropped by reading the next one over it.
+    auto& handedOut = const_cast<clang::Token&>(token);
+    if (dialect != nullptr && !dialect->admit(handedOut)) {
+      preprocessor.Lex(handedOut);
+      return;
+    }
+    events.see(handedOut);
+    memo.see(token);
+  });
+}
+
+class ClockWatcher final : public clang::PPCallbacks {
+public:
+  explicit ClockWatcher(Dependencies& dependencies) : dependencies_(dependencies) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*definition*/,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    const llvm::StringRef text = name.getIdentifierInfo()->getName();
+    if (text == "__DATE__" || text == "__TIME__" || text == "__TIMESTAMP__")
+      dependencies_.usesClock = true;
+  }
+
+private:
+  Dependencies& dependencies_;
+};
+
+/// Drives the code generator directly: Clang's own actions also set LLVM's global options.
+class EmitIrAction final : public clang::ASTFrontendAction {
+public:
+  EmitIrAction(const config::Device& device, llvm::LLVMContext& context, Dependencies& dependencies)
+      : device_(device), context_(context), dependencies_(dependencies) {}
+
+  std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
+
+protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef file) override {
+    std::unique_ptr<k1::Reader> dialect = isK1() ? k1::Reader::make(clang, device_) : nullptr;
+    watchTokens(clang, dialect.get());
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(dependencies_));
+    generator_ = clang::CreateLLVMCodeGen(
+        clang.getDiagnostics(), file, &clang.getVirtualFileSystem(), clang.getHeaderSearchOpts(),
+        clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_);
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    if (dialect)
+      consumers.push_back(std::move(dialect));
+    consumers.push_back(std::make_unique<DefinitionKeeper>(kernels_));
+    consumers.push_back(std::make_unique<SilentErrorReporter>(clang.getDiagnostics()));
+    consumers.emplace_back(generator_);
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    const clang::CompilerInstance& clang = getCompilerInstance();
+    if (generator_ == nullptr || clang.getDiagnostics().hasErrorOccurred())
+      return;
+    module_.reset(generator_->ReleaseModule());
+    nameVariables(*module_, clang.getSourceManager());
+    if (isK1())
+      k1::castKernelArguments(*module_);
+    // C99 lets a call use an inline definition, and here no other may exist.
+    for (llvm::Function& function : *module_)
+      if (function.hasAvailableExternallyLinkage())
+        function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    // Clang orders functions by their first use.
+    auto& functions = module_->getFunctionList();
+    for (const std::string& name : kernels_)
+      if (llvm::Function* kernel = module_->getFunction(name))
+        functions.splice(functions.end(), functions, kernel->getIterator());
+  }
+
+private:
+  [[nodiscard]] bool isK1() const { return device_.dialect == config::Dialect::K1; }
+
+  const config::Device& device_;
+  llvm::LLVMContext& context_;
+  Dependencies& dependencies_;
+  clang::CodeGenerator* generator_ = nullptr; ///< Owned by the compiler instance.
+  std::vector<std::string> kernels_;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+} // namespace
+
+std::unique_ptr<llvm::Module> runFrontend(const TranslationUnit& unit, llvm::LLVMContext& context,
+                                          Dependencies& dependencies, BuildLog& log) {
+  if (unit.source.starts_with("\xFF\xFE") || unit.source.starts_with("\xFE\xFF")) {
+    log.error("the source is UTF-16; save it as UTF-8");
+    return nullptr;
+  }
+  // On a last line with no end, Clang finds each column by scanning, which is quadratic.
+  std::string source = withoutByteOrderMarks(unit.source);
+  if (!source.ends_with('\n'))
+    source += '\n';
+  const std::vector<std::string> arguments = clangArguments(unit);
+  std::vector<const char*> argv;
+  argv.reserve(arguments.size());
+  for (const std::string& argument : arguments)
+    argv.push_back(argument.c_str());
+
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  clang::CompilerInstance clang;
+  clang.setVerboseOutputStream(stream);
+  const auto startDiagnostics = [&] {
+    clang.createDiagnostics(new clang::TextDiagnosticPrinter(stream, &clang.getDiagnosticOpts()));
+  };
+  startDiagnostics();
+  EmitIrAction action(unit.device, context, dependencies);
+  if (clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), argv,
+                                                clang.getDiagnostics())) {
+    startDiagnostics(); // Again, now with the options on warnings.
+    clang.getCodeGenOpts().EmitDeclMetadata = true;
+    clang.getFrontendOpts().Inputs = {clang::FrontendInputFile(
+        llvm::MemoryBufferRef(source, mainFileName), clang::InputKind(clang::Language::OpenCL))};
+    clang.createFileManager(makeSourceFiles(unit.headers, dependencies));
+    clang.ExecuteAction(action);
+  }
+  log.append(messages);
+  std::unique_ptr<llvm::Module> module = action.takeModule();
+  if (module) {
+    repairHandleComparisons(*module);
+    embedSourceText(*module, clang.getSourceManager());
+  }
+  if (module && unit.isForChecks)
+    wantAsWritten(*module);
+  return module;
+}
+
+} // namespace mppasim::compiler

@@ -1,0 +1,110 @@
+#include "tools/mppasim/launch/launcher.h"
+
+#include "device_sim/config/device_file.h"
+#include "device_sim/results/run_json.h"
+#include "tools/mppasim/cli/command_line.h"
+#include "tools/mppasim/launch/summary.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include <fcntl.h>
+
+namespace mppasim::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The folder of vendors then holds one entry, which both ocl-icd and Khronos's loader accept.
+void makeOnlyPlatform(const RunFolder& folder) {
+  folder.write("mppasim.icd", findRuntimeLibrary().string() + '\n');
+  exportVariable("OCL_ICD_VENDORS", folder.path() / "");
+  unsetenv("OCL_ICD_FILENAMES");
+  unsetenv("OCL_ICD_DEFAULT_PLATFORM");
+}
+
+void exportSettings(const config::Flags& flags, const config::Settings& settings,
+                    const RunFolder& folder) {
+  for (const config::Option& option : config::allOptions())
+    if (const auto given = flags.find(option.flag); given != flags.end())
+      exportVariable(option.variable, given->second.back());
+
+  // A copy, so that the command gets the device that was checked, from whatever directory.
+  folder.write("device.toml", config::DeviceFile(settings.device).text());
+  exportVariable("MPPASIM_DEVICE", folder.path() / "device.toml");
+  exportVariable("MPPASIM_CACHE", settings.cache.empty() ? "off" : settings.cache);
+  exportVariable("MPPASIM_RUN_FOLDER", folder.path());
+  exportVariable("MPPASIM_SUPPRESSIONS", settings.check.suppressions);
+  unsetenv("MPPASIM_SARIF");
+  unsetenv("MPPASIM_SET");
+  unsetenv("MPPASIM_JSON");
+}
+
+} // namespace
+
+RunFolder::RunFolder() {
+  std::string pattern = results::temporaryFolder() / "mppasim-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), pattern);
+  path_ = pattern;
+}
+
+RunFolder::~RunFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void RunFolder::write(std::string_view name, std::string_view text) const {
+  const fs::path file = path_ / name;
+  Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), file.c_str()).write(text);
+}
+
+fs::path ownExecutable() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path findRuntimeLibrary() {
+  fs::path library = ownExecutable().parent_path().parent_path() / "lib" / "libmppasim.so";
+  if (!fs::exists(library))
+    throw std::runtime_error(fmt::format(
+        "{} is missing; the command needs it in the lib folder beside its own", library.string()));
+  return library;
+}
+
+void exportVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+Launcher::Launcher(const config::Flags& flags)
+    : settings_(config::Settings::fromEnvironment(flags)),
+      journal_(results::Journal::inFolder(folder_.path())) {
+  makeOnlyPlatform(folder_);
+  exportSettings(flags, settings_, folder_);
+}
+
+void Launcher::run(const std::vector<std::string>& command) {
+  program_ = command[0];
+  ending_ = runToEnd(command);
+  record_ = std::make_unique<results::JournalReader>(journal_);
+}
+
+Ending Launcher::report() const {
+  Ending ending = ending_;
+  std::string text = summarise(settings_.device, record());
+  if (ending.signal != 0)
+    text += fmt::format("mppasim: '{}' was ended by signal {} ({})\n", program_, ending.signal,
+                        strsignal(ending.signal));
+  try {
+    if (!settings_.json.empty())
+      results::writeRunJson(settings_.json, settings_.device, record());
+    if (!settings_.check.sarif.empty())
+      results::writeSarif(settings_.check.sarif, record());
+  } catch (const std::system_error& error) {
+    text += fmt::format("mppasim: can't write {}\n", error.what());
+    if (ending.status == 0)
+      ending.status = failureStatus;
+  }
+  std::fputs(text.c_str(), stderr);
+  return ending;
+}
+
+} // namespace mppasim::tools

@@ -1,0 +1,33 @@
+#include "tools/mppasim/launch/run_totals.h"
+
+#include <algorithm>
+#include <map>
+
+namespace mppasim::tools {
+
+void KernelTotals::add(const results::LaunchRecord& launch) {
+  ++launches;
+  time += launch.timing.interval.length();
+  stalled += launch.timing.stalled;
+  counters += launch.counters;
+  fewestUnits = std::min(fewestUnits, launch.unitsUsed);
+  mostUnits = std::max(mostUnits, launch.unitsUsed);
+  engines.insert(launch.engine);
+  if (!launch.fallbackReason.empty())
+    fallbackReasons.insert(launch.fallbackReason);
+}
+
+RunTotals totalsOf(const results::JournalReader& run) {
+  RunTotals totals;
+  std::map<std::string, std::size_t> places;
+  run.forEachLaunch([&](const results::LaunchRecord& launch) {
+    const auto [place, isNew] = places.try_emplace(launch.kernel, totals.kernels.size());
+    if (isNew)
+      totals.kernels.push_back({launch.kernel});
+    totals.kernels[place->second].add(launch);
+    totals.all.add(launch);
+  });
+  return totals;
+}
+
+} // namespace mppasim::tools

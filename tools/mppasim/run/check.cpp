@@ -1,0 +1,65 @@
+#include "device_sim/results/suppressions.h"
+#include "tools/mppasim/launch/launcher.h"
+#include "tools/mppasim/subcommands.h"
+#include "tools/mppasim/text/output_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace mppasim::tools {
+namespace {
+
+constexpr int defectStatus = 1;
+
+/// The diagnostics may be far up among the program's own output, and came before their counts.
+std::string listFindings(const results::JournalReader& run) {
+  std::string text = run.findings().empty() ? "mppasim: no defects found\n" : "";
+  for (const results::Finding& finding : run.findings()) {
+    std::string place = finding.kernel.empty() ? finding.cause : finding.kernel;
+    if (!finding.file.empty())
+      place += fmt::format(" at {}:{}", finding.file, finding.line);
+    text += fmt::format("  {:<18}  {}, {}\n", nameOf(finding.kind), place,
+                        finding.count == 1 ? "once" : fmt::format("{} times", finding.count));
+  }
+  if (const auto suppressed = std::ranges::count(run.asides(), results::Severity::Suppressed,
+                                                 &results::Finding::severity))
+    text += fmt::format("mppasim: {} suppressed\n", suppressed);
+  return text;
+}
+
+} // namespace
+
+Ending checkMain(CommandLine& line) {
+  config::Flags flags;
+  std::vector<std::string> command;
+  bool usesGdb = false;
+  line.settings(&flags);
+  for (const config::Option& option : config::allOptions())
+    if (option.isForCheck)
+      line.setting(&flags, option.flag);
+  line.flag("--gdb", &usesGdb, "Run the program in gdb, and stop at each finding");
+  line.program(&command);
+  line.note("The exit status is 1 if there is a finding and the program's own is 0.");
+  line.parse();
+
+  if (usesGdb) {
+    flags["--break"].emplace_back("1");
+    command.insert(command.begin(), {"gdb", "--quiet", "-ex", "run", "--args"});
+  }
+  exportVariable("MPPASIM_CHECK", "1");
+  Launcher launcher(flags);
+  requireDistinctFiles({launcher.settings().json, launcher.settings().check.sarif,
+                        launcher.settings().check.suppressions});
+  const results::Suppressions readBeforeTheRun(launcher.settings().check.suppressions);
+  launcher.run(command);
+
+  Ending ending = launcher.report();
+  std::fputs(listFindings(launcher.record()).c_str(), stderr);
+  if (ending.status == 0 && ending.signal == 0 && !launcher.record().findings().empty())
+    ending.status = defectStatus;
+  return ending;
+}
+
+} // namespace mppasim::tools

@@ -53,8 +53,13 @@ TEST(DeviceFile, OnePriceServesTheMathFunctionsThatAFileDoesNotList) {
   EXPECT_EQ(mathPrice(DeviceFile::load(DEVICE_SAMPLES "/format1.toml").device(), "sin"), 20U);
 }
 
+TEST(DeviceFile, NoPresetClaimsValidatedTimes) {
+  for (const std::string_view name : presetNames())
+    EXPECT_THAT(timingCaveat(presetDevice(name)), HasSubstr("not validated")) << name;
+  EXPECT_THAT(timingCaveat(presetDevice("coolidge")), HasSubstr("8 to 28 times too long"));
+}
+
 TEST(DeviceFile, AChangedDeviceIsNoLongerValidated) {
-  EXPECT_THAT(timingCaveat(presetDevice("mppa256")), HasSubstr("not validated against hardware"));
   DeviceFile file = DeviceFile::parse("validation = 'within 1% of a board'", "chip.toml");
   file.apply("boards=2", "--set");
   EXPECT_EQ(timingCaveat(deviceFrom(file.text())),

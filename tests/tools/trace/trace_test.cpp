@@ -350,6 +350,7 @@ TEST_F(Trace, DiffMatchesMovedLinesAndGates) {
 
   Outcome outcome = mppasim({"diff", "fast.db", "slow.db"});
   EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("not validated"));
   EXPECT_THAT(outcome.out, ContainsRegex("rounds .* \\+[0-9.]+% +11 +37 +1 +1\n"));
   EXPECT_THAT(outcome.out,
               ContainsRegex(" 10 +36  .*:" + std::to_string(lineMarked(counted, "round") + 3) +

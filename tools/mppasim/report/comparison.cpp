@@ -149,6 +149,9 @@ std::string Comparison::text(unsigned top) const {
   if (config::DeviceFile(traces_[0]->run().device).text() !=
       config::DeviceFile(traces_[1]->run().device).text())
     text += "The two devices differ.\n";
+  for (const std::string& caveat : std::set{config::timingCaveat(traces_[0]->run().device),
+                                            config::timingCaveat(traces_[1]->run().device)})
+    text += paragraph("", caveat);
 
   std::vector<Entry> kernels = kernels_;
   if (kernels.size() > 1)

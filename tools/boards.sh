@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Prints the table of docs/boards.md: align and nbody on 1, 2 and 4 simulated boards, and their
-# references on one host thread and on all. Arguments go to `mppasim run`:
+# Prints the table of docs/results/apps.md: align and nbody on 1, 2 and 4 simulated boards, and
+# their references on one host thread and on all. Arguments go to `mppasim run`:
 #   tools/boards.sh --device coolidge
 set -euo pipefail
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs clang-format, shellcheck, ESLint, tsc and clang-tidy on the files given, or on all code. It
-# changes none of them.
+# changes none of them. It also checks the links of the whole manual.
 set -euo pipefail
 
 # shellcheck source=tools/setup.sh
@@ -59,6 +59,7 @@ for file in "${files[@]}"; do
 done
 
 status=0
+tools/check_links.sh || status=1
 if ((${#formatted[@]} > 0)); then
   clang-format-19 --dry-run --Werror "${formatted[@]}" || status=1
 fi

@@ -1,4 +1,4 @@
-# The exercises of docs/exercises.md. Set K1_TOOLCHAIN_DIR to mppasim's prefix or build folder.
+# See docs/guide/exercises.md. Set K1_TOOLCHAIN_DIR to mppasim's prefix or build folder.
 
 host-bin := vector_add in_order out_of_order fixed_with_finish fixed_with_events overlap
 host-cflags := -std=c11 -Wall -Wextra

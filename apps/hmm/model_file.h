@@ -1,4 +1,4 @@
-// The text format of a model, which docs/apps.md describes.
+// The text format of a model, which docs/reference/apps.md describes.
 #pragma once
 
 #include "apps/hmm/model.h"

@@ -1,4 +1,4 @@
-// The findings that a user has chosen to pass over. docs/check.md describes the file.
+// The findings that a user has chosen to pass over. docs/reference/check.md describes the file.
 #pragma once
 
 #include "device_sim/results/finding.h"

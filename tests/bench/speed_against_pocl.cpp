@@ -1,4 +1,4 @@
-// Times mppasim beside PoCL. docs/speed.md describes the parts.
+// Times mppasim beside PoCL. docs/results/speed.md describes the parts.
 #include "tests/bench/bench.h"
 
 #include <fmt/core.h>

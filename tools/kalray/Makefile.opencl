@@ -7,7 +7,7 @@
 #   include $(K1_TOOLCHAIN_DIR)/share/make/Makefile.opencl
 #
 # It adds the targets all and clean, and one for each program. Its own variables and helper targets
-# start with "k1.". mppasim's docs/kalray.md lists the variables that it reads.
+# start with "k1.". mppasim's docs/reference/kalray.md lists the variables that it reads.
 
 O ?= output
 BIN_DIR ?= $(O)/bin

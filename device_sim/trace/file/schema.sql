@@ -1,4 +1,4 @@
--- Format 1 of the trace file. docs/trace-file.md explains how the tables fit together.
+-- Format 1 of the trace file. docs/reference/trace-file.md explains how the tables fit together.
 -- Times are simulated nanoseconds since the process started to use the device.
 
 CREATE TABLE device (

@@ -1,4 +1,4 @@
-// From a linked program to device IR, whose rules docs/compiler.md lists.
+// From a linked program to device IR, whose rules docs/internals/device-ir.md lists.
 #pragma once
 
 #include "runtime/compiler/build_log.h"

@@ -1,4 +1,4 @@
-// Kernels' times must be those worked out from docs/model.md, and keep to their bounds.
+// Kernels' times must be those worked out from docs/reference/model.md, and keep to their bounds.
 #include "tests/device_sim/exec/kernel_runner.h"
 #include "tests/support/process.h"
 

@@ -1,4 +1,4 @@
-// The expected values are worked out from docs/model.md and the mppa256 preset: 400 MHz,
+// The expected values are worked out from docs/reference/model.md and the mppa256 preset: 400 MHz,
 // 2048 cycles for a page on the link, 1100 for a round trip and 400 for a trap.
 #include "device_sim/config/device_file.h"
 #include "device_sim/model/block_schedule.h"

@@ -20,7 +20,7 @@ function(mppasim_add_test name)
   if(test_ON_DEVICE)
     target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
     add_dependencies(${name} mppasim_icd)
-    set(environment ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/mppasim.icd")
+    set(environment ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/")
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 ${environment}

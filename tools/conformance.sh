@@ -63,7 +63,7 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
 mppasim_build mppasim_icd
 logs=$MPPASIM_ROOT/build/conformance
 mkdir -p -- "$logs"
-export OCL_ICD_VENDORS=$MPPASIM_ROOT/build/mppasim.icd
+export OCL_ICD_VENDORS=$MPPASIM_ROOT/build/
 export MPPASIM_DEVICE=${MPPASIM_DEVICE:-mppa256-wide}
 
 status=0

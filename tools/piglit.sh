@@ -12,7 +12,7 @@ mppasim_build mppasim_icd
 
 results=$MPPASIM_ROOT/build/piglit
 # Piglit's modules are installed for Debian's own Python.
-PATH=/usr/bin:$PATH PIGLIT_COMPRESSION=none OCL_ICD_VENDORS=$MPPASIM_ROOT/build/mppasim.icd \
+PATH=/usr/bin:$PATH PIGLIT_COMPRESSION=none OCL_ICD_VENDORS=$MPPASIM_ROOT/build/ \
   MPPASIM_DEVICE=${MPPASIM_DEVICE:-mppa256-wide} MPPASIM_CACHE=$MPPASIM_ROOT/build/cache \
   piglit run cl "$results" --overwrite --all-concurrent --timeout 300 --log-level dummy "$@" >&2
 

@@ -3,17 +3,13 @@
 #include "device_sim/config/device_keys.h"
 #include "device_sim/config/settings.h"
 #include "device_sim/config/toml_entries.h"
+#include "device_sim/support/files.h"
 #include "device_sim/support/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <filesystem>
-#include <memory>
 #include <utility>
 
 namespace mppasim::config {
@@ -44,22 +40,17 @@ std::string presetAdvice(std::string_view name) {
                      didYouMean(lowerCase(name), presetNames()));
 }
 
-std::string readDeviceFile(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"),
-                                                             std::fclose);
-  if (!file && errno == ENOENT)
-    throw SettingsError(
-        fmt::format("'{}' is neither a device file nor a preset; {}", path, presetAdvice(path)));
-
-  std::string text(largestDeviceFile + 1, '\0');
-  if (file)
-    text.resize(std::fread(text.data(), 1, text.size(), file.get()));
-  if (!file || std::ferror(file.get()) != 0)
-    throw SettingsError(fmt::format("{}: {}", path, std::strerror(errno)));
+std::string readDeviceFile(const std::string& path) try {
+  std::string text = openToRead(path).read(largestDeviceFile + 1);
   if (text.size() > largestDeviceFile)
     throw SettingsError(fmt::format("{}: a device file may have at most {}", path,
                                     formatQuantity(largestDeviceFile, Quantity::Size)));
   return text;
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::no_such_file_or_directory)
+    throw SettingsError(error.what());
+  throw SettingsError(
+      fmt::format("'{}' is neither a device file nor a preset; {}", path, presetAdvice(path)));
 }
 
 std::string canonicalKey(std::string_view key) {

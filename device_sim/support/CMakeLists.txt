@@ -1,1 +1,1 @@
-mppasim_add_library(support PUBLIC fmt::fmt)
+mppasim_add_library(support PUBLIC fmt::fmt PkgConfig::XXHASH)

@@ -1,6 +1,8 @@
 // An owned file descriptor.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <string>
 #include <string_view>
@@ -29,6 +31,22 @@ public:
   }
 
   [[nodiscard]] int get() const { return descriptor_; }
+
+  /// Gives fewer than `most` bytes only at the end of the file.
+  [[nodiscard]] std::string read(std::size_t most = std::string::npos) const {
+    std::string bytes;
+    for (std::array<char, 1 << 14> piece{}; bytes.size() < most;) {
+      const ssize_t size =
+          ::read(descriptor_, piece.data(), std::min(piece.size(), most - bytes.size()));
+      if (size > 0)
+        bytes.append(piece.data(), size);
+      else if (size == 0)
+        break;
+      else if (errno != EINTR)
+        fail();
+    }
+    return bytes;
+  }
 
   void write(std::string_view bytes) const {
     while (!bytes.empty()) {

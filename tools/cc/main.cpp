@@ -1,6 +1,7 @@
 // The program behind `mppasim cc`.
 #include "device_sim/config/device_file.h"
-#include "device_sim/support/descriptor.h"
+#include "device_sim/support/files.h"
+#include "device_sim/support/text.h"
 #include "runtime/compiler/build_log.h"
 #include "runtime/compiler/input_limits.h"
 #include "tools/cc/assessment.h"
@@ -10,10 +11,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
-
-#include <fcntl.h>
 
 namespace mppasim::tools {
 namespace {
@@ -23,30 +21,10 @@ namespace fs = std::filesystem;
 constexpr std::string_view k1Preset = "mppa256-k1";
 
 std::string readSource(const fs::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path.c_str());
-  std::string text;
-  std::array<char, 1 << 16> piece{};
-  while (const ssize_t size = read(file.get(), piece.data(), piece.size())) {
-    if (size < 0)
-      file.fail();
-    if (text.append(piece.data(), size).size() > compiler::maxSourceBytes)
-      throw std::runtime_error(fmt::format("{}: a source may have at most {}", path.string(),
-                                           bytesText(compiler::maxSourceBytes)));
-  }
-  return text;
-}
-
-void writeBinary(const fs::path& path, const compiler::Module& program) {
-  const std::vector<std::byte> bytes = compiler::saveBinary(program);
-  Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.c_str())
-      .write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
-    text.replace(at, from.size(), to);
-    at += to.size();
-  }
+  std::string text = openToRead(path).read(compiler::maxSourceBytes + 1);
+  if (text.size() > compiler::maxSourceBytes)
+    throw std::runtime_error(fmt::format("{}: a source may have at most {}", path.string(),
+                                         bytesText(compiler::maxSourceBytes)));
   return text;
 }
 
@@ -92,7 +70,8 @@ public:
 
     const compiler::Module& program = *attempt.result.module;
     const std::string table = program.kernels.empty() ? "" : kernelTable(program, settings_);
-    writeBinary(output_, program);
+    const std::vector<std::byte> binary = compiler::saveBinary(program);
+    createFile(output_).write({reinterpret_cast<const char*>(binary.data()), binary.size()});
     fmt::print("{}: {} for {}\n{}", output_.string(),
                counted(program.kernels.size(), "kernel", "kernels"), settings_.device.name,
                withFileName(table));
@@ -131,7 +110,7 @@ private:
     const std::string place = fmt::format("{}:", compiler::mainFileName);
     text.insert(0, 1, '\n');
     for (const std::string before : {"\n", " from ", " at "})
-      text = replaced(std::move(text), before + place, before + arguments_.source.string() + ':');
+      text = replaced(text, before + place, before + arguments_.source.string() + ':');
     return text.substr(1);
   }
 

@@ -1,8 +1,8 @@
 // Runs the apps that lie beside it as OpenCL 1.2 and as OpenCL 2.0, and compares their times.
 #include "device_sim/config/device_file.h"
+#include "device_sim/support/files.h"
 #include "tools/mppasim/cli/command_line.h"
 #include "tools/mppasim/launch/launcher.h"
-#include "tools/mppasim/text/output_file.h"
 #include "tools/study/results.h"
 
 #include <fmt/format.h>
@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <fstream>
 
 namespace mppasim::study {
 namespace {
@@ -44,9 +43,7 @@ Times timesOf(const Words& command, const std::filesystem::path& scratch) {
           redirected, 1, [&](std::size_t, const tools::Ending& ending) { status = ending.status; }))
     throw Interrupted{signal};
 
-  std::string output;
-  std::ifstream file(log);
-  std::getline(file, output, '\0');
+  const std::string output = openToRead(log).read();
   if (status != 0)
     throw std::runtime_error(fmt::format("'{}' failed:\n{}", fmt::join(command, " "), output));
   return {millisecondsIn(output, "kernel time"), millisecondsIn(output, "transfer time")};
@@ -93,8 +90,8 @@ void run(const Options& options) {
       comparisons.push_back(compare(experiment, kernels, launcher.folder().path()));
 
   const config::Device& device = launcher.settings().device;
-  tools::createFile(options.folder / "study.csv").write(csvOf(comparisons));
-  tools::createFile(options.folder / "study.svg").write(plotOf(comparisons, device.name));
+  createFile(options.folder / "study.csv").write(csvOf(comparisons));
+  createFile(options.folder / "study.svg").write(plotOf(comparisons, device.name));
   fmt::print("{}{}\n", tablesOf(comparisons), config::timingCaveat(device));
   fmt::print(stderr, "wrote study.csv and study.svg in {}\n", options.folder.string());
 }

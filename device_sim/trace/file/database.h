@@ -1,20 +1,14 @@
-// A thin layer over SQLite, whose failures become errors that name the file and the cause.
+// What a trace adds to SQLiteCpp: statements that stay prepared, rows that are bound and read as
+// lists of variables, and errors that name the file.
 #pragma once
 
-#include <array>
-#include <concepts>
-#include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <optional>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <unordered_map>
+#include <SQLiteCpp/Database.h>
 
-struct sqlite3;
-struct sqlite3_stmt;
+#include <cerrno>
+#include <filesystem>
+#include <optional>
+#include <ranges>
+#include <unordered_map>
 
 namespace mppasim::trace {
 
@@ -25,88 +19,6 @@ public:
 
 /// A row's id. They start at 1, so 0 can stand for none.
 using Id = std::int64_t;
-
-class Database;
-
-/// One run of a statement. Unsigned values are stored as the signed ones with the same bits.
-class Query {
-public:
-  ~Query();
-  Query(const Query&) = delete;
-  Query& operator=(const Query&) = delete;
-
-  /// Gives values to the next parameters. Texts are copied.
-  Query& bind(const auto&... values) {
-    (bindOne(values), ...);
-    return *this;
-  }
-  /// Moves to the next row, if there is one, and reads its first columns.
-  bool next(auto&... values) {
-    if (!step())
-      return false;
-    read(values...);
-    return true;
-  }
-  /// Reads the next columns of the row. NULL gives zero or nothing.
-  void read(auto&... values) { (readOne(values), ...); }
-  /// Runs it to its end. It can then be bound and run again.
-  void run();
-
-private:
-  friend class Database;
-  Query(const Database& database, sqlite3_stmt* statement, const auto&... values)
-      : database_(database), statement_(statement) {
-    bind(values...);
-  }
-
-  template <typename T>
-  static constexpr bool isWhole = std::integral<T> || std::is_enum_v<T>;
-
-  bool step();
-  void bindWhole(std::int64_t value);
-  void bindOne(double value);
-  void bindOne(std::string_view text);
-  void bindOne(std::nullopt_t);
-  template <typename T>
-    requires isWhole<T>
-  void bindOne(T value) {
-    bindWhole(static_cast<std::int64_t>(value));
-  }
-  template <typename T>
-  void bindOne(const std::optional<T>& value) {
-    value ? bindOne(*value) : bindOne(std::nullopt);
-  }
-
-  template <typename T, std::size_t size>
-  void bindOne(const std::array<T, size>& values) {
-    for (const T& value : values)
-      bindOne(value);
-  }
-
-  std::int64_t readWhole();
-  bool skipNull();
-  void readOne(double& value);
-  void readOne(std::string& text);
-  template <typename T>
-    requires isWhole<T>
-  void readOne(T& value) {
-    value = static_cast<T>(readWhole());
-  }
-  template <typename T>
-  void readOne(std::optional<T>& value) {
-    skipNull() ? value.reset() : readOne(value.emplace());
-  }
-  template <typename T, std::size_t size>
-  void readOne(std::array<T, size>& values) {
-    for (T& value : values)
-      readOne(value);
-  }
-
-  const Database& database_;
-  sqlite3_stmt* statement_;
-  int parameter_ = 0;
-  int column_ = 0;
-};
 
 /// Not thread-safe. Failures throw TraceError.
 class Database {
@@ -119,45 +31,103 @@ public:
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
   /// Statements without parameters or results.
-  void execute(const char* script) const;
-  /// The statement is compiled once and known by its text's address, so `sql` must be static, and
-  /// can't be used again while its query lives.
-  [[nodiscard]] Query query(const char* sql, const auto&... values) const {
-    return {*this, prepare(sql), values...};
+  void execute(const std::string& script) const {
+    checked([&] { connection_.exec(script); });
   }
-  void run(const char* sql, const auto&... values) const { query(sql, values...).run(); }
-  /// Runs an INSERT and gives the new row's id.
-  Id insert(const char* sql, const auto&... values) const {
-    run(sql, values...);
-    return lastInserted();
-  }
+  void run(const char* sql, const auto&... values) const;
   /// The first column of the first row, or 0.
-  [[nodiscard]] std::int64_t number(const char* sql, const auto&... values) const {
-    std::int64_t result = 0;
-    query(sql, values...).next(result);
-    return result;
-  }
+  [[nodiscard]] std::int64_t number(const char* sql, const auto&... values) const;
 
   /// Closing the database undoes a transaction that wasn't committed.
-  void begin() const { run("BEGIN IMMEDIATE"); }
-  void commit() const { run("COMMIT"); }
+  void begin() const;
+  void commit() const;
 
 private:
   friend class Query;
 
-  struct Close {
-    void operator()(sqlite3* connection) const;
-    void operator()(sqlite3_stmt* statement) const;
-  };
-
-  sqlite3_stmt* prepare(const char* sql) const;
-  [[nodiscard]] Id lastInserted() const;
-  void check(int status) const;
+  template <typename Action>
+  std::invoke_result_t<Action> checked(Action action) const try {
+    errno = 0;
+    return action();
+  } catch (const SQLite::Exception& error) {
+    fail(error);
+  }
+  [[noreturn]] void fail(const SQLite::Exception& error) const;
+  SQLite::Statement& prepared(const char* sql) const;
 
   std::filesystem::path path_;
   Mode mode_;
-  std::unique_ptr<sqlite3, Close> connection_;
-  mutable std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
+  mutable SQLite::Database connection_;
+  mutable std::unordered_map<const char*, SQLite::Statement> statements_;
 };
+
+/// One run of a statement. An array stands for its elements, an empty optional for NULL, and an
+/// unsigned value for the signed one with the same bits.
+class Query {
+public:
+  /// The statement is compiled once and known by its text's address, so `sql` must be static, and
+  /// can't be used again while this query lives.
+  Query(const Database& database, const char* sql, const auto&... values)
+      : database_(database), statement_(database.prepared(sql)) {
+    (bind(values), ...);
+  }
+  ~Query() { statement_.tryReset(); }
+  Query(const Query&) = delete;
+
+  /// Moves to the next row, if there is one, and reads its first columns.
+  bool next(auto&... values) {
+    column_ = 0;
+    if (!database_.checked([&] { return statement_.executeStep(); }))
+      return false;
+    read(values...);
+    return true;
+  }
+  /// Reads the next columns of the row. NULL gives zero or nothing.
+  void read(auto&... values) {
+    database_.checked([&] { (readOne(values), ...); });
+  }
+
+private:
+  template <typename T>
+  void bind(const T& value) {
+    if constexpr (std::is_convertible_v<T, std::string_view>)
+      statement_.bind(++parameter_, std::string(value));
+    else if constexpr (std::ranges::range<T>)
+      for (const auto& element : value)
+        bind(element);
+    else if constexpr (requires { value.has_value(); })
+      value ? bind(*value) : statement_.bind(++parameter_);
+    else
+      statement_.bind(++parameter_, static_cast<std::int64_t>(value));
+  }
+
+  void readOne(double& value) { value = statement_.getColumn(column_++).getDouble(); }
+  void readOne(std::string& text) { text = statement_.getColumn(column_++).getString(); }
+  template <typename T>
+  void readOne(T& value) {
+    if constexpr (std::ranges::range<T>)
+      for (auto& element : value)
+        readOne(element);
+    else if constexpr (requires { value.has_value(); })
+      statement_.isColumnNull(column_) ? (++column_, value.reset()) : readOne(value.emplace());
+    else
+      value = static_cast<T>(statement_.getColumn(column_++).getInt64());
+  }
+
+  const Database& database_;
+  SQLite::Statement& statement_;
+  int parameter_ = 0;
+  int column_ = 0;
+};
+
+void Database::run(const char* sql, const auto&... values) const {
+  Query(*this, sql, values...).next();
+}
+
+std::int64_t Database::number(const char* sql, const auto&... values) const {
+  std::int64_t result = 0;
+  Query(*this, sql, values...).next(result);
+  return result;
+}
 
 } // namespace mppasim::trace

@@ -80,16 +80,16 @@ void TraceFile::loadRun() {
   Id id = 0;
   std::string name;
   std::string text;
-  for (Query row = database_.query("SELECT id, toml FROM device"); row.next(id, text);)
+  for (Query row(database_, "SELECT id, toml FROM device"); row.next(id, text);)
     devices_[id] = config::DeviceFile::parse(text, database_.path().string()).device();
-  for (Query row = database_.query("SELECT id, name, text FROM source"); row.next(id, name, text);)
+  for (Query row(database_, "SELECT id, name, text FROM source"); row.next(id, name, text);)
     sources_.emplace(id, Source(name, text));
 
-  Query row = database_.query(
-      "SELECT writer, command, device, fault_budget, signal NOT NULL, exit_status, signal, "
-      "lost_launches, "
-      "(SELECT count(*) FROM launch WHERE profile IN (SELECT id FROM profile WHERE pooled)), "
-      "(SELECT count(*) FROM process) FROM run");
+  Query row(database_,
+            "SELECT writer, command, device, fault_budget, signal NOT NULL, exit_status, signal, "
+            "lost_launches, "
+            "(SELECT count(*) FROM launch WHERE profile IN (SELECT id FROM profile WHERE pooled)), "
+            "(SELECT count(*) FROM process) FROM run");
   if (!row.next(run_.writer, run_.command, id, run_.faultBudget, run_.hasEnded, run_.exitStatus,
                 run_.signal, run_.lostLaunches, run_.pooledLaunches, run_.processes))
     missing("run", 1);
@@ -99,12 +99,12 @@ void TraceFile::loadRun() {
 }
 
 void TraceFile::loadKernels() {
-  Query row = database_.query(
-      "SELECT kernel.id, name, source, line, device, faults_kept, count(*), "
-      "sum(end_ns - start_ns) AS time, sum(stalled_ns), sum(page_faults), sum(write_backs), "
-      "sum(prefetches), sum(global_atomics), sum(bytes_in), sum(bytes_out) "
-      "FROM launch JOIN kernel ON kernel.id = launch.kernel "
-      "GROUP BY kernel.id ORDER BY time DESC, name, kernel.id");
+  Query row(database_,
+            "SELECT kernel.id, name, source, line, device, faults_kept, count(*), "
+            "sum(end_ns - start_ns) AS time, sum(stalled_ns), sum(page_faults), sum(write_backs), "
+            "sum(prefetches), sum(global_atomics), sum(bytes_in), sum(bytes_out) "
+            "FROM launch JOIN kernel ON kernel.id = launch.kernel "
+            "GROUP BY kernel.id ORDER BY time DESC, name, kernel.id");
   Id device = 0;
   for (Kernel kernel;
        row.next(kernel.id, kernel.name, kernel.place.source, kernel.place.line, device,
@@ -117,7 +117,7 @@ void TraceFile::loadKernels() {
     kernels_.push_back(kernel);
   }
 
-  Query buffers = database_.query("SELECT id, kernel, name, parameter, size FROM buffer");
+  Query buffers(database_, "SELECT id, kernel, name, parameter, size FROM buffer");
   Id id = 0;
   Id owner = 0;
   for (Buffer buffer; buffers.next(id, owner, buffer.name, buffer.parameter, buffer.size);)
@@ -126,10 +126,10 @@ void TraceFile::loadKernels() {
 
 void TraceFile::loadLines() {
   std::map<std::pair<Id, SourceLocation>, Line> lines;
-  Query row = database_.query(
-      "SELECT kernel, weight, 1.0 * stalled_ns / max(weight * profile_use.stall_cycles, 1), "
-      "profile_line.* "
-      "FROM profile_use JOIN profile_line USING (profile)");
+  Query row(database_,
+            "SELECT kernel, weight, 1.0 * stalled_ns / max(weight * profile_use.stall_cycles, 1), "
+            "profile_line.* "
+            "FROM profile_use JOIN profile_line USING (profile)");
   Id id = 0;
   std::uint64_t weight = 0;
   double nsPerStallCycle = 0;
@@ -179,8 +179,7 @@ const Source& TraceFile::source(Id id) const {
 
 std::vector<results::Finding> TraceFile::findings() const {
   std::vector<results::Finding> findings;
-  Query row =
-      database_.query("SELECT kind, kernel, file, line, message FROM finding ORDER BY rowid");
+  Query row(database_, "SELECT kind, kernel, file, line, message FROM finding ORDER BY rowid");
   std::string kind;
   for (results::Finding finding;
        row.next(kind, finding.kernel, finding.file, finding.line, finding.message);) {
@@ -193,7 +192,8 @@ std::vector<results::Finding> TraceFile::findings() const {
 }
 
 model::Activity TraceFile::activity() const {
-  Query row = database_.query(
+  Query row(
+      database_,
       "SELECT sum(cycles), sum(units), sum(ddr), sum(link), sum(migrated), max(end_ns) FROM ("
       "  SELECT command, pe_cycles AS cycles, bytes_in + bytes_out AS units, 0 AS ddr, 0 AS link, "
       "         0 AS migrated, end_ns FROM launch UNION ALL"
@@ -244,11 +244,11 @@ std::vector<std::string> TraceFile::caveats() const {
 
 std::vector<PeTotal> TraceFile::pes(const Kernel& kernel) const {
   std::vector<PeTotal> pes;
-  Query row = database_.query(
-      "SELECT unit, pe, sum(weight * page_faults), sum(weight * write_backs), "
-      "sum(weight * prefetches), sum(weight * profile_pe.stall_cycles) "
-      "FROM profile_use JOIN profile_pe USING (profile) WHERE kernel = ? GROUP BY unit, pe",
-      kernel.id);
+  Query row(database_,
+            "SELECT unit, pe, sum(weight * page_faults), sum(weight * write_backs), "
+            "sum(weight * prefetches), sum(weight * profile_pe.stall_cycles) "
+            "FROM profile_use JOIN profile_pe USING (profile) WHERE kernel = ? GROUP BY unit, pe",
+            kernel.id);
   for (PeTotal total; row.next(total.unit, total.pe); pes.push_back(total))
     total.cost = readCost<PeCost>(row);
   return pes;
@@ -256,10 +256,10 @@ std::vector<PeTotal> TraceFile::pes(const Kernel& kernel) const {
 
 std::vector<UnitTotal> TraceFile::units(const Kernel& kernel) const {
   std::vector<UnitTotal> units;
-  Query row = database_.query(
-      "SELECT unit, sum(weight * cycles), sum(weight * computing_cycles) "
-      "FROM profile_use JOIN profile_unit USING (profile) WHERE kernel = ? GROUP BY unit",
-      kernel.id);
+  Query row(database_,
+            "SELECT unit, sum(weight * cycles), sum(weight * computing_cycles) "
+            "FROM profile_use JOIN profile_unit USING (profile) WHERE kernel = ? GROUP BY unit",
+            kernel.id);
   for (UnitTotal total; row.next(total.unit, total.cycles, total.computing);)
     units.push_back(total);
   return units;
@@ -268,14 +268,14 @@ std::vector<UnitTotal> TraceFile::units(const Kernel& kernel) const {
 void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
   const auto costOf = [&](Id profile) {
     LineCost cost;
-    Query line = database_.query("SELECT * FROM profile_line WHERE profile = ?", profile);
+    Query line(database_, "SELECT * FROM profile_line WHERE profile = ?", profile);
     for (Id key = 0; line.next(key, key, key, key);)
       cost += readCost<LineCost>(line);
     return cost;
   };
 
-  Query row = database_.query("SELECT pooled, launch.* FROM launch JOIN profile ON profile.id = "
-                              "launch.profile ORDER BY command, launch.id");
+  Query row(database_, "SELECT pooled, launch.* FROM launch JOIN profile ON profile.id = "
+                       "launch.profile ORDER BY command, launch.id");
   Launch launch;
   results::LaunchRecord& record = launch.record;
   Id profile = 0;
@@ -299,7 +299,8 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
 }
 
 void TraceFile::forEachCommand(const Visitor<Command>& visit) const {
-  Query row = database_.query(
+  Query row(
+      database_,
       "SELECT command.id, process, queue, queue.board, in_order, type, status, follows, queued_ns, "
       "command.start_ns, command.end_ns, kernel, units_offered, units_used "
       "FROM command JOIN queue ON queue.id = command.queue "
@@ -310,7 +311,8 @@ void TraceFile::forEachCommand(const Visitor<Command>& visit) const {
                                  command.queued, command.interval.start, command.interval.end,
                                  command.kernel, command.unitsOffered, command.unitsUsed);
        command = {}) {
-    Query transfers = database_.query(
+    Query transfers(
+        database_,
         "SELECT board, route, migrates, bytes, start_ns, end_ns FROM transfer WHERE command = ?",
         command.id);
     for (results::TransferRecord transfer;
@@ -319,11 +321,12 @@ void TraceFile::forEachCommand(const Visitor<Command>& visit) const {
       transfer.route = valueNamed<results::Route>(route).value_or(results::Route::InDdr);
       addTransfer(command, transfer);
     }
-    Query waits = database_.query("SELECT waits_for FROM dependency WHERE command = ?", command.id);
+    Query waits(database_, "SELECT waits_for FROM dependency WHERE command = ?", command.id);
     for (Id other = 0; waits.next(other);)
       command.waitsFor.push_back(other);
-    Query uses = database_.query(
-        "SELECT allocation, origin, size, writes FROM memory_use WHERE command = ?", command.id);
+    Query uses(database_,
+               "SELECT allocation, origin, size, writes FROM memory_use WHERE command = ?",
+               command.id);
     for (MemoryUse use; uses.next(use.allocation, use.origin, use.size, use.writes);)
       command.uses.push_back(use);
     visit(command);

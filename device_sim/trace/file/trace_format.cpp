@@ -103,8 +103,7 @@ Database startTrace(const fs::path& path, const config::Device& device, std::str
   if (database.number("PRAGMA application_id") != applicationId) {
     database.execute(schema);
     database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                 applicationId, traceFormat)
-                         .c_str());
+                                 applicationId, traceFormat));
     database.run("INSERT INTO run (writer, command, device, fault_budget, rows_left) "
                  "VALUES (?, ?, ?, ?, ?)",
                  MPPASIM_VERSION, command, idOfDevice(database, device), budgets.faultsPerKernel,

@@ -1,5 +1,6 @@
 #include "device_sim/trace/record/launch_writer.h"
 
+#include "device_sim/support/hash.h"
 #include "device_sim/trace/file/trace_format.h"
 
 #include <fmt/core.h>
@@ -24,10 +25,11 @@ std::string insertOrAdd(std::string_view table, std::string_view keyParameters) 
 }
 
 template <typename Cost>
-void runWith(Query&& query, const Cost& cost) {
-  for (const Column<Cost>& column : Cost::columns())
-    query.bind(cost.*column.field);
-  query.run();
+auto countsOf(const Cost& cost) {
+  static constexpr auto columns = Cost::columns();
+  std::array<std::uint64_t, columns.size()> counts{};
+  std::ranges::transform(columns, counts.begin(), [&](auto column) { return cost.*column.field; });
+  return counts;
 }
 
 /// Regions are named for messages, in quotes.
@@ -55,7 +57,7 @@ public:
     (add(std::span(&values, 1)), ...);
   }
   /// Never 0.
-  [[nodiscard]] std::uint64_t value() const { return std::hash<std::string>()(bytes_) | 1; }
+  [[nodiscard]] std::uint64_t value() const { return hashOf(bytes_) | 1; }
 
 private:
   std::string bytes_;
@@ -99,7 +101,7 @@ private:
     if (const auto known = program_.sources.find(name); known != program_.sources.end())
       return known->second;
     const std::string& text = program_.texts[std::string(name)];
-    const std::uint64_t digest = std::hash<std::string>()(fmt::format("{}\n{}", name, text));
+    const std::uint64_t digest = hashOf(fmt::format("{}\n{}", name, text));
     database_.run("INSERT OR IGNORE INTO source (digest, name, text) VALUES (?, ?, ?)", digest,
                   name, text);
     return program_.sources[std::string(name)] =
@@ -187,7 +189,7 @@ private:
     static const auto* const addPe = new std::string(insertOrAdd<PeCost>("profile_pe", "?, ?, ?"));
 
     for (const auto& [key, cost] : lines_)
-      runWith(database_.query(addLine->c_str(), profile, key.source, key.line, key.buffer), cost);
+      database_.run(addLine->c_str(), profile, key.source, key.line, key.buffer, countsOf(cost));
     for (std::size_t chunk = 0; chunk < launch_.bookings.size(); ++chunk) {
       const model::UnitBooking& booking = launch_.bookings[chunk];
       const model::UnitCost& cost = launch_.cost.units[chunk];
@@ -198,7 +200,7 @@ private:
                     cost.computing);
       for (unsigned pe = 0; pe < observed_.pes; ++pe)
         if (const PeCost& own = profiler_.pesOf(chunk)[pe]; own != PeCost{})
-          runWith(database_.query(addPe->c_str(), profile, booking.unit, pe), own);
+          database_.run(addPe->c_str(), profile, booking.unit, pe, countsOf(own));
     }
   }
 
@@ -284,8 +286,7 @@ private:
       digest.addEach(booking.unit, startOf(booking));
     std::uint64_t inAnyOrder = 0;
     for (const SampledFault& fault : faults)
-      inAnyOrder +=
-          std::hash<std::string_view>()({reinterpret_cast<const char*>(&fault), sizeof fault});
+      inAnyOrder += hashOf({reinterpret_cast<const char*>(&fault), sizeof fault});
     digest.addEach(inAnyOrder);
     return digest.value();
   }

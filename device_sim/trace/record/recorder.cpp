@@ -34,7 +34,8 @@ void Recorder::open() {
   database.begin();
   faultBudget_ = database.number("SELECT fault_budget FROM run");
   device_ = idOfDevice(database, settings_.device);
-  process_ = database.insert("INSERT INTO process VALUES (NULL, ?, ?)", getpid(), command);
+  process_ =
+      database.number("INSERT INTO process VALUES (NULL, ?, ?) RETURNING id", getpid(), command);
   database.commit();
 }
 
@@ -103,8 +104,8 @@ void Recorder::record(TracedQueue& queue, const CommandRecord& command) {
   attempt([&](const Database& database) {
     begin(database);
     if (queue.id == 0)
-      queue.id = database.insert("INSERT INTO queue VALUES (NULL, ?, ?, ?)", process_, queue.board,
-                                 queue.isInOrder);
+      queue.id = database.number("INSERT INTO queue VALUES (NULL, ?, ?, ?) RETURNING id", process_,
+                                 queue.board, queue.isInOrder);
     const Id id = idInProcess(process_, command.sequence);
     // Out of order, a command may run after a barrier that was enqueued later.
     const Id follows = queue.latestBarrier < id ? queue.latestBarrier : 0;

@@ -1,14 +1,13 @@
 #include "runtime/compiler/binary/cache_file.h"
 
+#include "device_sim/support/files.h"
+#include "device_sim/support/hash.h"
 #include "runtime/compiler/binary/record.h"
 
 #include <clang/Basic/Version.h>
 #include <fmt/core.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MathExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <link.h>
 
@@ -24,11 +23,10 @@ namespace fs = std::filesystem;
 
 constexpr RecordFormat entryFormat{.magic = "MPPACACH", .version = 1};
 
-/// Entries are spread over subfolders, each with its share of the capacity, so that making room
+/// Entries are spread over subfolders, each with an equal part of the capacity, so that making room
 /// looks at few files.
 constexpr unsigned shardCount = 32;
-constexpr std::string_view entryExtension = ".mppa-entry";
-constexpr std::string_view partialExtension = ".mppa-partial";
+constexpr const char* entryExtension = ".mppa-entry";
 constexpr std::string_view tallyName = "written.mppa-tally";
 
 std::string_view buildIdIn(std::string_view notes) {
@@ -74,22 +72,6 @@ std::string_view buildIdOf(Function* function) {
   return search.id;
 }
 
-/// Writes under another name and renames, so that nobody ever sees half an entry.
-void writeAtomically(const fs::path& file, std::string_view bytes) {
-  llvm::SmallString<0> suffix;
-  llvm::sys::fs::createUniquePath("%%%%%%%%%%%%%%%%", suffix, /*MakeAbsolute=*/false);
-  const fs::path partial =
-      fs::path(file).replace_extension(std::string(suffix).append(partialExtension));
-  std::ofstream stream(partial, std::ios::binary);
-  stream << bytes;
-  stream.close();
-  std::error_code error;
-  if (stream)
-    fs::rename(partial, file, error);
-  if (!stream || error)
-    fs::remove(partial, error);
-}
-
 /// Returns how much has been written to the shard since it was last trimmed. The tally is a file
 /// with a byte for each KiB, since processes can append to it without a lock.
 Bytes tallyWrite(const fs::path& shard, Bytes size) {
@@ -113,7 +95,7 @@ void trimShard(const fs::path& shard, Bytes capacity) {
   for (fs::directory_iterator it(shard, error), end; !error && it != end; it.increment(error)) {
     const fs::path extension = it->path().extension();
     llvm::sys::fs::file_status status;
-    if ((extension == entryExtension || extension == partialExtension) &&
+    if ((extension == entryExtension || extension == AtomicFile::draftExtension) &&
         !llvm::sys::fs::status(it->path().string(), status))
       files.push_back({status.getLastModificationTime(), status.getSize(), it->path()});
   }
@@ -140,30 +122,23 @@ CacheFile::CacheFile(const fs::path& folder, std::span<const std::string_view> r
   if (key.front().empty())
     return;
   key.insert(key.end(), request.begin(), request.end());
-  const auto hash = llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(writeRecord(entryFormat, key)));
-  file_ = folder / fmt::format("{:02}", hash.front() % shardCount) /
-          llvm::toHex(hash, /*LowerCase=*/true).append(entryExtension);
+  const std::string hash = longHashOf(writeRecord(entryFormat, key));
+  file_ = folder / fmt::format("{:02}", hashOf(hash) % shardCount) / (hash + entryExtension);
 }
 
-std::vector<std::string> CacheFile::load() const {
+std::vector<std::string> CacheFile::load() const try {
   if (file_.empty())
     return {};
-  const auto entry =
-      llvm::MemoryBuffer::getFile(file_.string(), /*IsText=*/false,
-                                  /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
-  if (!entry)
-    return {};
+  const std::string entry = openToRead(file_).read(shardCapacity_);
   std::error_code ignored;
   fs::last_write_time(file_, fs::file_time_type::clock::now(), ignored);
-  try {
-    const std::vector<std::string_view> fields = readRecord(entryFormat, (*entry)->getBuffer());
-    return {fields.begin(), fields.end()};
-  } catch (const RecordError&) {
-    return {};
-  }
+  const std::vector<std::string_view> fields = readRecord(entryFormat, entry);
+  return {fields.begin(), fields.end()};
+} catch (const std::runtime_error&) {
+  return {};
 }
 
-void CacheFile::store(std::span<const std::string_view> fields) const {
+void CacheFile::store(std::span<const std::string_view> fields) const try {
   if (file_.empty())
     return;
   const std::string entry = writeRecord(entryFormat, fields);
@@ -177,9 +152,11 @@ void CacheFile::store(std::span<const std::string_view> fields) const {
   // Listing a shard takes as long as a small build, so an eighth of it is filled between trims.
   const Bytes slack = shardCapacity_ / 8;
   const bool trimIsDue = tallyWrite(file_.parent_path(), entry.size()) > slack;
-  writeAtomically(file_, entry);
+  replaceFile(file_, entry);
   if (trimIsDue)
     trimShard(file_.parent_path(), shardCapacity_ - slack);
+} catch (const std::runtime_error&) {
+  return; // The next build misses, and tries again.
 }
 
 } // namespace mppasim::compiler

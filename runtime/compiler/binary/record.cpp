@@ -1,9 +1,9 @@
 #include "runtime/compiler/binary/record.h"
 
+#include "device_sim/support/hash.h"
+
 #include <fmt/core.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Endian.h>
-#include <llvm/Support/xxhash.h>
 
 #include <array>
 
@@ -40,7 +40,7 @@ std::string writeRecord(const RecordFormat& format, std::span<const std::string_
     appendNumber(record, field.size());
     record += field;
   }
-  appendNumber(record, llvm::xxHash64(record));
+  appendNumber(record, hashOf(record));
   return record;
 }
 
@@ -55,7 +55,7 @@ std::vector<std::string_view> readRecord(const RecordFormat& format, std::string
   for (std::uint64_t count = takeNumber(rest); count > 0; --count)
     fields.push_back(takeBytes(rest, takeNumber(rest)));
   const std::string_view covered = record.substr(0, record.size() - rest.size());
-  if (takeNumber(rest) != llvm::xxHash64(covered))
+  if (takeNumber(rest) != hashOf(covered))
     throw RecordError("is damaged: its checksum is wrong");
   if (!rest.empty())
     throw RecordError("is damaged: it goes on past its end");

@@ -1,9 +1,9 @@
 #include "runtime/compiler/frontend/source_files.h"
 
+#include "device_sim/support/hash.h"
 #include "runtime/compiler/input_limits.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -56,7 +56,7 @@ public:
   [[nodiscard]] std::string fingerprint() const {
     if (!text_)
       return "error " + std::to_string(readError().value());
-    return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef((*text_)->getBuffer())));
+    return longHashOf((*text_)->getBuffer());
   }
 
   llvm::ErrorOr<vfs::Status> status() override { return status_; }

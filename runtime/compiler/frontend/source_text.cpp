@@ -1,13 +1,13 @@
 #include "runtime/compiler/frontend/source_text.h"
 
 #include "device_sim/abi/as_written.h"
+#include "device_sim/support/hash.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/xxhash.h>
 
 namespace mppasim::compiler {
 namespace {
@@ -60,8 +60,8 @@ void embedSourceText(llvm::Module& module, const clang::SourceManager& sources) 
         '\n';
     list->addOperand(llvm::MDNode::get(context, {file, llvm::MDString::get(context, text)}));
     // Objects that are linked may have different files of one name.
-    file->replaceOperandWith(
-        directoryOperand, llvm::MDString::get(context, llvm::utohexstr(llvm::xxh3_64bits(text))));
+    file->replaceOperandWith(directoryOperand,
+                             llvm::MDString::get(context, llvm::utohexstr(hashOf(text))));
   }
 }
 

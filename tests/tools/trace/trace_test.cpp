@@ -67,7 +67,7 @@ protected:
   /// A line for each row. The statement must give one column.
   [[nodiscard]] std::string select(const std::string& sql, const char* file = "t.db") const {
     const trace::Database database(folder / file, trace::Database::Mode::Read);
-    trace::Query rows = database.query(sql.c_str());
+    trace::Query rows(database, sql.c_str());
     std::string text;
     for (std::string row; rows.next(row);)
       text += (text.empty() ? "" : "\n") + row;

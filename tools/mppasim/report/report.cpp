@@ -1,8 +1,8 @@
+#include "device_sim/support/files.h"
 #include "tools/mppasim/report/report_json.h"
 #include "tools/mppasim/report/report_text.h"
 #include "tools/mppasim/report/views/views.h"
 #include "tools/mppasim/subcommands.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 #include "device_sim/results/suppressions.h"
+#include "device_sim/support/files.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <fmt/core.h>
 

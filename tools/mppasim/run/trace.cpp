@@ -1,8 +1,8 @@
+#include "device_sim/support/files.h"
 #include "device_sim/trace/file/trace_format.h"
 #include "device_sim/trace/record/recorder.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <fmt/format.h>
 

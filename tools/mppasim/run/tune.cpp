@@ -1,10 +1,10 @@
 #include "device_sim/config/memory_words.h"
 #include "device_sim/model/group_shapes.h"
 #include "device_sim/results/tuning_log.h"
+#include "device_sim/support/files.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
 #include "tools/mppasim/text/figures.h"
-#include "tools/mppasim/text/output_file.h"
 #include "tools/mppasim/text/table.h"
 
 #include <fmt/format.h>

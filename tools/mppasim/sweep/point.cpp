@@ -1,9 +1,11 @@
+#include "device_sim/support/files.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
 #include "tools/mppasim/sweep/point_folder.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <cstdlib>
+
+#include <fcntl.h>
 
 namespace mppasim::tools {
 namespace {
@@ -43,7 +45,7 @@ Ending pointMain(CommandLine& line) {
   Ending ending;
   {
     const Descriptor output = createFile(folder.output());
-    const Redirection in(STDIN_FILENO, {open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null"});
+    const Redirection in(STDIN_FILENO, openToRead("/dev/null"));
     const Redirection out(STDOUT_FILENO, output);
     const Redirection err(STDERR_FILENO, output);
     launcher.run(job.command);

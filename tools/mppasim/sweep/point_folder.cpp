@@ -1,13 +1,13 @@
 #include "tools/mppasim/sweep/point_folder.h"
 
+#include "device_sim/support/files.h"
+#include "device_sim/support/hash.h"
 #include "tools/mppasim/launch/launcher.h"
-#include "tools/mppasim/text/output_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 #include <sys/stat.h>
@@ -37,29 +37,16 @@ fs::path findProgram(const std::string& name) {
   return name;
 }
 
-/// FNV-1a, which unlike std::hash is the same everywhere.
 std::string digestOf(const PointRequest& request) {
   std::vector<std::string> parts = request.command;
   parts.insert(parts.end(), {request.device, request.directory, stampOf(findRuntimeLibrary()),
                              stampOf(findProgram(request.command[0]))});
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const std::string& part : parts)
-    for (const char byte : part + '\0')
-      hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
-void replaceFile(const fs::path& file, std::string_view text) {
-  const fs::path draft = fmt::format("{}.{}", file.string(), getpid());
-  createFile(draft).write(text);
-  fs::rename(draft, file);
+  return fmt::format("{:016x}", hashOf(fmt::to_string(fmt::join(parts, std::string(1, '\0')))));
 }
 
 json readJson(const fs::path& file) {
-  std::ifstream stream(file);
-  if (!stream)
-    throw std::system_error(errno, std::generic_category(), "can't read " + file.string());
-  json content = json::parse(stream, nullptr, false);
+  json content =
+      json::parse(openToRead(file, "can't read " + file.string()).read(), nullptr, false);
   if (!content.is_object() || !content["format"].is_number_integer())
     throw std::runtime_error(file.string() + " is damaged, or is not from a sweep");
   if (content["format"] != pointFormat)

@@ -1,9 +1,9 @@
 #include "device_sim/config/device_file.h"
+#include "device_sim/support/files.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
 #include "tools/mppasim/sweep/sweep_results.h"
 #include "tools/mppasim/text/figures.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <fmt/format.h>
 

@@ -12,7 +12,8 @@ constexpr Nanoseconds leastPart = 20;
 
 std::map<trace::Id, std::vector<ShapeUse>> shapesByKernel(const trace::TraceFile& trace) {
   std::map<trace::Id, std::vector<ShapeUse>> shapes;
-  trace::Query row = trace.database().query(
+  trace::Query row(
+      trace.database(),
       "SELECT kernel, dimensions, global_x, global_y, global_z, "
       "max(local_x, 1), max(local_y, 1), max(local_z, 1), max(units_offered, 1), units_used, "
       "parent IS NULL AND in_order, count(*), sum(launch.end_ns - launch.start_ns) "

@@ -1,9 +1,9 @@
 // Gathers what the page shows. page/types.d.ts describes it.
 #include "device_sim/config/device_file.h"
 #include "device_sim/config/memory_words.h"
+#include "device_sim/support/files.h"
 #include "tools/mppasim/report/views/tracks.h"
 #include "tools/mppasim/report/views/views.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -62,7 +62,7 @@ json linesJson(const trace::Kernel& kernel) {
 std::map<Id, json> sampleFaults(const trace::TraceFile& trace) {
   const std::size_t share =
       std::min(mostFaultsOfKernel, mostFaults / std::max<std::size_t>(trace.kernels().size(), 1));
-  trace::Query rows = trace.database().query(R"(
+  trace::Query rows(trace.database(), R"(
       WITH placed AS (
         SELECT id, kernel,
                sum(end_ns - start_ns) OVER (PARTITION BY kernel ORDER BY id) - end_ns AS shift
@@ -82,8 +82,9 @@ std::map<Id, json> sampleFaults(const trace::TraceFile& trace) {
 }
 
 json whatIfJson(const trace::TraceFile& trace, Id kernel) {
-  trace::Query rows = trace.database().query(
-      "SELECT page_size, pages_per_pe, faults, whole FROM what_if WHERE kernel = ?", kernel);
+  trace::Query rows(trace.database(),
+                    "SELECT page_size, pages_per_pe, faults, whole FROM what_if WHERE kernel = ?",
+                    kernel);
   json points = json::array();
   for (std::array<std::uint64_t, 4> row{}; rows.next(row[0], row[1], row[2], row[3]);)
     points.push_back(

@@ -1,6 +1,6 @@
+#include "device_sim/support/files.h"
 #include "tools/mppasim/report/views/tracks.h"
 #include "tools/mppasim/report/views/views.h"
-#include "tools/mppasim/text/output_file.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -89,7 +89,7 @@ private:
 
   /// An arrow for each entry of a wait list. Its ends belong to the slices that they lie in.
   void addDependencies() {
-    trace::Query rows = trace_.database().query("SELECT waits_for, command FROM dependency");
+    trace::Query rows(trace_.database(), "SELECT waits_for, command FROM dependency");
     trace::Id from = 0;
     trace::Id to = 0;
     for (std::size_t arrow = 1; rows.next(from, to); ++arrow) {

@@ -46,7 +46,8 @@ private:
   };
 
   void placeProcesses() {
-    trace::Query ends = trace_.database().query(
+    trace::Query ends(
+        trace_.database(),
         "SELECT process, max(end_ns) FROM command JOIN queue ON queue.id = command.queue "
         "GROUP BY process ORDER BY process");
     Id process = 0;
@@ -55,7 +56,7 @@ private:
   }
 
   void addCommands() {
-    trace::Query rows = trace_.database().query(R"(
+    trace::Query rows(trace_.database(), R"(
         WITH numbered AS (
           SELECT id, process, board, row_number() OVER (PARTITION BY process ORDER BY id) AS number
           FROM queue)
@@ -79,7 +80,7 @@ private:
   }
 
   void addTransfers() {
-    trace::Query rows = trace_.database().query(R"(
+    trace::Query rows(trace_.database(), R"(
         SELECT command.id, process, transfer.board, route = 'to_host',
                iif(migrates, 'migration', type), transfer.start_ns, transfer.end_ns, bytes
         FROM transfer JOIN command ON command.id = transfer.command
@@ -97,7 +98,7 @@ private:
   }
 
   void addUnits() {
-    trace::Query rows = trace_.database().query(R"(
+    trace::Query rows(trace_.database(), R"(
         SELECT launch.command, process, launch.board, unit, kernel, launch_unit.start_ns,
                launch_unit.end_ns, cycles, computing_cycles
         FROM launch_unit JOIN launch ON launch.id = launch_unit.launch

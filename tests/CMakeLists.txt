@@ -5,6 +5,11 @@ if(MPPASIM_SANITIZE)
   add_compile_definitions(SANITIZED)
 endif()
 
+# CTest runs this script, and every test inherits its environment.
+file(CONFIGURE OUTPUT environment.cmake CONTENT "set(ENV{MPPASIM_VERIFY_IR} 1)\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+             "${CMAKE_CURRENT_BINARY_DIR}/environment.cmake")
+
 # mppasim_add_test(NAME SOURCES file... [LIBRARIES target...] [ON_DEVICE])
 #
 # Builds a GoogleTest program. With ON_DEVICE it is an OpenCL program that runs with mppasim as its
@@ -44,6 +49,7 @@ add_subdirectory(device_sim/results)
 add_subdirectory(device_sim/check)
 add_subdirectory(device_sim/codegen)
 add_subdirectory(device_sim/exec)
+add_subdirectory(ir)
 add_subdirectory(kernels)
 add_subdirectory(runtime/compiler)
 add_subdirectory(runtime/api)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/host_builder.h"
-#include "device_sim/codegen/wave_shape.h"
+#include "device_sim/codegen/wave_mapping.h"
 
 namespace mppasim::codegen {
 
@@ -11,7 +11,7 @@ void emitWorkItem(HostBuilder& builder, llvm::Function& kernel);
 
 /// For the lockstep engine: a call runs a row of groups, or one wave.
 /// Gives whether the code has a `Walk`.
-bool emitWave(HostBuilder& builder, llvm::Function& kernel, const WaveShape& shape,
+bool emitWave(HostBuilder& builder, llvm::Function& kernel, const WaveMapping& shape,
               const HostFeatures& host);
 
 } // namespace mppasim::codegen

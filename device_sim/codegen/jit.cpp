@@ -141,8 +141,10 @@ void checkHostCanRun(const std::string& cpu) {
 }
 
 KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
-                            const config::Device& device, Checking checking) {
-  return lowerKernel(deviceIr, kernel, device, checking).layout;
+                            const config::Device& device, Checking checking,
+                            const config::IrSettings& ir) {
+  return lowerKernel(deviceIr, kernel, device, checking, {ir, fmt::format("{}.lowering", kernel)})
+      .layout;
 }
 
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
@@ -158,9 +160,9 @@ std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
   return std::nullopt;
 }
 
-WaveShape waveShapeFor(const KernelLayout& kernel, const model::Extent& localSize,
-                       const config::Device& device) {
-  WaveShape shape = WaveShape::of(localSize, device.pesPerUnit);
+WaveMapping waveMappingFor(const KernelLayout& kernel, const model::Extent& localSize,
+                           const config::Device& device) {
+  WaveMapping shape = WaveMapping::of(localSize, device.pesPerUnit);
   // Code that runs a whole group counts on through all of its waves.
   if (model::volume(localSize) / device.pesPerUnit * kernel.cyclesOfAllBlocks > mostCyclesPerPass)
     shape.runsGroups = false;
@@ -175,19 +177,21 @@ struct Jit::State {
   Checking checking = Checking::Off;
   std::filesystem::path sourceFolder;
   CodeCache cache;
+  config::IrSettings ir;
   std::string targetKey;
 
   std::string makeObject(std::string_view deviceIr, std::string_view kernel,
-                         const std::optional<WaveShape>& wave, bool isDetailed) const;
+                         const std::optional<WaveMapping>& wave, bool isDetailed) const;
 };
 
 Jit::Jit(config::Device device, const std::string& cpu, Checking checking,
-         std::filesystem::path sourceFolder, CodeCache cache)
+         std::filesystem::path sourceFolder, CodeCache cache, config::IrSettings ir)
     : state_(std::make_shared<State>()) {
   orc::JITTargetMachineBuilder target = describeTarget(cpu);
   state_->device = std::move(device);
   state_->machine = valueOrThrow(target.createTargetMachine());
   state_->checking = checking;
+  state_->ir = std::move(ir);
   state_->sourceFolder = std::move(sourceFolder);
   // Code for a debugger names files that last only for this run.
   if (checking != Checking::Debugged)
@@ -205,8 +209,10 @@ Jit::Jit(config::Device device, const std::string& cpu, Checking checking,
 }
 
 std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view kernel,
-                                   const std::optional<WaveShape>& wave, bool isDetailed) const {
-  LoweredKernel lowered = lowerKernel(deviceIr, kernel, device, checking);
+                                   const std::optional<WaveMapping>& wave, bool isDetailed) const {
+  // `describeKernel` has dumped and verified the same lowering.
+  LoweredKernel lowered = lowerKernel(deviceIr, kernel, device, checking, {{}, {}});
+  IrStages stages(ir, fmt::format("{}.{}", kernel, wave ? "lockstep" : "fibers"));
   const bool isDebugged = checking == Checking::Debugged;
   Module& module = *lowered.module;
   module.setTargetTriple(machine->getTargetTriple().str());
@@ -231,6 +237,8 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   entry.addFnAttr("prefer-vector-width", "512");
   entry.addFnAttr("warn-stack-size", std::to_string(largestHostFrame));
 
+  stages.after("emit", module);
+
   std::string faults;
   if (raw_string_ostream stream(faults); verifyFunction(entry, &stream))
     throw CodegenError("mppasim made invalid host code, which is a fault of its own: " + faults);
@@ -238,6 +246,7 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   runPasses(entry, optimise ? hostPipeline : "mem2reg,dce", machine.get());
   if (optimise && hasWalks)
     runPasses(entry, walkPipeline, machine.get());
+  stages.after("tidy", module);
   machine->setOptLevel(optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
 
   lowered.context->setDiagnosticHandlerCallBack(noteFailure, &faults);
@@ -248,7 +257,7 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
 }
 
 HostCode Jit::compile(std::string_view deviceIr, std::string_view kernel,
-                      const std::optional<WaveShape>& wave, bool isDetailed) {
+                      const std::optional<WaveMapping>& wave, bool isDetailed) {
   const auto make = [&] { return state_->makeObject(deviceIr, kernel, wave, isDetailed); };
   if (!state_->cache)
     return load(make());

@@ -3,8 +3,8 @@
 
 #include "device_sim/codegen/code_cache.h"
 #include "device_sim/codegen/codegen.h"
-#include "device_sim/codegen/wave_shape.h"
-#include "device_sim/config/device.h"
+#include "device_sim/codegen/wave_mapping.h"
+#include "device_sim/config/settings.h"
 
 #include <filesystem>
 #include <memory>
@@ -19,14 +19,15 @@ constexpr std::uint64_t heaviestOptimised = 24'000;
 
 /// Throws CodegenError.
 KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
-                            const config::Device& device, Checking checking = Checking::Off);
+                            const config::Device& device, Checking checking = Checking::Off,
+                            const config::IrSettings& ir = {});
 
 /// Why the kernel can't run in lockstep on this device, if it can't.
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
                                             const config::Device& device);
 
-WaveShape waveShapeFor(const KernelLayout& kernel, const model::Extent& localSize,
-                       const config::Device& device);
+WaveMapping waveMappingFor(const KernelLayout& kernel, const model::Extent& localSize,
+                           const config::Device& device);
 
 /// Throws CodegenError if LLVM doesn't know the CPU, or the host lacks some of its instructions.
 void checkHostCanRun(const std::string& cpu);
@@ -43,12 +44,12 @@ public:
   /// `cpu` is one of LLVM's names for a CPU, or empty for the host's own. Throws CodegenError.
   /// Checked code is for the fibers engine. For a debugger, the sources go below `sourceFolder`.
   Jit(config::Device device, const std::string& cpu, Checking checking = Checking::Off,
-      std::filesystem::path sourceFolder = {}, CodeCache cache = {});
+      std::filesystem::path sourceFolder = {}, CodeCache cache = {}, config::IrSettings ir = {});
 
   /// For the lockstep engine if there is a `wave`, else for fibers. Detailed code is what
   /// `LaunchProbe::wantsDetail` asks for. Throws CodegenError.
   HostCode compile(std::string_view deviceIr, std::string_view kernel,
-                   const std::optional<WaveShape>& wave, bool isDetailed = false);
+                   const std::optional<WaveMapping>& wave, bool isDetailed = false);
 
 private:
   struct State;

@@ -152,6 +152,13 @@ constexpr PlainOption plainOptions[] = {
      [](Settings& settings, const Choice& choice) {
        settings.cache = choice.word() == "off" ? fs::path() : pathFrom(choice);
      }},
+    {{"--dump-ir", "MPPASIM_DUMP_IR", "FOLDER", "Write the IR after each stage of compilation"},
+     [](Settings& settings, const Choice& choice) {
+       settings.ir.dumpFolder = pathFrom(choice);
+       settings.cache.clear(); // Cached code goes through no stages.
+     }},
+    {{"", "MPPASIM_VERIFY_IR", "", "Run LLVM's verifier after each stage of compilation"},
+     [](Settings& settings, const Choice& choice) { settings.ir.verifies = switchFrom(choice); }},
     {{"--log-errors", "MPPASIM_LOG_ERRORS", "", "Print the reason for every OpenCL error"},
      [](Settings& settings, const Choice& choice) { settings.logApiErrors = switchFrom(choice); }},
     {{"--sarif", "MPPASIM_SARIF", "FILE", "Write the findings to FILE as SARIF", true},

@@ -49,6 +49,11 @@ struct TuneSettings {
   std::string kernel;     ///< MPPASIM_TUNE_KERNEL; empty for all
 };
 
+struct IrSettings {
+  std::filesystem::path dumpFolder; ///< MPPASIM_DUMP_IR
+  bool verifies = false;            ///< MPPASIM_VERIFY_IR
+};
+
 constexpr Bounds faultBudgetBounds{Quantity::Count, 0, 1'000'000};
 
 struct Settings {
@@ -65,6 +70,7 @@ struct Settings {
   bool logApiErrors = false;       ///< MPPASIM_LOG_ERRORS: print the reason for every API error
   CheckSettings check;
   TuneSettings tune;
+  IrSettings ir;
 
   /// Flags override variables, but `--set` adds to MPPASIM_SET. Paths are made absolute, and `json`
   /// is checked to be writable. Throws SettingsError.

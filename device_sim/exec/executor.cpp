@@ -35,9 +35,9 @@ public:
   struct Kernel {
     abi::KernelLayout layout;
     /// By the shape that lockstep code is made for, and whether the code is detailed.
-    std::map<std::pair<std::optional<codegen::WaveShape>, bool>, codegen::HostCode> code;
+    std::map<std::pair<std::optional<codegen::WaveMapping>, bool>, codegen::HostCode> code;
     /// The latest launch's. Working a shape out takes longer than a small launch.
-    std::pair<model::Extent, codegen::WaveShape> shape{};
+    std::pair<model::Extent, codegen::WaveMapping> shape{};
     std::uint64_t briefItems = 0; ///< The size of the latest launch, if that was brief.
   };
 
@@ -49,10 +49,11 @@ public:
     const std::scoped_lock lock(mutex_);
     auto known = kernels_.find(name);
     if (known == kernels_.end())
-      known = kernels_
-                  .emplace(name, Kernel{codegen::describeKernel(deviceIr(), name, settings.device,
-                                                                checkingFor(settings))})
-                  .first;
+      known =
+          kernels_
+              .emplace(name, Kernel{codegen::describeKernel(deviceIr(), name, settings.device,
+                                                            checkingFor(settings), settings.ir)})
+              .first;
     return known->second;
   }
 
@@ -103,14 +104,14 @@ public:
     const config::Device& device = settings_.device;
     Program::Kernel& kernel = program.kernel(name, settings_);
     const bool isDetailed = std::ranges::any_of(launch.observers, &model::LaunchProbe::wantsDetail);
-    const auto codeFor = [&](const std::optional<codegen::WaveShape>& wave) -> const auto& {
+    const auto codeFor = [&](const std::optional<codegen::WaveMapping>& wave) -> const auto& {
       codegen::HostCode& code = kernel.code[{wave, isDetailed}];
       if (!code.entry)
         code = jit().compile(program.deviceIr(), name, wave, isDetailed);
       return code;
     };
 
-    std::optional<codegen::WaveShape> wave;
+    std::optional<codegen::WaveMapping> wave;
     if (launch.engine == Engine::Lockstep)
       wave = shapeOf(kernel, launch.range.local);
     const codegen::HostCode& code = codeFor(wave);
@@ -118,7 +119,7 @@ public:
     plan.runsGroups = wave && wave->runsGroups;
     plan.spillSize = code.spillSize;
     if (wave && !plan.isUniform)
-      plan.smallGroupEntry = codeFor(codegen::WaveShape::any(device.pesPerUnit)).entry;
+      plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerUnit)).entry;
 
     StopSignal stop(cancelled_, settings_.timeout);
     if (!settings_.check.isOn) {
@@ -140,9 +141,9 @@ public:
   void cancel() { cancelled_ = true; }
 
 private:
-  const codegen::WaveShape& shapeOf(Program::Kernel& kernel, const model::Extent& local) const {
+  const codegen::WaveMapping& shapeOf(Program::Kernel& kernel, const model::Extent& local) const {
     if (kernel.shape.first != local)
-      kernel.shape = {local, codegen::waveShapeFor(kernel.layout, local, settings_.device)};
+      kernel.shape = {local, codegen::waveMappingFor(kernel.layout, local, settings_.device)};
     return kernel.shape.second;
   }
 
@@ -150,7 +151,7 @@ private:
     if (!jit_) {
       codegen::checkHostCanRun(settings_.jitCpu);
       jit_.emplace(settings_.device, settings_.jitCpu, checkingFor(settings_),
-                   sourceFolderFor(settings_), cache_);
+                   sourceFolderFor(settings_), cache_, settings_.ir);
     }
     return *jit_;
   }

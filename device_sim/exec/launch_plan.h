@@ -40,7 +40,7 @@ struct LaunchPlan {
   const abi::KernelLayout& kernel;
   abi::KernelEntry entry;
   abi::KernelEntry smallGroupEntry; ///< For the last groups of a non-uniform launch.
-  bool runsGroups = false;          ///< As in `codegen::WaveShape`, of `entry`.
+  bool runsGroups = false;          ///< As in `codegen::WaveMapping`, of `entry`.
   Bytes spillSize = 0;
   abi::DeviceRuntime* runtime;
   model::NdRange range;

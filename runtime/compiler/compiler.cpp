@@ -22,7 +22,10 @@ using LinkInputs = std::span<const std::shared_ptr<const Module>>;
 /// One request's LLVM state, which lives and dies on the compiler's thread.
 class Job {
 public:
-  explicit Job(std::string_view source = {}) : log_(source) { log_.listenTo(context_); }
+  Job(std::string_view source, const config::IrSettings& ir)
+      : log_(source), stages_(ir, "program") {
+    log_.listenTo(context_);
+  }
 
   void compile(const TranslationUnit& unit) {
     code_ = runFrontend(unit, context_, dependencies_, log_);
@@ -42,7 +45,7 @@ public:
   Result finish(ModuleKind kind, const Options& options) {
     if (code_ && !options.optimize)
       disableOptimization(*code_);
-    if (!code_ || (kind == ModuleKind::Executable && !lowerToDeviceIr(*code_, log_)))
+    if (!code_ || (kind == ModuleKind::Executable && !lowerToDeviceIr(*code_, log_, stages_)))
       return {Status::Failure, log_.text(), nullptr};
     auto module = std::make_shared<Module>();
     module->kind = kind;
@@ -56,19 +59,21 @@ public:
 
 private:
   BuildLog log_;
+  codegen::IrStages stages_;
   Dependencies dependencies_;
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> code_;
 };
 
 /// Takes the result from the cache, or has `work` make it.
-Result runJob(const CacheSlot& slot, std::string_view source,
-              llvm::function_ref<Result(Job&)> work) {
+Result runJob(const config::Settings& settings, std::span<const std::string_view> request,
+              std::string_view source, llvm::function_ref<Result(Job&)> work) {
+  const CacheSlot slot(settings.cache, request);
   if (std::optional<Result> cached = slot.load())
     return std::move(*cached);
   Result result;
   runOnCompilerThread([&] {
-    Job job(source);
+    Job job(source, settings.ir);
     result = work(job);
     slot.store(result, job.dependencies());
   });
@@ -117,7 +122,7 @@ Result translateSource(const config::Settings& settings, std::string_view source
     checkSourceSize(header.name, header.text);
     request.insert(request.end(), {header.name, header.text});
   }
-  return runJob(CacheSlot(settings.cache, request), source, [&](Job& job) {
+  return runJob(settings, request, source, [&](Job& job) {
     job.compile(unit);
     return job.finish(kind, unit.options);
   });
@@ -134,7 +139,7 @@ Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::stri
       throw std::runtime_error("only objects and libraries can be linked, not executables");
     request.emplace_back(*input->bitcode);
   }
-  return runJob(CacheSlot(settings.cache, request), {}, [&](Job& job) {
+  return runJob(settings, request, {}, [&](Job& job) {
     job.link(inputs);
     return job.finish(options.createLibrary ? ModuleKind::Library : ModuleKind::Executable,
                       options);

@@ -26,7 +26,8 @@ std::vector<std::string> environmentWith(const std::vector<std::string>& changes
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view name = variable.substr(0, variable.find('=') + 1);
-    bool dropped = name.starts_with("MPPASIM_") && name != "MPPASIM_CACHE=";
+    bool dropped =
+        name.starts_with("MPPASIM_") && name != "MPPASIM_CACHE=" && name != "MPPASIM_VERIFY_IR=";
     for (const std::string& change : changes)
       dropped |= change.starts_with(name);
     if (!dropped)

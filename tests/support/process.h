@@ -41,8 +41,8 @@ struct Invocation {
   std::string input;
 };
 
-/// Of the test's MPPASIM_ variables it inherits only MPPASIM_CACHE. It is killed if it is still
-/// running at the end.
+/// Of the test's MPPASIM_ variables it inherits only MPPASIM_CACHE and MPPASIM_VERIFY_IR. It is
+/// killed if it is still running at the end.
 class Process {
 public:
   explicit Process(const Invocation& invocation);

@@ -88,6 +88,8 @@ private:
   [[nodiscard]] Attempt buildFor(const config::Device& device) const {
     config::Settings settings = settings_;
     settings.device = device;
+    if (&device != &settings_.device) // This build only serves to give advice.
+      settings.ir.dumpFolder.clear();
     Attempt attempt{compiler::Compiler(settings).build(source_, buildOptions(arguments_))};
     if (attempt.result.module)
       attempt.refusals = refusals(*attempt.result.module, device);

@@ -46,7 +46,7 @@ void restoreDominance(Function& function) {
 
 class WaveEmitter {
 public:
-  WaveEmitter(HostBuilder& builder, Function& kernel, const WaveShape& shape,
+  WaveEmitter(HostBuilder& builder, Function& kernel, const WaveMapping& shape,
               const HostFeatures& host)
       : b_(builder), shapes_(shape, builder.layout()), schedule_(kernel, shapes_),
         values_(builder, shapes_),
@@ -342,7 +342,7 @@ private:
 
 } // namespace
 
-bool emitWave(HostBuilder& builder, Function& kernel, const WaveShape& shape,
+bool emitWave(HostBuilder& builder, Function& kernel, const WaveMapping& shape,
               const HostFeatures& host) {
   // Removing a dead branch leaves its blocks behind, and the schedule would wait for them.
   EliminateUnreachableBlocks(kernel);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/codegen.h"
-#include "device_sim/codegen/wave_shape.h"
+#include "device_sim/codegen/wave_mapping.h"
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/DenseMap.h>
@@ -47,7 +47,7 @@ std::optional<LinearRange> linearRangeOf(const llvm::Instruction& instruction);
 
 class Shapes {
 public:
-  Shapes(const WaveShape& wave, const KernelLayout& layout) : wave_(wave), layout_(layout) {}
+  Shapes(const WaveMapping& wave, const KernelLayout& layout) : wave_(wave), layout_(layout) {}
 
   [[nodiscard]] VectorShape of(const llvm::Value* value) const;
   [[nodiscard]] bool isUniform(const llvm::Value* value) const {
@@ -67,7 +67,7 @@ private:
   /// Wraps the steps to the type's width, and tells a uniform value from an affine one.
   [[nodiscard]] VectorShape settle(VectorShape shape, const llvm::Type& type) const;
 
-  const WaveShape& wave_;
+  const WaveMapping& wave_;
   const KernelLayout& layout_;
   llvm::DenseMap<const llvm::Value*, VectorShape> shapes_;
 };

@@ -11,7 +11,7 @@ struct WaveContext {
   HostBuilder& builder;
   WaveValues& values;
   WaveClock& clock;
-  const WaveShape& shape;
+  const WaveMapping& shape;
   const HostFeatures& host;
 };
 

@@ -91,7 +91,7 @@ ConstantInt* addSite(KernelLayout& layout, Site site, const Instruction& instruc
 }
 
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
-                          const config::Device& device, Checking checking) {
+                          const config::Device& device, Checking checking, IrStages stages) {
   LoweredKernel kernel = readKernel(deviceIr, name, checking);
   Function& function = *kernel.function;
   kernel.layout.name = name;
@@ -101,17 +101,23 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   normalize(function, kernel.layout.isAsWritten);
   if (checking == Checking::Debugged)
     declareStaticVariables(function);
+  stages.after("normalize", *kernel.module);
   markLoops(function, kernel.layout);
+  stages.after("mark-loops", *kernel.module);
   chargeCycles(function, device, kernel.layout);
+  stages.after("charge-cycles", *kernel.module);
   lowerToOps(function, kernel.layout);
+  stages.after("lower-to-ops", *kernel.module);
   if (checking != Checking::Debugged) {
     splitByRegion(function, kernel.layout);
     StripDebugInfo(*kernel.module);
     runPasses(function, "adce");
+    stages.after("split-by-region", *kernel.module);
   }
   runPasses(function, "loop-simplify");
   defineArithmetic(function);
   runPasses(function, "lcssa");
+  stages.after("define-arithmetic", *kernel.module);
   if (checking != Checking::Off)
     completeCheckedLayout(function, kernel.layout);
   else

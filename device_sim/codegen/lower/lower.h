@@ -2,7 +2,7 @@
 // results, counts or time is settled here, so that the engines can't disagree on it.
 #pragma once
 
-#include "device_sim/codegen/codegen.h"
+#include "device_sim/codegen/ir_stages.h"
 #include "device_sim/config/device.h"
 
 #include <llvm/IR/Constants.h>
@@ -28,7 +28,7 @@ std::unique_ptr<llvm::Module> readLazily(std::string_view deviceIr, llvm::LLVMCo
 
 /// For checking, it takes the kernel as written if the program has that. Throws CodegenError.
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
-                          const config::Device& device, Checking checking = Checking::Off);
+                          const config::Device& device, Checking checking, IrStages stages);
 
 // The steps, in their order.
 

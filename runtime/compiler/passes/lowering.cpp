@@ -179,11 +179,13 @@ void disableOptimization(llvm::Module& module) {
     module.addModuleFlag(llvm::Module::Max, optDisableFlag, 1);
 }
 
-bool lowerToDeviceIr(llvm::Module& module, BuildLog& log) {
+bool lowerToDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages) {
   keepOnlyKernels(module);
   if (!checkUserCode(module, log) || !checkWellFormed(module, log))
     return false;
+  stages.after("frontend", module);
   lowerBlocks(module);
+  stages.after("blocks", module);
   if (!linkDeviceLibrary(module, log))
     return false;
   keepOnlyKernels(module);
@@ -208,6 +210,7 @@ bool lowerToDeviceIr(llvm::Module& module, BuildLog& log) {
   }
   removeUnusedSymbols(module);
   allocateGroupScratch(module);
+  stages.after("inline", module);
 
   const bool optimize = module.getModuleFlag(optDisableFlag) == nullptr;
   for (llvm::Function& kernel : module) {
@@ -218,6 +221,7 @@ bool lowerToDeviceIr(llvm::Module& module, BuildLog& log) {
     sealKernel(kernel);
   }
   removeUnusedSymbols(module);
+  stages.after("optimize", module);
   return checkWellFormed(module, log);
 }
 

@@ -1,11 +1,8 @@
 // From a linked program to device IR, whose rules docs/internals/device-ir.md lists.
 #pragma once
 
+#include "device_sim/codegen/ir_stages.h"
 #include "runtime/compiler/build_log.h"
-
-namespace llvm {
-class Module;
-} // namespace llvm
 
 namespace mppasim::compiler {
 
@@ -13,6 +10,6 @@ namespace mppasim::compiler {
 void disableOptimization(llvm::Module& module);
 
 /// False if the log got an error.
-bool lowerToDeviceIr(llvm::Module& module, BuildLog& log);
+bool lowerToDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages);
 
 } // namespace mppasim::compiler

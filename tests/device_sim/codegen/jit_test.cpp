@@ -36,7 +36,7 @@ TEST_F(Codegen, MakesAndLinksCodeForAvx512) {
   const auto module = build(test::readFile(BENCH_KERNELS));
   Jit jit(device, "skylake-avx512");
   for (const compiler::KernelInfo& kernel : module->kernels)
-    EXPECT_NE(jit.compile(*module->bitcode, kernel.name, WaveShape::of({16, 1, 1}, 16)).entry,
+    EXPECT_NE(jit.compile(*module->bitcode, kernel.name, WaveMapping::of({16, 1, 1}, 16)).entry,
               nullptr);
 }
 
@@ -47,7 +47,7 @@ TEST_F(Codegen, CachesCodeUnderAllThatItDependsOn) {
     return object = object.empty() ? make() : object;
   };
   const auto module = build("kernel void k(global int* p) { *p = 1; } kernel void other() {}");
-  const WaveShape row = WaveShape::of({16, 1, 1}, 16);
+  const WaveMapping row = WaveMapping::of({16, 1, 1}, 16);
   const auto jitFor = [&](const char* settings, const char* cpu = "") {
     return Jit(config::presetDevice("mppa256", settings), cpu, Checking::Off, {}, cache);
   };
@@ -56,7 +56,7 @@ TEST_F(Codegen, CachesCodeUnderAllThatItDependsOn) {
     Jit jit = jitFor("");
     EXPECT_NE(jit.compile(*module->bitcode, "k", row).entry, nullptr);
     jit.compile(*module->bitcode, "k", row, true);
-    jit.compile(*module->bitcode, "k", WaveShape::of({4, 4, 1}, 16));
+    jit.compile(*module->bitcode, "k", WaveMapping::of({4, 4, 1}, 16));
     jit.compile(*module->bitcode, "k", std::nullopt);
     jit.compile(*module->bitcode, "other", row);
     jit.compile(*build("kernel void k() {}")->bitcode, "k", row);
@@ -102,13 +102,13 @@ TEST_F(Codegen, LockstepHasOnlySixteenLanes) {
   EXPECT_THAT(obstacleFor("*p = n;"), Optional(HasSubstr("32 PEs")));
 }
 
-TEST(WaveShapes, HaveStepsWhereAllWavesAgree) {
-  const WaveShape square = WaveShape::of({8, 8, 1}, 16);
+TEST(WaveMappings, HaveStepsWhereAllWavesAgree) {
+  const WaveMapping square = WaveMapping::of({8, 8, 1}, 16);
   EXPECT_EQ(square.wholeGroup, std::nullopt);
   EXPECT_EQ(square.localIdSteps[0], (LaneOffsets{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7}));
   EXPECT_EQ(square.localIdSteps[1], (LaneOffsets{0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1}));
 
-  const WaveShape odd = WaveShape::of({5, 7, 1}, 16);
+  const WaveMapping odd = WaveMapping::of({5, 7, 1}, 16);
   EXPECT_TRUE(odd.lastWaveIsShort);
   EXPECT_EQ(odd.localIdSteps[0], std::nullopt);
   EXPECT_EQ(odd.localIdSteps[2], LaneOffsets{});

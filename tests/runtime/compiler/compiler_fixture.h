@@ -17,6 +17,7 @@ inline config::Settings testSettings(std::filesystem::path cache = {}, Bytes pag
   config::Settings settings;
   settings.device.pageSize = pageSize;
   settings.cache = std::move(cache);
+  settings.ir.verifies = true;
   return settings;
 }
 

@@ -29,7 +29,7 @@ struct CcArguments {
                 "More options, as for clBuildProgram: --options=-cl-std=CL2.0");
     line.flag("--strict", &isStrict,
               "Exit with 1 if a kernel doesn't fit, or if mppa256-k1 has anything to object to");
-    for (const std::string_view flag : {"--device", "--set", "--engine", "--cache"})
+    for (const std::string_view flag : {"--device", "--set", "--engine", "--cache", "--dump-ir"})
       line.setting(&flags, flag);
     line.parse();
   }

@@ -36,6 +36,7 @@ void exportSettings(const config::Flags& flags, const config::Settings& settings
   folder.write("device.toml", config::DeviceFile(settings.device).text());
   exportVariable("MPPASIM_DEVICE", folder.path() / "device.toml");
   exportVariable("MPPASIM_CACHE", settings.cache.empty() ? "off" : settings.cache);
+  exportVariable("MPPASIM_DUMP_IR", settings.ir.dumpFolder);
   exportVariable("MPPASIM_RUN_FOLDER", folder.path());
   exportVariable("MPPASIM_SUPPRESSIONS", settings.check.suppressions);
   unsetenv("MPPASIM_SARIF");

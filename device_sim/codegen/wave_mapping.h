@@ -11,7 +11,7 @@
 
 namespace mppasim::codegen {
 
-struct WaveShape {
+struct WaveMapping {
   std::optional<model::Extent> wholeGroup; ///< The local size, if a group is one wave.
   LaneMask lanes = 0;                      ///< Those of the first wave.
   bool lastWaveIsShort = false;
@@ -20,16 +20,16 @@ struct WaveShape {
   /// Each lane's local id less the first lane's, in dimensions where all waves agree on that.
   std::array<std::optional<LaneOffsets>, 3> localIdSteps;
 
-  static WaveShape of(const model::Extent& localSize, unsigned pesPerUnit);
+  static WaveMapping of(const model::Extent& localSize, unsigned pesPerUnit);
   /// Fits a group of any size, with slower code. The small groups of a non-uniform launch use it.
-  static WaveShape any(unsigned pesPerUnit) {
+  static WaveMapping any(unsigned pesPerUnit) {
     return {.lanes = firstLanes(pesPerUnit), .lastWaveIsShort = true};
   }
 
   /// Differs for any two shapes.
   [[nodiscard]] std::string key() const;
 
-  auto operator<=>(const WaveShape&) const = default;
+  auto operator<=>(const WaveMapping&) const = default;
 };
 
 } // namespace mppasim::codegen

@@ -1,13 +1,13 @@
-#include "device_sim/codegen/wave_shape.h"
+#include "device_sim/codegen/wave_mapping.h"
 
 #include <algorithm>
 
 namespace mppasim::codegen {
 
-WaveShape WaveShape::of(const model::Extent& localSize, unsigned pesPerUnit) {
+WaveMapping WaveMapping::of(const model::Extent& localSize, unsigned pesPerUnit) {
   const auto items = static_cast<unsigned>(model::volume(localSize));
   const unsigned width = std::min(items, pesPerUnit);
-  WaveShape shape;
+  WaveMapping shape;
   if (items == width)
     shape.wholeGroup = localSize;
   shape.lanes = firstLanes(width);
@@ -32,7 +32,7 @@ WaveShape WaveShape::of(const model::Extent& localSize, unsigned pesPerUnit) {
   return shape;
 }
 
-std::string WaveShape::key() const {
+std::string WaveMapping::key() const {
   std::string text =
       std::to_string(lanes) + (lastWaveIsShort ? " short" : "") + (runsGroups ? " groups" : "");
   const auto add = [&](const auto& numbers) {

@@ -1,5 +1,12 @@
 # Compiler flags and output folders that every target shares.
 
+# The engines use Clang's vector built-ins, and no version before 19 is tested.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
+  message(FATAL_ERROR "mppasim needs Clang 19 or later, but ${CMAKE_CXX_COMPILER} is "
+          "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Configure with "
+          "`cmake --fresh --preset default`, which picks clang++-19.")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

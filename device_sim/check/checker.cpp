@@ -153,7 +153,7 @@ bool Checker::report(results::Finding finding) const {
 void Checker::reportOnHost(results::Finding finding) const {
   // Unlike a raised signal, this gets through on threads that block them.
   if (report(std::move(finding)))
-    asm volatile("int3");
+    __builtin_debugtrap();
 }
 
 std::shared_ptr<Allocation> Checker::allocation(std::uint64_t id, Bytes size, bool isDefined) {

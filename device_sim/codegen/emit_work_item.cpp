@@ -1,3 +1,7 @@
+// Code for the fibers engine keeps the lowered kernel's control flow and arithmetic, and expands
+// each op where it stands. An access is inline if it is in bounds and the PE's `PageHints` have its
+// page. Otherwise the engine gives the address, which is a harmless one if the access is out of
+// bounds.
 #include "device_sim/codegen/emit.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -39,10 +43,10 @@ public:
 private:
   Value* serve(ArrayRef<Value*> operands) {
     for (const auto [row, cell] : enumerate(operands.drop_front()))
-      b_.CreateStore(cell, b_.scratchRow(row));
+      b_.writeRow(row, cell);
     b_.publishCycles();
     b_.callBack(offsetof(Callbacks, serve), b_.getVoidTy(), {operands[0], onlyLane_});
-    return b_.CreateLoad(b_.getInt64Ty(), b_.scratchRow(0));
+    return b_.readRow(0, b_.getInt64Ty());
   }
 
   /// The host address for a load or store, after the tests for bounds and residency.
@@ -76,7 +80,7 @@ private:
 
   Value* baseOf(const Site& site, Value* region) {
     if (site.space != Space::Private)
-      return b_.regionField(b_.getPtrTy(), region, offsetof(Region, data));
+      return b_.regionData(region);
     const RegionInfo& variable = b_.layout().regions[cast<ConstantInt>(region)->getZExtValue()];
     return b_.CreatePtrAdd(b_.fixedField(b_.getPtrTy(), offsetof(StrandState, privateMemory)),
                            b_.getInt64(variable.offset));

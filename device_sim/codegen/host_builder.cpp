@@ -26,20 +26,12 @@ std::size_t offsetOfQuery(Query query) {
   llvm_unreachable("unknown query");
 }
 
-/// SLEEF's `finz` functions give the same bits at every width, but need the host to have FMA.
 std::string sleefName(StringRef primitive, const Type& type) {
-  static const bool hostHasFma = __builtin_cpu_supports("fma") && __builtin_cpu_supports("avx2");
   primitive.consume_front("sleef_");
   const auto [function, accuracy] = primitive.rsplit('_').first.rsplit('_');
   const auto* vector = dyn_cast<FixedVectorType>(&type);
-  StringRef instructions = hostHasFma ? "purecfma" : "purec";
-  if (vector)
-    instructions = vector->getPrimitiveSizeInBits() == 512 ? "avx512f" : "avx2";
-  return (Twine("Sleef_") + (hostHasFma ? "finz_" : "cinz_") + function +
-          (type.getScalarType()->isFloatTy() ? "f" : "d") +
-          Twine(vector ? vector->getNumElements() : 1) + "_" +
-          (accuracy == "exact" ? StringRef() : accuracy) + instructions)
-      .str();
+  return host::sleefSymbol(function, accuracy == "exact" ? "" : accuracy,
+                           type.getScalarSizeInBits(), vector ? vector->getNumElements() : 1);
 }
 
 } // namespace
@@ -109,8 +101,8 @@ Value* HostBuilder::fixedField(Type* type, std::size_t offset) {
 }
 
 Value* HostBuilder::ownField(Type* type, std::size_t offset) {
-  return strand_ ? loadFixed(type, CreatePtrAdd(read(strand_), getInt64(offset)))
-                 : fixedField(type, offset);
+  return wave_ ? loadFixed(type, CreatePtrAdd(read(wave_), getInt64(offset)))
+               : fixedField(type, offset);
 }
 
 Bytes HostBuilder::reserveSpill(Type* type) {
@@ -221,12 +213,13 @@ void HostBuilder::countAccess(const CallInst& op, Value* region, Value* mask, Va
   CreateStore(CreateAdd(CreateLoad(getInt64Ty(), count), accesses), count);
 }
 
-Value* HostBuilder::turnsBeforeCheckpoint() {
+Value* HostBuilder::iterationsBeforeCheckpoint() {
   return CreateZExt(CreateSub(read(iterationsLeft_), getInt32(1)), getInt64Ty());
 }
 
-void HostBuilder::countTurns(Value* turns) {
-  CreateStore(CreateSub(read(iterationsLeft_), CreateTrunc(turns, getInt32Ty())), iterationsLeft_);
+void HostBuilder::countIterations(Value* iterations) {
+  CreateStore(CreateSub(read(iterationsLeft_), CreateTrunc(iterations, getInt32Ty())),
+              iterationsLeft_);
 }
 
 void HostBuilder::backEdge(const CallInst& op, Value* mask, function_ref<void()> publish) {

@@ -1,22 +1,15 @@
 // What both engines' code generators need to build a kernel's entry point.
 #pragma once
 
-#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
+#include "device_sim/support/host_cpu.h"
 
 #include <llvm/IR/IRBuilder.h>
 
 namespace mppasim::codegen {
 
 constexpr const char* entryName = "mppasim.kernel";
-
-/// What the CPU that code is made for can do.
-struct HostFeatures {
-  unsigned mathVectorBits = 0; ///< The width of SLEEF's functions, or 0 for scalar ones only.
-  bool hasFastGather = false;
-  bool masksBytes = false; ///< Masked stores also work for 8- and 16-bit elements.
-};
 
 /// Adds a `KernelEntry` to the kernel's module and starts building in its first block.
 class HostBuilder : public llvm::IRBuilder<> {
@@ -41,13 +34,22 @@ public:
   // Fields of the StrandState, by their offsets.
   llvm::Value* field(std::size_t offset);
   llvm::Value* fixedField(llvm::Type* type, std::size_t offset);
-  /// One that differs between the strands of a group.
+  /// One that differs between the waves of a group.
   llvm::Value* ownField(llvm::Type* type, std::size_t offset);
   /// From now on, `ownField` reads the state that this variable points to.
-  void followStrand(llvm::AllocaInst* strand) { strand_ = strand; }
+  void followWave(llvm::AllocaInst* wave) { wave_ = wave; }
   llvm::Value* regionField(llvm::Type* type, llvm::Value* region, llvm::Value* offset);
   llvm::Value* regionField(llvm::Type* type, llvm::Value* region, std::size_t offset);
+  llvm::Value* regionData(llvm::Value* region) {
+    return regionField(getPtrTy(), region, offsetof(Region, data));
+  }
   llvm::Value* scratchRow(unsigned row);
+  void writeRow(unsigned row, llvm::Value* value) {
+    CreateAlignedStore(value, scratchRow(row), llvm::Align(alignof(ScratchRow)));
+  }
+  llvm::Value* readRow(unsigned row, llvm::Type* type) {
+    return CreateAlignedLoad(type, scratchRow(row), llvm::Align(alignof(ScratchRow)));
+  }
   /// Calls the member of Callbacks at `offset`, with the state before the other arguments.
   llvm::Value* callBack(std::size_t offset, llvm::Type* result,
                         llvm::ArrayRef<llvm::Value*> arguments);
@@ -76,9 +78,10 @@ public:
 
   /// Every so many iterations, or on each of a waiting loop, calls `publish` and the checkpoint.
   void backEdge(const llvm::CallInst& op, llvm::Value* mask, llvm::function_ref<void()> publish);
-  /// For turns of a loop that bypass `backEdge`: how many there may be, and that they have been.
-  llvm::Value* turnsBeforeCheckpoint();
-  void countTurns(llvm::Value* turns);
+  /// For iterations of a loop that bypass `backEdge`: how many there may be, and that they have
+  /// been.
+  llvm::Value* iterationsBeforeCheckpoint();
+  void countIterations(llvm::Value* iterations);
 
   /// The SLEEF function behind a `__mppa_sleef_` primitive, for a scalar or vector `type`.
   llvm::Value* callSleef(const llvm::CallInst& primitive, llvm::ArrayRef<llvm::Value*> arguments);
@@ -98,7 +101,7 @@ private:
   llvm::Function* entry_;
   llvm::DenseMap<std::pair<llvm::Value*, RegionFact>, llvm::Value*> regionFacts_;
   llvm::Instruction* lastRegionFact_ = nullptr;
-  llvm::AllocaInst* strand_ = nullptr;
+  llvm::AllocaInst* wave_ = nullptr;
   Bytes spillSize_ = 0;
   llvm::AllocaInst* cycles_ = nullptr;
   llvm::AllocaInst* iterationsLeft_ = nullptr;

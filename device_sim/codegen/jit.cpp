@@ -15,10 +15,10 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <dlfcn.h>
 #include <sleef.h>
@@ -58,12 +58,8 @@ orc::JITTargetMachineBuilder describeTarget(const std::string& cpu) {
   return target;
 }
 
-HostFeatures featuresOf(const TargetMachine& machine) {
-  const MCSubtargetInfo& cpu = *machine.getMCSubtargetInfo();
-  const unsigned avx2Bits = cpu.checkFeatures("+avx2,+fma") ? 256 : 0;
-  return {.mathVectorBits = cpu.checkFeatures("+avx512f") ? 512 : avx2Bits,
-          .hasFastGather = cpu.checkFeatures("+avx2,+fast-gather") || cpu.checkFeatures("+avx512f"),
-          .masksBytes = cpu.checkFeatures("+avx512bw")};
+host::Features featuresOf(const MCSubtargetInfo& cpu) {
+  return host::featuresOf([&](const char* features) { return cpu.checkFeatures(features); });
 }
 
 /// The loader may have opened us privately, so our libraries aren't in the process's global scope.
@@ -128,15 +124,14 @@ std::string keyOfTarget(const TargetMachine& machine, const config::Device& devi
 void checkHostCanRun(const std::string& cpu) {
   if (cpu.empty())
     return;
-  if (X86::parseArchX86(cpu, true) == X86::CK_None)
+  const auto own = valueOrThrow(describeTarget({}).createTargetMachine());
+  std::unique_ptr<MCSubtargetInfo> wanted;
+  if (own->getMCSubtargetInfo()->isCPUStringValid(cpu))
+    wanted.reset(own->getTarget().createMCSubtargetInfo(own->getTargetTriple().str(), cpu, ""));
+  if (!wanted || !wanted->checkFeatures(host::baseline))
     throw CodegenError("'" + cpu + "' is not a CPU that LLVM knows");
-  SmallVector<StringRef> needed;
-  X86::getFeaturesForCPU(cpu, needed);
-  const StringMap<bool> present = sys::getHostCPUFeatures();
-  for (const StringRef feature : needed)
-    if ((feature.starts_with("avx") || feature.starts_with("sse") || feature.starts_with("bmi") ||
-         feature.starts_with("fma")) &&
-        !present.lookup(feature))
+  for (const auto& [feature, isPresent] : sys::getHostCPUFeatures())
+    if (!isPresent && host::kernelsMayUse(feature) && wanted->checkFeatures("+" + feature.str()))
       throw CodegenError("this host can't run code for '" + cpu + "': it lacks " + feature.str());
 }
 
@@ -162,11 +157,11 @@ std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
 
 WaveMapping waveMappingFor(const KernelLayout& kernel, const model::Extent& localSize,
                            const config::Device& device) {
-  WaveMapping shape = WaveMapping::of(localSize, device.pesPerUnit);
+  WaveMapping mapping = WaveMapping::of(localSize, device.pesPerUnit);
   // Code that runs a whole group counts on through all of its waves.
   if (model::volume(localSize) / device.pesPerUnit * kernel.cyclesOfAllBlocks > mostCyclesPerPass)
-    shape.runsGroups = false;
-  return shape;
+    mapping.runsGroups = false;
+  return mapping;
 }
 
 struct Jit::State {
@@ -227,14 +222,15 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
     instrumentKernel(builder, *lowered.function, checking);
   bool hasWalks = false;
   if (wave)
-    hasWalks = emitWave(builder, *lowered.function, *wave, featuresOf(*machine));
+    hasWalks = emitWave(builder, *lowered.function, *wave,
+                        featuresOf(*machine->getMCSubtargetInfo()), stages);
   else
     emitWorkItem(builder, *lowered.function);
   Function& entry = builder.entry();
   keepOnly(entry);
   cast<GlobalVariable>(module.getOrInsertGlobal(spillSizeName, builder.getInt64Ty()))
       ->setInitializer(builder.getInt64(builder.spillSize()));
-  entry.addFnAttr("prefer-vector-width", "512");
+  entry.addFnAttr(host::widestVectors.first, host::widestVectors.second);
   entry.addFnAttr("warn-stack-size", std::to_string(largestHostFrame));
 
   stages.after("emit", module);
@@ -261,9 +257,9 @@ HostCode Jit::compile(std::string_view deviceIr, std::string_view kernel,
   const auto make = [&] { return state_->makeObject(deviceIr, kernel, wave, isDetailed); };
   if (!state_->cache)
     return load(make());
-  const std::string strand = wave ? wave->key() : "work-item";
+  const std::string mapping = wave ? wave->key() : "work-item";
   const std::array<std::string_view, 5> key{isDetailed ? "detailed host code" : "host code",
-                                            state_->targetKey, strand, kernel, deviceIr};
+                                            state_->targetKey, mapping, kernel, deviceIr};
   return load(state_->cache(key, make));
 }
 

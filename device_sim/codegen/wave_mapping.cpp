@@ -1,5 +1,7 @@
 #include "device_sim/codegen/wave_mapping.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace mppasim::codegen {
@@ -7,12 +9,12 @@ namespace mppasim::codegen {
 WaveMapping WaveMapping::of(const model::Extent& localSize, unsigned pesPerUnit) {
   const auto items = static_cast<unsigned>(model::volume(localSize));
   const unsigned width = std::min(items, pesPerUnit);
-  WaveMapping shape;
+  WaveMapping mapping;
   if (items == width)
-    shape.wholeGroup = localSize;
-  shape.lanes = firstLanes(width);
-  shape.lastWaveIsShort = items % width != 0;
-  shape.runsGroups = !shape.lastWaveIsShort;
+    mapping.wholeGroup = localSize;
+  mapping.lanes = firstLanes(width);
+  mapping.lastWaveIsShort = items % width != 0;
+  mapping.runsGroups = !mapping.lastWaveIsShort;
 
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     const auto stepOf = [&](unsigned item) {
@@ -27,22 +29,16 @@ WaveMapping WaveMapping::of(const model::Extent& localSize, unsigned pesPerUnit)
     for (unsigned item = width; item < items && wavesAgree; ++item)
       wavesAgree = stepOf(item) == steps[item % width];
     if (wavesAgree)
-      shape.localIdSteps[dimension] = steps;
+      mapping.localIdSteps[dimension] = steps;
   }
-  return shape;
+  return mapping;
 }
 
 std::string WaveMapping::key() const {
-  std::string text =
-      std::to_string(lanes) + (lastWaveIsShort ? " short" : "") + (runsGroups ? " groups" : "");
-  const auto add = [&](const auto& numbers) {
-    text += ';';
-    if (numbers)
-      for (const auto number : *numbers)
-        text += ' ' + std::to_string(number);
-  };
-  add(wholeGroup);
-  std::ranges::for_each(localIdSteps, add);
+  std::string text = fmt::format("{} {} {} {}", lanes, lastWaveIsShort, runsGroups,
+                                 fmt::join(wholeGroup.value_or(model::Extent{}), ","));
+  for (const std::optional<LaneOffsets>& steps : localIdSteps)
+    text += steps ? fmt::format(" {}", fmt::join(*steps, ",")) : " varying";
   return text;
 }
 

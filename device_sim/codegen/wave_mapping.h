@@ -26,7 +26,7 @@ struct WaveMapping {
     return {.lanes = firstLanes(pesPerUnit), .lastWaveIsShort = true};
   }
 
-  /// Differs for any two shapes.
+  /// Differs for any two mappings.
   [[nodiscard]] std::string key() const;
 
   auto operator<=>(const WaveMapping&) const = default;

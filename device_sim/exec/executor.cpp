@@ -34,10 +34,10 @@ public:
   /// But for the layout, only the running launch touches this.
   struct Kernel {
     abi::KernelLayout layout;
-    /// By the shape that lockstep code is made for, and whether the code is detailed.
+    /// By the mapping that lockstep code is made for, and whether the code is detailed.
     std::map<std::pair<std::optional<codegen::WaveMapping>, bool>, codegen::HostCode> code;
-    /// The latest launch's. Working a shape out takes longer than a small launch.
-    std::pair<model::Extent, codegen::WaveMapping> shape{};
+    /// The latest launch's. Working it out takes longer than a small launch.
+    std::pair<model::Extent, codegen::WaveMapping> mapping{};
     std::uint64_t briefItems = 0; ///< The size of the latest launch, if that was brief.
   };
 
@@ -113,7 +113,7 @@ public:
 
     std::optional<codegen::WaveMapping> wave;
     if (launch.engine == Engine::Lockstep)
-      wave = shapeOf(kernel, launch.range.local);
+      wave = mappingOf(kernel, launch.range.local);
     const codegen::HostCode& code = codeFor(wave);
     LaunchPlan plan(device, kernel.layout, code.entry, launch, program.storage());
     plan.runsGroups = wave && wave->runsGroups;
@@ -141,10 +141,10 @@ public:
   void cancel() { cancelled_ = true; }
 
 private:
-  const codegen::WaveMapping& shapeOf(Program::Kernel& kernel, const model::Extent& local) const {
-    if (kernel.shape.first != local)
-      kernel.shape = {local, codegen::waveMappingFor(kernel.layout, local, settings_.device)};
-    return kernel.shape.second;
+  const codegen::WaveMapping& mappingOf(Program::Kernel& kernel, const model::Extent& local) const {
+    if (kernel.mapping.first != local)
+      kernel.mapping = {local, codegen::waveMappingFor(kernel.layout, local, settings_.device)};
+    return kernel.mapping.second;
   }
 
   codegen::Jit& jit() {

@@ -2,8 +2,6 @@
 
 #include "device_sim/exec/strand.h"
 
-#include <immintrin.h>
-
 #include <cstring>
 #include <ranges>
 
@@ -16,11 +14,7 @@ using Words [[gnu::vector_size(sizeof(abi::Lanes<std::uint32_t>))]] = std::uint3
 
 bool PageQueues::canHold(unsigned pagesPerPe, model::Page pageCount) {
   return pagesPerPe <= longest && pageCount <= std::numeric_limits<std::uint16_t>::max() &&
-         __builtin_cpu_supports("avx2");
-}
-
-inline unsigned PageQueues::countIn(Row flags) {
-  return std::popcount(static_cast<unsigned>(_mm256_movemask_epi8(flags))) / 2;
+         host::hasWideVectors();
 }
 
 /// Has no branch on what it finds, since the host can't predict that.
@@ -50,9 +44,9 @@ inline unsigned PageQueues::touchRow(abi::LaneMask lanes, Row pages, bool isWrit
   const Row writesBack = ~stays & ((dirty_ >> static_cast<std::uint16_t>(length_ - 1) & 1) != 0);
   dirty_ = stays != 0 ? dirty_ : dirty_ << 1 | std::uint16_t{isWrite};
   using Flags = model::UnitClock::PeFlags;
-  const unsigned faults = countIn(~stays);
+  const unsigned faults = host::countSet(~stays);
   clock_.faultWhere(__builtin_bit_cast(Flags, ~stays), faults);
-  if (const unsigned writeBacks = countIn(writesBack))
+  if (const unsigned writeBacks = host::countSet(writesBack))
     clock_.writeBackWhere(__builtin_bit_cast(Flags, writesBack), writeBacks);
   return faults;
 }

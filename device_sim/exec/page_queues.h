@@ -3,6 +3,7 @@
 
 #include "device_sim/abi/strand_state.h"
 #include "device_sim/model/unit_clock.h"
+#include "device_sim/support/host_cpu.h"
 
 #include <limits>
 
@@ -30,22 +31,21 @@ public:
   }
 
   // These give the number of faults.
-  [[gnu::target("avx2")]] unsigned touch(abi::LaneMask lanes, model::Page page, bool isWrite);
+  [[MPPASIM_WIDE_VECTORS]] unsigned touch(abi::LaneMask lanes, model::Page page, bool isWrite);
   /// Each lane accesses `size` bytes of `region`, at its 32-bit offset in `offsets`.
-  [[gnu::target("avx2")]] unsigned touch(abi::LaneMask lanes, const abi::ScratchRow& offsets,
-                                         const abi::Region& region, unsigned pageShift, Bytes size,
-                                         bool isWrite);
+  [[MPPASIM_WIDE_VECTORS]] unsigned touch(abi::LaneMask lanes, const abi::ScratchRow& offsets,
+                                          const abi::Region& region, unsigned pageShift, Bytes size,
+                                          bool isWrite);
 
   void flush();
 
 private:
   /// Pages have 16 bits here, so that a row fits in one register.
-  using Row [[gnu::vector_size(sizeof(abi::Lanes<std::uint16_t>))]] = std::uint16_t;
+  using Row = host::Shorts;
   static constexpr unsigned longest = std::numeric_limits<std::uint16_t>::digits;
 
-  [[gnu::target("avx2"), gnu::always_inline]] inline static unsigned countIn(Row flags);
-  [[gnu::target("avx2"), gnu::always_inline]] inline unsigned touchRow(abi::LaneMask lanes,
-                                                                       Row pages, bool isWrite);
+  [[MPPASIM_WIDE_VECTORS, gnu::always_inline]] inline unsigned touchRow(abi::LaneMask lanes,
+                                                                        Row pages, bool isWrite);
 
   Row rows_[longest]{};
   Row dirty_{}; ///< A bit for each age.

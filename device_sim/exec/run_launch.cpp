@@ -2,8 +2,7 @@
 
 #include "device_sim/exec/host_traffic.h"
 #include "device_sim/exec/unit.h"
-
-#include <xmmintrin.h>
+#include "device_sim/support/host_cpu.h"
 
 #include <algorithm>
 #include <cfenv>
@@ -19,7 +18,7 @@ class DefaultFloatingPoint {
 public:
   DefaultFloatingPoint() {
     // Looking takes a fraction of the time that setting does.
-    if ((_mm_getcsr() & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK && std::fegetround() == FE_TONEAREST)
+    if (host::hasDefaultFloatingPoint())
       return;
     std::fegetenv(&before_.emplace());
     std::fesetenv(FE_DFL_ENV);

@@ -61,8 +61,13 @@ struct Run {
 
 std::string deviceIrOf(const fs::path& file, const Run& run, const config::Settings& settings) {
   if (file.extension() == ".cl") {
+    // The IR carries its source, in which a CHECK line would match itself.
+    std::string source;
+    std::istringstream lines(readFile(file));
+    for (std::string line; std::getline(lines, line);)
+      source += line.substr(0, line.find("//")) + '\n';
     const compiler::Result built =
-        compiler::Compiler(settings).build(readFile(file), run.keys.at("options"));
+        compiler::Compiler(settings).build(source, run.keys.at("options"));
     if (!built.module)
       throw std::runtime_error(built.log);
     return *built.module->bitcode;

@@ -1,3 +1,9 @@
+// A walk is a loop interchange that is guarded at run time. After an iteration in lockstep,
+// `WalkBound` counts the further iterations in which no lane can leave the loop, wrap an index, go
+// out of bounds or touch a page that it doesn't hold. Those change no cache, so their order can't
+// show in the counts. `WalkRunner` charges them all at once and runs them lane by lane without
+// tests, in a loop that LLVM can vectorise. The wave then returns to lockstep for the iteration
+// that faults.
 #include "device_sim/codegen/lockstep/emit_walk.h"
 
 namespace mppasim::codegen {
@@ -6,33 +12,33 @@ using namespace llvm;
 
 namespace {
 
-/// Each look ahead that fails doubles the turns before the next, up to these.
-constexpr std::uint32_t longestRest = 255;
+/// Each attempt that fails doubles the iterations before the next, up to these.
+constexpr std::uint32_t longestBackoff = 255;
 
-/// Finds how many more turns no lane can fault in or leave the loop in.
-class WalkScout {
+/// Finds how many more iterations no lane can fault in or leave the loop in.
+class WalkBound {
 public:
-  WalkScout(const Walk& walk, Value* mask, const WaveContext& context, BasicBlock* tooFew)
+  WalkBound(const Walk& walk, Value* mask, const WaveContext& context, BasicBlock* tooFew)
       : walk_(walk), mask_(mask), b_(context.builder), values_(context.values), tooFew_(tooFew) {}
 
   Value* emit() {
-    AllocaInst* rest = b_.newVariable(b_.getInt32Ty());
-    AllocaInst* restLeft = b_.newVariable(b_.getInt32Ty());
-    BasicBlock* look = b_.newBlock("look.ahead");
-    Value* left = b_.read(restLeft);
-    b_.CreateStore(b_.CreateSub(left, b_.getInt32(1)), restLeft);
-    b_.branchLikely(b_.CreateIsNotNull(left), tooFew_, look);
+    AllocaInst* backoff = b_.newVariable(b_.getInt32Ty());
+    AllocaInst* backoffLeft = b_.newVariable(b_.getInt32Ty());
+    BasicBlock* attempt = b_.newBlock("walk.bound");
+    Value* left = b_.read(backoffLeft);
+    b_.CreateStore(b_.CreateSub(left, b_.getInt32(1)), backoffLeft);
+    b_.branchLikely(b_.CreateIsNotNull(left), tooFew_, attempt);
 
-    b_.SetInsertPoint(look);
-    Value* longer = b_.CreateAnd(b_.CreateOr(b_.CreateShl(b_.read(rest), 1), 1), longestRest);
-    for (AllocaInst* variable : {rest, restLeft})
+    b_.SetInsertPoint(attempt);
+    Value* longer = b_.CreateAnd(b_.CreateOr(b_.CreateShl(b_.read(backoff), 1), 1), longestBackoff);
+    for (AllocaInst* variable : {backoff, backoffLeft})
       b_.CreateStore(longer, variable);
 
-    turns_ = b_.turnsBeforeCheckpoint();
+    iterations_ = b_.iterationsBeforeCheckpoint();
     limitByCounter();
     requireLanesApart();
-    // To make up the number, a lane that only reads can run twice.
-    if (walk_.stores)
+    // A last batch of lanes is padded with a repeated one, which is harmless only if it just reads.
+    if (walk_.stores())
       require(b_.CreateIsNull(
           b_.CreateAnd(b_.CreateUnaryIntrinsic(Intrinsic::ctpop, mask_), walk_.lanesAtOnce() - 1)));
     for (Instruction& instruction : *walk_.loop)
@@ -42,9 +48,9 @@ public:
     for (CallInst* access : walk_.accesses)
       limitByPages(*access);
 
-    for (AllocaInst* variable : {rest, restLeft})
+    for (AllocaInst* variable : {backoff, backoffLeft})
       b_.CreateStore(b_.getInt32(0), variable);
-    return turns_;
+    return iterations_;
   }
 
 private:
@@ -54,13 +60,14 @@ private:
     b_.SetInsertPoint(next);
   }
 
-  void limitTo(Value* turns) {
-    turns_ = b_.CreateBinaryIntrinsic(Intrinsic::umin, turns_, turns);
-    require(b_.CreateICmpUGE(turns_, b_.getInt64(Walk::fewestTurns)));
+  void limitTo(Value* iterations) {
+    iterations_ = b_.CreateBinaryIntrinsic(Intrinsic::umin, iterations_, iterations);
+    require(b_.CreateICmpUGE(iterations_, b_.getInt64(Walk::fewestIterations)));
   }
 
   /// How far `value` can still go in its direction before it is at `ends`, in the tightest lane.
   Value* roomOf(Value* value, Value* ends) {
+    assert(walk_.steps.lookup(value) != 0 && "only a value that moves can reach an end");
     Value* now = values_.lanes(value);
     Value* room = walk_.steps.lookup(value) > 0 ? b_.CreateSub(ends, now) : b_.CreateSub(now, ends);
     room = b_.CreateSelect(values_.toConditions(mask_), room,
@@ -97,8 +104,7 @@ private:
 
   void limitByPages(CallInst& access) {
     Value* offset = access.getArgOperand(2);
-    b_.CreateAlignedStore(values_.lanes(offset), b_.scratchRow(OffsetRow),
-                          Align(alignof(ScratchRow)));
+    b_.writeRow(OffsetRow, values_.lanes(offset));
     limitTo(b_.callBack(offsetof(Callbacks, stepsAtHand), b_.getInt64Ty(),
                         {access.getArgOperand(0), mask_, values_.first(access.getArgOperand(1)),
                          b_.getInt64(walk_.steps.lookup(offset))}));
@@ -109,15 +115,16 @@ private:
   HostBuilder& b_;
   WaveValues& values_;
   BasicBlock* tooFew_;
-  Value* turns_ = nullptr;
+  Value* iterations_ = nullptr;
 };
 
-/// Runs `turns` more turns without any tests, for `Walk::lanesAtOnce` lanes after another.
+/// Runs `iterations` more iterations without any tests, for `Walk::lanesAtOnce` lanes after
+/// another.
 class WalkRunner {
 public:
-  WalkRunner(const Walk& walk, Value* mask, const WaveContext& context, Value* turns)
+  WalkRunner(const Walk& walk, Value* mask, const WaveContext& context, Value* iterations)
       : walk_(walk), mask_(mask), b_(context.builder), values_(context.values),
-        clock_(context.clock), turns_(turns) {}
+        clock_(context.clock), iterations_(iterations) {}
 
   SmallVector<WaveValues::Entry> emit() {
     account();
@@ -148,18 +155,18 @@ public:
 private:
   struct Walker {
     Value* lane;
-    /// Its values that have a step, in the turn that the wave has just run.
+    /// Its values that have a step, in the iteration that the wave has just run.
     DenseMap<const Value*, Value*> before;
     DenseMap<const PHINode*, AllocaInst*> carried;
   };
 
   void account() {
-    b_.countTurns(turns_);
+    b_.countIterations(iterations_);
     for (Instruction& instruction : *walk_.loop)
       if (opOf(instruction) == Op::Charge)
-        clock_.charge(b_.CreateMul(instruction.getOperand(0), turns_), mask_);
+        clock_.charge(b_.CreateMul(instruction.getOperand(0), iterations_), mask_);
     for (CallInst* access : walk_.accesses)
-      b_.countAccess(*access, values_.first(access->getArgOperand(1)), mask_, turns_);
+      b_.countAccess(*access, values_.first(access->getArgOperand(1)), mask_, iterations_);
   }
 
   /// `body` gives whether to run it again.
@@ -176,12 +183,12 @@ private:
     return phi.getIncomingValueForBlock(walk_.loop);
   }
 
-  /// What `turns` turns make of `now`, which holds one or all lanes of `value`.
-  Value* after(Value* turns, const Value* value, Value* now) {
+  /// What `iterations` iterations make of `now`, which holds one or all lanes of `value`.
+  Value* after(Value* iterations, const Value* value, Value* now) {
     const std::int64_t step = walk_.steps.lookup(value);
     if (step == 0)
       return now;
-    Value* growth = b_.CreateTrunc(b_.CreateMul(turns, b_.getInt64(step)), value->getType());
+    Value* growth = b_.CreateTrunc(b_.CreateMul(iterations, b_.getInt64(step)), value->getType());
     return b_.CreateAdd(now, now->getType()->isVectorTy() ? b_.CreateVectorSplat(laneCount, growth)
                                                           : growth);
   }
@@ -202,11 +209,11 @@ private:
     AllocaInst* done = b_.newVariable(b_.getInt64Ty());
     b_.CreateStore(b_.getInt64(0), done);
     repeat([&] {
-      Value* turn = b_.CreateAdd(b_.read(done), b_.getInt64(1));
-      b_.CreateStore(turn, done);
+      Value* iteration = b_.CreateAdd(b_.read(done), b_.getInt64(1));
+      b_.CreateStore(iteration, done);
       for (const Walker& walker : walkers)
-        emitTurn(walker, turn);
-      return b_.CreateICmpNE(turn, turns_);
+        emitIteration(walker, iteration);
+      return b_.CreateICmpNE(iteration, iterations_);
     });
 
     for (const Walker& walker : walkers)
@@ -216,17 +223,17 @@ private:
           b_.CreateStore(b_.CreateInsertElement(b_.read(result), scalar, walker.lane), result);
   }
 
-  void emitTurn(const Walker& walker, Value* turn) {
+  void emitIteration(const Walker& walker, Value* iteration) {
     DenseMap<const Value*, Value*> computed;
     const auto now = [&](Value* value) {
       if (!isa<Instruction>(value))
         return value;
-      return walk_.stepOf(value) ? after(turn, value, walker.before.lookup(value))
+      return walk_.stepOf(value) ? after(iteration, value, walker.before.lookup(value))
                                  : computed[value];
     };
     const auto addressOf = [&](const Instruction& access) {
       Value* region = values_.first(access.getOperand(1));
-      Value* data = b_.regionField(b_.getPtrTy(), region, offsetof(Region, data));
+      Value* data = b_.regionData(region);
       return b_.CreatePtrAdd(data, now(access.getOperand(2)));
     };
 
@@ -257,10 +264,11 @@ private:
   /// For a phi that has a step.
   WaveValues::Entry advance(PHINode& phi) {
     Value* next = nextOf(phi);
-    return {.first = values_.shapeOf(&phi).hasSteps() ? after(turns_, &phi, values_.first(next))
-                                                      : nullptr,
+    return {.first = values_.uniformityOf(&phi).hasSteps()
+                         ? after(iterations_, &phi, values_.first(next))
+                         : nullptr,
             .stepsHold = values_.stepsHold(next),
-            .parts = {after(turns_, &phi, values_.lanes(next))}};
+            .parts = {after(iterations_, &phi, values_.lanes(next))}};
   }
 
   WaveValues::Entry collect(PHINode& phi) {
@@ -277,7 +285,7 @@ private:
   HostBuilder& b_;
   WaveValues& values_;
   WaveClock& clock_;
-  Value* turns_;
+  Value* iterations_;
   /// For each carried phi, what the lanes have come to.
   DenseMap<const PHINode*, SmallVector<AllocaInst*, 4>> results_;
 };
@@ -287,8 +295,8 @@ private:
 void emitWalk(const Walk& walk, Value* mask, const WaveContext& context,
               function_ref<void(ArrayRef<WaveValues::Entry>)> goOn) {
   BasicBlock* inLockstep = context.builder.newBlock("in.lockstep");
-  Value* turns = WalkScout(walk, mask, context, inLockstep).emit();
-  goOn(WalkRunner(walk, mask, context, turns).emit());
+  Value* iterations = WalkBound(walk, mask, context, inLockstep).emit();
+  goOn(WalkRunner(walk, mask, context, iterations).emit());
   context.builder.SetInsertPoint(inLockstep);
 }
 

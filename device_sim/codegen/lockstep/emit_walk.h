@@ -6,9 +6,9 @@
 
 namespace mppasim::codegen {
 
-/// Goes at the end of a turn, ahead of the branch. Where the lanes could each run further turns,
-/// `goOn` gets the new values of the loop's phis and must end the block. The builder is left where
-/// they couldn't.
+/// Goes at the end of an iteration, ahead of the branch. Where the lanes could each run further
+/// iterations, `goOn` gets the new values of the loop's phis and must end the block. The builder is
+/// left where they couldn't.
 void emitWalk(const Walk& walk, llvm::Value* mask, const WaveContext& context,
               llvm::function_ref<void(llvm::ArrayRef<WaveValues::Entry>)> goOn);
 

@@ -1,9 +1,14 @@
-// Emits a wave's control flow. Each block has a mask of the lanes that wait at it, and its phis
-// are variables that the incoming edges assign; the optimiser turns both into SSA values.
+// The vectoriser's driver. It emits the kernel's blocks in the order of their `Linearization`, and
+// hands arithmetic to widen.cpp and accesses to wave_access.cpp.
+//
+// Each block gets a variable with the mask of the lanes that wait at it, and variables for its
+// phis. An edge adds its lanes to the mask and blends their values into the phis. Control then
+// passes to the guard of the lowest block in the frontier, which enters the block if its mask isn't
+// empty and else tries the next. So no block runs without lanes. LLVM turns the variables into SSA
+// values.
 #include "device_sim/codegen/emit.h"
+#include "device_sim/codegen/lockstep/analysis_notes.h"
 #include "device_sim/codegen/lockstep/emit_walk.h"
-#include "device_sim/codegen/lockstep/schedule.h"
-#include "device_sim/codegen/lockstep/wave_access.h"
 #include "device_sim/codegen/lockstep/wave_turns.h"
 #include "device_sim/codegen/lockstep/widen.h"
 
@@ -24,63 +29,68 @@ void restoreDominance(Function& function) {
   EliminateUnreachableBlocks(function);
   const DominatorTree dominators(function);
   for (Instruction* value : to_vector(make_pointer_range(instructions(function)))) {
-    SmallVector<Use*> strays;
+    SmallVector<Use*> undominated;
     BasicBlock* above = value->getParent();
     for (Use& use : value->uses()) {
       BasicBlock* block = cast<Instruction>(use.getUser())->getParent();
       if (block == value->getParent() || dominators.dominates(value, use))
         continue;
-      strays.push_back(&use);
+      undominated.push_back(&use);
       above = dominators.findNearestCommonDominator(above, block);
     }
-    if (strays.empty())
+    if (undominated.empty())
       continue;
     SSAUpdater updater;
     updater.Initialize(value->getType(), value->getName());
     updater.AddAvailableValue(above, PoisonValue::get(value->getType()));
     updater.AddAvailableValue(value->getParent(), value);
-    for (Use* use : strays)
+    for (Use* use : undominated)
       updater.RewriteUse(*use);
   }
 }
 
 class WaveEmitter {
 public:
-  WaveEmitter(HostBuilder& builder, Function& kernel, const WaveMapping& shape,
-              const HostFeatures& host)
-      : b_(builder), shapes_(shape, builder.layout()), schedule_(kernel, shapes_),
-        values_(builder, shapes_),
-        live_(shape.lastWaveIsShort ? b_.fixedField(b_.getInt32Ty(), offsetof(StrandState, live))
-                                    : b_.getInt32(shape.lanes)),
-        clock_(builder, values_, live_), context_{builder, values_, clock_, shape, host} {}
+  WaveEmitter(HostBuilder& builder, Function& kernel, const WaveMapping& wave,
+              const host::Features& host)
+      : b_(builder), analysis_(wave, builder.layout()), order_(kernel, analysis_),
+        values_(builder, analysis_),
+        live_(wave.lastWaveIsShort ? b_.fixedField(b_.getInt32Ty(), offsetof(StrandState, live))
+                                   : b_.getInt32(wave.lanes)),
+        clock_(builder, values_, live_), context_{builder, values_, clock_, wave, host} {}
 
-  void emit() {
-    for (const BasicBlock* block : schedule_.blocks())
+  /// Gives whether the code has a `Walk`.
+  bool emit(IrStages& stages) {
+    AnalysisNotes notes(analysis_, order_, b_);
+    Instruction* placeholder = b_.CreateUnreachable(); // The verifier wants every block ended.
+    stages.after("analyze", *b_.entry().getParent(), &notes);
+    placeholder->eraseFromParent();
+    for (const BasicBlock* block : order_.blocks())
       declare(*block);
-    if (context_.shape.runsGroups && !context_.shape.wholeGroup)
+    if (context_.wave.runsGroups && !context_.wave.wholeGroup)
       turns_.emplace(b_, clock_);
-    if (context_.shape.runsGroups) {
+    if (context_.wave.runsGroups) {
       group_ = b_.newVariable(b_.getInt64Ty());
       b_.CreateStore(b_.CreateLoad(b_.getInt64Ty(), b_.field(offsetof(StrandState, groupId))),
                      group_);
     }
-    b_.CreateBr(stops_.front().body);
+    b_.CreateBr(blocks_.front().body);
 
-    for (const auto [position, block] : enumerate(schedule_.blocks())) {
+    for (const auto [position, block] : enumerate(order_.blocks())) {
       emitGuard(position);
       emitBody(position, *block);
     }
     restoreDominance(b_.entry());
+    stages.after("widen", *b_.entry().getParent());
     if (turns_) {
-      turns_->connect(stops_.front().body, variablesOfStops());
+      turns_->connect(blocks_.front().body, variablesOfBlocks());
       emitNextGroup(turns_->startOfGroup());
     }
+    return hasWalks_;
   }
 
-  [[nodiscard]] bool hasWalks() const { return hasWalks_; }
-
 private:
-  using Position = Schedule::Position;
+  using Position = Linearization::Position;
 
   struct PhiVariables {
     AllocaInst* first = nullptr;
@@ -88,8 +98,8 @@ private:
     SmallVector<AllocaInst*, 4> parts;
   };
 
-  /// A block, as a place where lanes stop until it has its turn.
-  struct Stop {
+  /// What stands for one of the kernel's blocks in host code.
+  struct HostBlock {
     BasicBlock* guard; ///< Enters the body if any lane waits here, and otherwise moves on.
     BasicBlock* body;
     AllocaInst* mask;
@@ -97,24 +107,25 @@ private:
   };
 
   void declare(const BasicBlock& block) {
-    Stop stop{b_.newBlock("guard"), b_.newBlock(block.getName()), b_.newVariable(b_.getInt32Ty())};
+    HostBlock at{b_.newBlock("guard"), b_.newBlock(block.getName()),
+                 b_.newVariable(b_.getInt32Ty())};
     for (const PHINode& phi : block.phis()) {
-      const VectorShape shape = shapes_.of(&phi);
-      PhiVariables& variables = stop.phis.emplace_back();
-      if (shape.hasSteps())
+      const Uniformity uniformity = analysis_.of(&phi);
+      PhiVariables& variables = at.phis.emplace_back();
+      if (uniformity.hasSteps())
         variables.first = b_.newVariable(phi.getType());
-      if (!shape.exact)
+      if (!uniformity.exact)
         variables.stepsHold = b_.newVariable(b_.getInt1Ty());
-      if (!shape.hasSteps() || !shape.exact)
+      if (uniformity.needsVectors())
         for (Type* scalar : scalarsOf(phi.getType()))
           variables.parts.push_back(b_.newVariable(laneVectorOf(scalar)));
     }
-    stops_.push_back(std::move(stop));
+    blocks_.push_back(std::move(at));
   }
 
-  static void forEachVariable(const Stop& stop, function_ref<void(AllocaInst*)> visit) {
-    visit(stop.mask);
-    for (const PhiVariables& variables : stop.phis) {
+  static void forEachVariable(const HostBlock& at, function_ref<void(AllocaInst*)> visit) {
+    visit(at.mask);
+    for (const PhiVariables& variables : at.phis) {
       for (AllocaInst* variable : {variables.first, variables.stepsHold})
         if (variable)
           visit(variable);
@@ -122,72 +133,61 @@ private:
     }
   }
 
-  [[nodiscard]] std::vector<AllocaInst*> variablesOfStops() const {
+  [[nodiscard]] std::vector<AllocaInst*> variablesOfBlocks() const {
     std::vector<AllocaInst*> all;
-    for (const Stop& stop : stops_)
-      forEachVariable(stop, [&](AllocaInst* variable) { all.push_back(variable); });
+    for (const HostBlock& at : blocks_)
+      forEachVariable(at, [&](AllocaInst* variable) { all.push_back(variable); });
     return all;
   }
 
   /// Besides emptying the mask, this keeps old values from staying live around loops.
-  void clear(const Stop& stop) {
-    forEachVariable(stop, [&](AllocaInst* variable) {
+  void clear(const HostBlock& at) {
+    forEachVariable(at, [&](AllocaInst* variable) {
       b_.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
     });
   }
 
   void emitGuard(Position position) {
-    const Stop& stop = stops_[position];
-    const Schedule::Positions& others = schedule_.waitingDuring(position);
-    b_.SetInsertPoint(stop.guard);
+    const HostBlock& at = blocks_[position];
+    const Linearization::Positions& others = order_.frontierOf(position);
+    b_.SetInsertPoint(at.guard);
     if (others.empty()) {
-      b_.CreateBr(stop.body);
+      b_.CreateBr(at.body);
       return;
     }
     BasicBlock* skip = b_.newBlock("skip");
-    b_.CreateCondBr(b_.CreateIsNotNull(b_.read(stop.mask)), stop.body, skip);
+    b_.CreateCondBr(b_.CreateIsNotNull(b_.read(at.mask)), at.body, skip);
     b_.SetInsertPoint(skip);
-    clear(stop);
-    b_.CreateBr(stops_[*others.begin()].guard);
+    clear(at);
+    b_.CreateBr(blocks_[*others.begin()].guard);
   }
 
   void emitBody(Position position, BasicBlock& block) {
-    const Stop& stop = stops_[position];
-    b_.SetInsertPoint(stop.body);
-    Value* mask = schedule_.waitingDuring(position).empty() ? live_ : b_.read(stop.mask);
-    for (const auto [phi, variables] : zip(block.phis(), stop.phis)) {
+    const HostBlock& at = blocks_[position];
+    b_.SetInsertPoint(at.body);
+    Value* mask = order_.frontierOf(position).empty() ? live_ : b_.read(at.mask);
+    for (const auto [phi, variables] : zip(block.phis(), at.phis)) {
       WaveValues::Entry entry{variables.first ? b_.read(variables.first) : nullptr,
                               variables.stepsHold ? b_.read(variables.stepsHold) : nullptr};
       for (AllocaInst* part : variables.parts)
         entry.parts.push_back(b_.read(part));
       values_.define(phi, std::move(entry));
     }
-    clear(stop);
+    clear(at);
 
     for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), std::prev(block.end())))
       emitInstruction(instruction, mask);
-    if (const std::optional<Walk> walk = findWalk(block, shapes_, b_)) {
-      emitWalk(*walk, mask, context_, [&](auto phis) { startTurn(stop, mask, phis); });
+    if (const std::optional<Walk> walk = findWalk(block, analysis_, b_)) {
+      emitWalk(*walk, mask, context_, [&](auto phis) {
+        arrive(at, mask, phis, false);
+        b_.CreateBr(at.body);
+      });
       hasWalks_ = true;
     }
     if (auto* branch = dyn_cast<BranchInst>(block.getTerminator()))
       emitBranch(*branch, mask);
     else
       emitReturn();
-  }
-
-  /// Sends the lanes of `mask` back to the start of their block, with these values for its phis.
-  void startTurn(const Stop& stop, Value* mask, ArrayRef<WaveValues::Entry> phis) {
-    b_.CreateStore(mask, stop.mask);
-    for (const auto [entry, variables] : zip(phis, stop.phis)) {
-      if (variables.first)
-        b_.CreateStore(entry.first, variables.first);
-      if (variables.stepsHold)
-        b_.CreateStore(entry.stepsHold, variables.stepsHold);
-      for (const auto [variable, part] : zip(variables.parts, entry.parts))
-        b_.CreateStore(part, variable);
-    }
-    b_.CreateBr(stop.body);
   }
 
   void emitInstruction(Instruction& instruction, Value* mask) {
@@ -219,20 +219,15 @@ private:
   }
 
   void emitServe(CallInst& op, Value* mask) {
-    const Align align(alignof(ScratchRow));
     for (const auto [row, cell] : enumerate(drop_begin(op.args())))
-      b_.CreateAlignedStore(values_.lanes(cell), b_.scratchRow(row), align);
+      b_.writeRow(row, values_.lanes(cell));
     clock_.publish();
     b_.callBack(offsetof(Callbacks, serve), b_.getVoidTy(), {op.getArgOperand(0), mask});
-    Value* results = b_.CreateAlignedLoad(laneVectorOf(op.getType()), b_.scratchRow(0), align);
-    values_.define(op, {.parts = {results}});
+    values_.define(op, {.parts = {b_.readRow(0, laneVectorOf(op.getType()))}});
   }
 
   void emitBarrier(CallInst& op, Value* mask) {
-    Value* flags = op.getArgOperand(1);
-    Value* fences = values_.isUniform(flags)
-                        ? values_.first(flags)
-                        : b_.CreateExtractElement(values_.lanes(flags), values_.lowestLane(mask));
+    Value* fences = values_.inLane(op.getArgOperand(1), values_.lowestLane(mask));
     const auto callEngine = [&] {
       b_.callBack(offsetof(Callbacks, barrier), b_.getVoidTy(),
                   {op.getArgOperand(0), mask, fences});
@@ -244,7 +239,7 @@ private:
                                b_.CreateICmpEQ(mask, live_));
     if (turns_) {
       b_.unlessLikely(isTrivial, callEngine);
-      turns_->pause(constantOperand(op, 0));
+      turns_->suspend(constantOperand(op, 0));
     } else {
       clock_.endPhase(isTrivial, callEngine);
     }
@@ -255,7 +250,7 @@ private:
       turns_->end();
     } else if (group_) {
       clock_.endRound(b_.getTrue());
-      emitNextGroup(stops_.front().body);
+      emitNextGroup(blocks_.front().body);
     } else {
       clock_.publish();
       b_.CreateRetVoid();
@@ -276,20 +271,20 @@ private:
 
   void emitBranch(BranchInst& branch, Value* mask) {
     BasicBlock& from = *branch.getParent();
-    Schedule::Positions candidates = schedule_.waitingDuring(schedule_.positionOf(&from));
+    Linearization::Positions candidates = order_.frontierOf(order_.positionOf(&from));
 
-    if (diverges(from, shapes_)) {
+    if (diverges(from, analysis_)) {
       Value* taken = b_.CreateAnd(values_.toMask(values_.lanes(branch.getCondition())), mask);
       candidates.insert(sendLanes(from, *branch.getSuccessor(0), taken));
       candidates.insert(sendLanes(from, *branch.getSuccessor(1), b_.CreateXor(mask, taken)));
-      b_.CreateBr(stops_[*candidates.begin()].guard);
+      b_.CreateBr(blocks_[*candidates.begin()].guard);
       return;
     }
 
     const auto goTo = [&](BasicBlock& to) {
       const Position target = sendLanes(from, to, mask);
       const bool isNext = candidates.empty() || target <= *candidates.begin();
-      b_.CreateBr(isNext ? stops_[target].body : stops_[*candidates.begin()].guard);
+      b_.CreateBr(isNext ? blocks_[target].body : blocks_[*candidates.begin()].guard);
     };
     if (branch.isUnconditional() || branch.getSuccessor(0) == branch.getSuccessor(1)) {
       goTo(*branch.getSuccessor(0));
@@ -303,52 +298,54 @@ private:
     }
   }
 
-  /// Makes the lanes of `mask` wait at `to`, with their values for its phis.
+  /// Makes the lanes of `mask` wait at `to`.
   Position sendLanes(BasicBlock& from, BasicBlock& to, Value* mask) {
-    const Position target = schedule_.positionOf(&to);
-    const Stop& stop = stops_[target];
-    const bool joinsOthers = schedule_.waitingDuring(schedule_.positionOf(&from)).contains(target);
-    b_.CreateStore(joinsOthers ? b_.CreateOr(b_.read(stop.mask), mask) : mask, stop.mask);
+    const Position target = order_.positionOf(&to);
+    SmallVector<WaveValues::Entry> phis;
+    for (const PHINode& phi : to.phis())
+      phis.push_back(values_.entryAs(analysis_.of(&phi), phi.getIncomingValueForBlock(&from)));
+    arrive(blocks_[target], mask, phis,
+           order_.frontierOf(order_.positionOf(&from)).contains(target));
+    return target;
+  }
 
-    for (const auto [phi, variables] : zip(to.phis(), stop.phis)) {
-      Value* incoming = phi.getIncomingValueForBlock(&from);
+  void arrive(const HostBlock& at, Value* mask, ArrayRef<WaveValues::Entry> phis,
+              bool joinsOthers) {
+    b_.CreateStore(joinsOthers ? b_.CreateOr(b_.read(at.mask), mask) : mask, at.mask);
+    for (const auto [entry, variables] : zip_equal(phis, at.phis)) {
+      assert(!(joinsOthers && variables.first) && "lanes that arrive apart make a phi vary");
       if (variables.first)
-        b_.CreateStore(values_.first(incoming), variables.first);
+        b_.CreateStore(entry.first, variables.first);
       if (variables.stepsHold)
-        b_.CreateStore(values_.stepsHold(incoming), variables.stepsHold);
-      if (variables.parts.empty())
-        continue;
-      for (const auto [part, variable] : zip(values_.parts(incoming), variables.parts))
+        b_.CreateStore(entry.stepsHold, variables.stepsHold);
+      for (const auto [variable, part] : zip(variables.parts, entry.parts))
         b_.CreateStore(joinsOthers
                            ? b_.CreateSelect(values_.toConditions(mask), part, b_.read(variable))
                            : part,
                        variable);
     }
-    return target;
   }
 
   HostBuilder& b_;
-  Shapes shapes_;
-  Schedule schedule_;
+  UniformityAnalysis analysis_;
+  Linearization order_;
   WaveValues values_;
   Value* live_;
   WaveClock clock_;
   WaveContext context_;
   std::optional<WaveTurns> turns_;
-  std::vector<Stop> stops_;
+  std::vector<HostBlock> blocks_;
   bool hasWalks_ = false;
   AllocaInst* group_ = nullptr; ///< The group's x index, if the code runs a row of groups.
 };
 
 } // namespace
 
-bool emitWave(HostBuilder& builder, Function& kernel, const WaveMapping& shape,
-              const HostFeatures& host) {
-  // Removing a dead branch leaves its blocks behind, and the schedule would wait for them.
+bool emitWave(HostBuilder& builder, Function& kernel, const WaveMapping& wave,
+              const host::Features& host, IrStages& stages) {
+  // Removing a dead branch leaves its blocks behind, and the linearisation would wait for them.
   EliminateUnreachableBlocks(kernel);
-  WaveEmitter emitter(builder, kernel, shape, host);
-  emitter.emit();
-  return emitter.hasWalks();
+  return WaveEmitter(builder, kernel, wave, host).emit(stages);
 }
 
 } // namespace mppasim::codegen

@@ -26,23 +26,16 @@ LaneMoves::LaneMoves(const WaveContext& context, Type* type, Value* stored, Valu
 
 bool LaneMoves::allLanesRun() const { return mask_ == b_.getInt32(firstLanes(laneCount)); }
 
-Parts LaneMoves::shared(Value* address) {
+Parts LaneMoves::uniform(Value* address) {
   if (!stored_)
     return values_.split(b_.CreateAlignedLoad(type_, address, Align(1)));
-  if (values_.isUniform(stored_)) {
-    b_.CreateAlignedStore(values_.first(stored_), address, Align(1));
-    return {};
-  }
   // The last work-item wins, as it does when they run in turn.
-  Parts scalars = values_.parts(stored_);
-  for (Value*& scalar : scalars)
-    scalar = b_.CreateExtractElement(scalar, values_.highestLane(mask_));
-  b_.CreateAlignedStore(values_.join(type_, scalars), address, Align(1));
+  b_.CreateAlignedStore(values_.inLane(stored_, values_.highestLane(mask_)), address, Align(1));
   return {};
 }
 
 bool LaneMoves::fitsVector(const Span& span) const {
-  const auto lanes = ArrayRef(span.offsets).take_front(std::popcount(context_.shape.lanes));
+  const auto lanes = ArrayRef(span.offsets).take_front(std::popcount(context_.wave.lanes));
   const Bytes size = Bytes{elements_} * elementSize_;
   if (!stored_)
     return span.length <= size * laneCount * sparsestVectorLoad &&
@@ -57,8 +50,9 @@ bool LaneMoves::fitsVector(const Span& span) const {
 }
 
 Parts LaneMoves::dense(Value* address, const Span& span, bool ownMemory) {
+  assert(fitsVector(span) && "a vector store would overwrite the gaps between lanes");
   const unsigned length = span.length / elementSize_;
-  const auto placeOf = [&](unsigned lane, unsigned element) {
+  const auto indexOf = [&](unsigned lane, unsigned element) {
     return static_cast<int>(span.offsets[lane] / elementSize_ + element);
   };
 
@@ -66,20 +60,20 @@ Parts LaneMoves::dense(Value* address, const Span& span, bool ownMemory) {
     Value* all = b_.CreateAlignedLoad(FixedVectorType::get(element_, length), address, Align(1));
     Parts parts;
     for (unsigned element = 0; element < elements_; ++element) {
-      Lanes<int> places{};
+      Lanes<int> indices{};
       for (unsigned lane = 0; lane < laneCount; ++lane)
-        places[lane] = placeOf(lane, element);
-      parts.push_back(b_.CreateShuffleVector(all, places));
+        indices[lane] = indexOf(lane, element);
+      parts.push_back(b_.CreateShuffleVector(all, indices));
     }
     return parts;
   }
 
   SmallVector<int> sources(length);
   SmallVector<int> owners(length);
-  for (const int lane : seq(std::popcount(context_.shape.lanes))) {
+  for (const int lane : seq(std::popcount(context_.wave.lanes))) {
     for (unsigned element = 0; element < elements_; ++element) {
-      sources[placeOf(lane, element)] = static_cast<int>(element * laneCount) + lane;
-      owners[placeOf(lane, element)] = lane;
+      sources[indexOf(lane, element)] = static_cast<int>(element * laneCount) + lane;
+      owners[indexOf(lane, element)] = lane;
     }
   }
   storeVector(b_.CreateShuffleVector(concatenate(b_, values_.parts(stored_)), sources), address,
@@ -99,7 +93,7 @@ void LaneMoves::storeVector(Value* vector, Value* address, Value* conditions, bo
     BasicBlock* all = b_.newBlock("all");
     BasicBlock* some = b_.newBlock("some");
     BasicBlock* after = b_.newBlock();
-    b_.CreateCondBr(b_.CreateICmpEQ(mask_, b_.getInt32(context_.shape.lanes)), all, some);
+    b_.CreateCondBr(b_.CreateICmpEQ(mask_, context_.allLanes()), all, some);
     b_.SetInsertPoint(all);
     b_.CreateAlignedStore(vector, address, Align(1));
     b_.CreateBr(after);
@@ -126,14 +120,11 @@ Parts LaneMoves::sliced(Value* base, Value* offsets) {
   const Parts stored = stored_ ? values_.parts(stored_) : Parts();
   offsets = b_.CreateMul(offsets, ConstantInt::get(offsets->getType(), laneCount));
   const bool sameForAll = !offsets->getType()->isVectorTy();
-  if (sameForAll) {
+  if (sameForAll)
     base = b_.CreatePtrAdd(base, offsets);
-  } else {
-    LaneOffsets withinSlice{};
-    for (unsigned lane = 0; lane < laneCount; ++lane)
-      withinSlice[lane] = std::int64_t{lane} * elementSize_;
-    offsets = b_.CreateAdd(offsets, values_.constantLanes(b_.getInt32Ty(), withinSlice));
-  }
+  else
+    offsets =
+        b_.CreateAdd(offsets, values_.constantLanes(b_.getInt32Ty(), evenSteps(elementSize_)));
 
   Parts loaded;
   for (unsigned element = 0; element < elements_; ++element) {
@@ -179,7 +170,7 @@ void LaneMoves::scatter(ArrayRef<Value*> parts, Value* base, Value* offsets) {
     addresses = b_.CreateSelect(conditions, addresses,
                                 b_.CreateVectorSplat(laneCount, b_.scratchRow(FirstDataRow)));
   Value* all = concatenate(b_, parts);
-  for (const int lane : seq(std::popcount(context_.shape.lanes))) {
+  for (const int lane : seq(std::popcount(context_.wave.lanes))) {
     Value* value =
         parts.size() == 1
             ? b_.CreateExtractElement(all, lane)

@@ -18,8 +18,8 @@ public:
   LaneMoves(const WaveContext& context, llvm::Type* type, llvm::Value* stored, llvm::Value* mask);
 
   /// All lanes use one address. A load gives scalars.
-  Parts shared(llvm::Value* address);
-  /// Whether `dense` can do a span of this shape.
+  Parts uniform(llvm::Value* address);
+  /// Whether `dense` can do this span.
   [[nodiscard]] bool fitsVector(const Span& span) const;
   /// `ownMemory` says that no other thread can see the span, so idle lanes may be rewritten.
   Parts dense(llvm::Value* address, const Span& span, bool ownMemory);

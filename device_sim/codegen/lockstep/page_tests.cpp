@@ -1,12 +1,17 @@
+// An access needs the engine only if it changes a PE's cache, and these tests tell when it can't.
+// For a span, they look its two pages up in the engine's table of the lanes that hold each page.
+// For scattered lanes that would be a gather. So each such site has a `Window`: for each lane, the
+// offsets around its previous access that are in bounds and resident. An eviction voids all
+// windows.
 #include "device_sim/codegen/lockstep/page_tests.h"
 
-#include "device_sim/codegen/lockstep/look_ahead.h"
+#include "device_sim/codegen/lockstep/host_prefetch.h"
 
 namespace mppasim::codegen {
 
 using namespace llvm;
 
-Value* PageTests::areHeld(Value* inBounds, Value* start, Bytes length) {
+Value* PageTests::areResident(Value* inBounds, Value* start, Bytes length) {
   Value* first = b_.CreateSelect(inBounds, pagedAt(start), b_.getInt64(0));
   return b_.CreateAnd(inBounds, holdPages(first, length));
 }
@@ -15,8 +20,9 @@ Value* PageTests::pagedAt(Value* offset) {
   return b_.CreateAdd(b_.regionField(b_.getInt64Ty(), region_, offsetof(Region, pagedAt)), offset);
 }
 
-/// Whether every active lane holds both pages that a stretch may cover.
+/// Whether every active lane holds both pages that a range may cover.
 Value* PageTests::holdPages(Value* first, Bytes length) {
+  assert(length <= b_.pageSize() && "a longer range may cover a third page");
   Value* table = b_.fixedField(b_.getPtrTy(), offsetof(StrandState, holders));
   const auto holdersOf = [&](Value* byte) {
     return b_.CreateLoad(b_.getInt32Ty(), b_.CreateGEP(b_.getInt32Ty(), table, b_.pageOf(byte)));
@@ -29,7 +35,7 @@ Value* PageTests::holdPages(Value* first, Bytes length) {
 
 void PageTests::touchSpan(Value* start, const Span& span) {
   if (!values_.isUniform(op_.getArgOperand(2)))
-    lookAheadByRows(op_, context_);
+    prefetchLaterRow(op_, context_);
   Value* first = pagedAt(start);
   b_.unlessLikely(holdPages(first, span.length), [&] {
     SpanLanes lanes{.length = static_cast<std::uint16_t>(span.length)};
@@ -43,7 +49,6 @@ void PageTests::touchSpan(Value* start, const Span& span) {
   });
 }
 
-/// Most accesses stay within what the same lanes used last time, which is in bounds and at hand.
 void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
   Type* type = laneVectorOf(b_.getInt32Ty());
   Value* window = b_.CreateConstGEP1_64(
@@ -61,8 +66,8 @@ void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
   Value* inside = b_.CreateICmpULT(distance, read(type, offsetof(Window, count)));
   b_.unlessLikely(b_.CreateAnd(isCurrent, values_.holdsFor(mask_, inside)), [&] {
     requireBounds();
-    lookAheadByIndices(op_, context_);
-    b_.CreateAlignedStore(offsets, b_.scratchRow(OffsetRow), Align(alignof(ScratchRow)));
+    prefetchLaterIndices(op_, context_);
+    b_.writeRow(OffsetRow, offsets);
     context_.clock.publishBeforeAccess();
     b_.callBack(offsetof(Callbacks, touchLanes), b_.getVoidTy(),
                 {op_.getArgOperand(0), mask_, region_});

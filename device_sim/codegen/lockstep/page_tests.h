@@ -11,8 +11,8 @@ public:
       : context_(context), b_(context.builder), values_(context.values), op_(op), mask_(mask),
         region_(region) {}
 
-  /// Whether a stretch of at most a page is in bounds, and every active lane may use all of it.
-  llvm::Value* areHeld(llvm::Value* inBounds, llvm::Value* start, Bytes length);
+  /// Whether a range of at most a page is in bounds, and every active lane may use all of it.
+  llvm::Value* areResident(llvm::Value* inBounds, llvm::Value* start, Bytes length);
 
   // These have the engine fetch what is missing.
 

@@ -1,3 +1,7 @@
+// An offset has 64 bits, but is usually a sum of scaled indices that have 32, and computing only
+// its low half takes a fraction of the instructions. So the sum is split into a uniform part and a
+// few varying terms. Each term's range comes from LLVM's value tracking, or else from a test at run
+// time. The same ranges bound the whole sum, which is how a look-up in a small table is recognised.
 #include "device_sim/codegen/lockstep/scattered_offsets.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -37,6 +41,7 @@ Value* emitIsWithin(IRBuilderBase& builder, Value* value, const ConstantRange& r
 
 ScatteredOffsets::ScatteredOffsets(HostBuilder& builder, WaveValues& values, Value* offset)
     : b_(builder), values_(values), offset_(offset) {
+  assert(offset->getType()->isIntegerTy(64) && "lowering gives every offset 64 bits");
   split(offset, 1);
   if (varying_.size() + (uniform_.empty() ? 0 : 1) > mostParts) {
     uniform_.clear();
@@ -121,7 +126,7 @@ std::optional<ScatteredOffsets::Extent> ScatteredOffsets::emitExtent(std::uint64
 }
 
 bool ScatteredOffsets::mayBeConsecutive() const {
-  if (values_.shapeOf(offset_).hasSteps())
+  if (values_.uniformityOf(offset_).hasSteps())
     return false;
   constexpr std::size_t mostSources = 64;
   bool followsId = false;
@@ -129,15 +134,15 @@ bool ScatteredOffsets::mayBeConsecutive() const {
   sources.insert(offset_);
   for (std::size_t next = 0; next < sources.size();) { // The list grows meanwhile.
     Value* source = sources[next++];
-    if (const VectorShape shape = values_.shapeOf(source); shape.hasSteps()) {
-      followsId |= shape.kind == VectorShape::Affine;
+    if (const Uniformity uniformity = values_.uniformityOf(source); uniformity.hasSteps()) {
+      followsId |= uniformity.kind == Uniformity::Affine;
       continue;
     }
     auto& step = *cast<Instruction>(source);
     const bool spreadsLanes = step.getOpcode() == Instruction::Mul &&
                               none_of(step.operands(), IsaPred<Constant>) &&
                               any_of(step.operands(), [&](const Value* factor) {
-                                return values_.shapeOf(factor).kind == VectorShape::Affine;
+                                return values_.uniformityOf(factor).kind == Uniformity::Affine;
                               });
     if (opOf(step) || spreadsLanes || sources.size() > mostSources)
       return false;

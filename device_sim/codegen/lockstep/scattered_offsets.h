@@ -7,8 +7,6 @@
 
 namespace mppasim::codegen {
 
-/// An offset has 64 bits, but is usually a sum of scaled indices that have 32. Computing only its
-/// low half takes a fraction of the instructions.
 class ScatteredOffsets {
 public:
   ScatteredOffsets(HostBuilder& builder, WaveValues& values, llvm::Value* offset);
@@ -20,7 +18,7 @@ public:
   };
   Narrow emitNarrow();
 
-  /// The stretch that the offsets can't leave, as in `table[x & 255]`.
+  /// The range that the offsets can't leave, as in `table[x & 255]`.
   struct Extent {
     llvm::Value* lowest;
     std::uint64_t spread;

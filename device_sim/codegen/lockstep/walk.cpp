@@ -1,3 +1,11 @@
+// When each lane steps through memory of its own, lockstep makes every access a gather, and at
+// strides such as a page's all lanes compete for one set of the host's cache. Such a loop is faster
+// with the lanes outside and the iterations inside, which emit_walk.cpp arranges.
+//
+// This file decides whether a loop qualifies. One pass over its block finds the induction variables
+// and gives each value its step, which is what an iteration adds to it. Every access must have a
+// step, one must be scattered, the exit must compare a counter with an invariant, and the rest must
+// be light.
 #include "device_sim/codegen/lockstep/walk.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -24,8 +32,8 @@ bool isSlowAlone(const Instruction& instruction) {
 
 class WalkFinder {
 public:
-  WalkFinder(BasicBlock& loop, const Shapes& shapes, const HostBuilder& builder)
-      : shapes_(shapes), b_(builder) {
+  WalkFinder(BasicBlock& loop, const UniformityAnalysis& analysis, const HostBuilder& builder)
+      : analysis_(analysis), b_(builder) {
     walk_.loop = &loop;
   }
 
@@ -98,7 +106,7 @@ private:
     // Only a step tells what the first lane of an affine value comes to if that lane is idle.
     if (auto* phi = dyn_cast<PHINode>(&instruction)) {
       walk_.carried.push_back(phi);
-      return shapes_.of(phi).kind != VectorShape::Affine;
+      return analysis_.of(phi).kind != Uniformity::Affine;
     }
     const std::optional<Op> op = opOf(instruction);
     if (op == Op::Load || op == Op::Store)
@@ -113,16 +121,14 @@ private:
     const Value* region = access.getArgOperand(1);
     const Value* offset = access.getArgOperand(2);
     const std::optional<std::int64_t> step = walk_.stepOf(offset);
-    if (b_.siteOf(access).space != Space::Global || !shapes_.isUniform(region) ||
-        walk_.stepOf(region) != 0 || !step || std::abs(*step) * Walk::fewestTurns > b_.pageSize())
+    if (b_.siteOf(access).space != Space::Global || !analysis_.isUniform(region) ||
+        walk_.stepOf(region) != 0 || !step ||
+        std::abs(*step) * Walk::fewestIterations > b_.pageSize())
       return false;
     walk_.accesses.push_back(&access);
-    walk_.stores |= opOf(access) == Op::Store;
 
-    const VectorShape shape = shapes_.of(offset);
-    const auto [lowest, highest] = std::ranges::minmax(shape.steps);
-    if (*step != 0 &&
-        (!shape.hasSteps() || static_cast<std::uint64_t>(highest) - lowest > longestSpan)) {
+    const Uniformity uniformity = analysis_.of(offset);
+    if (*step != 0 && (!uniformity.hasSteps() || uniformity.spread() > longestSpan)) {
       walk_.scattered = &access;
       ++scatteredCount_;
     }
@@ -149,7 +155,7 @@ private:
     return (step > 0) == (ICmpInst::isLT(goesOn) || ICmpInst::isLE(goesOn));
   }
 
-  const Shapes& shapes_;
+  const UniformityAnalysis& analysis_;
   const HostBuilder& b_;
   Walk walk_;
   unsigned work_ = 0;
@@ -159,17 +165,19 @@ private:
 } // namespace
 
 std::optional<std::int64_t> Walk::stepOf(const Value* value) const {
-  if (!isInside(value))
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction || instruction->getParent() != loop)
     return 0;
   const auto found = steps.find(value);
   return found == steps.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<Walk> findWalk(BasicBlock& block, const Shapes& shapes, const HostBuilder& builder) {
+std::optional<Walk> findWalk(BasicBlock& block, const UniformityAnalysis& analysis,
+                             const HostBuilder& builder) {
   auto* branch = dyn_cast<BranchInst>(block.getTerminator());
   if (!branch || branch->isUnconditional() || count(successors(&block), &block) != 1)
     return std::nullopt;
-  return WalkFinder(block, shapes, builder).find(*branch);
+  return WalkFinder(block, analysis, builder).find(*branch);
 }
 
 } // namespace mppasim::codegen

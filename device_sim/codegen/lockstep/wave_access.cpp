@@ -1,3 +1,14 @@
+// A load or store gets inline code for its usual case, in which all active lanes are in bounds of
+// one region. Whenever a test fails, the engine does the whole access lane by lane, and reports
+// what is out of bounds. The offset's uniformity picks the inline form:
+//
+// - A *span* has its lanes at constant distances within at most two pages. It takes one bounds test
+//   and two page look-ups, and is a scalar access, a vector access with a shuffle, or a gather.
+// - A *table*, as in `t[x & 255]`, is a range that no offset can leave. It is tested as a whole.
+// - Other offsets are tested in each lane, after a test of whether they happen to form a span.
+// - Private variables are interleaved by lane, so a uniform index makes a vector access.
+//
+// page_tests.cpp emits the tests for residency, and lane_moves.cpp the moves themselves.
 #include "device_sim/codegen/lockstep/wave_access.h"
 
 #include "device_sim/codegen/lockstep/lane_moves.h"
@@ -90,22 +101,20 @@ private:
                                    : requireBounds(offsets);
     };
 
-    // A table that is wholly at hand needs no test for each lane.
+    // A table that is wholly resident needs no test for each lane.
     const Bytes size = site_.value.size();
     const Bytes longest = site_.space == Space::Global ? b_.pageSize() : longestTable;
     if (const auto table = known.emitExtent(longest - std::min(longest, size))) {
-      b_.unlessLikely(isAtHand(table->lowest, table->spread + size), emitChecks);
+      b_.unlessLikely(isResident(table->lowest, table->spread + size), emitChecks);
       return moves_.scattered(data(), offsets);
     }
 
-    Span row{.length = size * laneCount};
-    if (context_.shape.lanes != firstLanes(laneCount) || row.length > longestInline() ||
+    const Span row{.offsets = evenSteps(size), .length = size * laneCount};
+    if (context_.wave.lanes != firstLanes(laneCount) || row.length > longestInline() ||
         !known.mayBeConsecutive()) {
       emitChecks();
       return moves_.scattered(data(), offsets);
     }
-    for (unsigned lane = 0; lane < laneCount; ++lane)
-      row.offsets[lane] = static_cast<std::int64_t>(lane * size);
     BasicBlock* together = b_.newBlock("together");
     BasicBlock* apart = b_.newBlock("apart");
     Value* start =
@@ -128,21 +137,18 @@ private:
     Value* starts = b_.CreateSub(offsets, values_.constantLanes(b_.getInt32Ty(), row.offsets));
     Value* alike =
         values_.toMask(b_.CreateICmpEQ(starts, b_.CreateShuffleVector(offsets, Lanes<int>{})));
-    return b_.CreateAnd(
-        b_.CreateICmpEQ(b_.CreateAnd(alike, mask_), b_.getInt32(context_.shape.lanes)),
-        b_.CreateICmpULT(start, narrowLimit(row.length)));
+    return b_.CreateAnd(b_.CreateICmpEQ(b_.CreateAnd(alike, mask_), context_.allLanes()),
+                        b_.CreateICmpULT(start, narrowLimit(row.length)));
   }
 
-  /// Whether a stretch of at most a page is in bounds, and the active lanes may use all of it.
-  Value* isAtHand(Value* start, Bytes length) {
+  /// Whether a range of at most a page is in bounds, and the active lanes may use all of it.
+  Value* isResident(Value* start, Bytes length) {
     Value* inBounds = b_.CreateICmpULT(start, narrowLimit(length));
-    if (site_.space != Space::Global)
-      return inBounds;
-    return pages().areHeld(inBounds, start, length);
+    return site_.space != Space::Global ? inBounds : pages().areResident(inBounds, start, length);
   }
 
   [[nodiscard]] LaneMoves movesOfAllLanes() const {
-    return {context_, type_, stored_, b_.getInt32(context_.shape.lanes)};
+    return {context_, type_, stored_, context_.allLanes()};
   }
 
   /// A span in global memory may cover two pages at most.
@@ -152,26 +158,23 @@ private:
 
   [[nodiscard]] PageTests pages() const { return {context_, op_, mask_, region_}; }
 
-  Value* data() { return b_.regionField(b_.getPtrTy(), region_, offsetof(Region, data)); }
+  Value* data() { return b_.regionData(region_); }
 
   [[nodiscard]] std::optional<Span> findSpan() const {
-    const VectorShape shape = values_.shapeOf(offset_);
-    if (!shape.hasSteps())
+    const Uniformity uniformity = values_.uniformityOf(offset_);
+    const Bytes spread = uniformity.spread();
+    if (!uniformity.hasSteps() || spread > longestInline() ||
+        spread + site_.value.size() > longestInline())
       return std::nullopt;
-    const auto [lowest, highest] = std::ranges::minmax(shape.steps);
-    const Bytes longest = longestInline();
-    const std::uint64_t spread = static_cast<std::uint64_t>(highest) - lowest;
-    if (spread > longest || spread + site_.value.size() > longest)
-      return std::nullopt;
-    Span span{.start = lowest, .length = spread + site_.value.size()};
-    std::ranges::transform(shape.steps, span.offsets.begin(),
+    Span span{.start = std::ranges::min(uniformity.steps), .length = spread + site_.value.size()};
+    std::ranges::transform(uniformity.steps, span.offsets.begin(),
                            [&](std::int64_t step) { return step - span.start; });
     return span;
   }
 
   Parts emitSpan(const Span& span) {
-    const bool isShared = values_.isUniform(offset_);
-    const bool isVector = !isShared && moves_.fitsVector(span);
+    const bool isUniform = values_.isUniform(offset_);
+    const bool isVector = !isUniform && moves_.fitsVector(span);
     Value* start = requireStart(span);
     Value* inBounds = site_.space == Space::Local && isVector
                           ? activeLanesInBounds(start, span)
@@ -180,7 +183,7 @@ private:
     // Without a masked store, a branch for each lane would be no faster than the engine.
     if (stored_ && isVector && site_.space == Space::Global && site_.value.elementSize < 4 &&
         !context_.host.masksBytes) {
-      require(b_.CreateICmpEQ(mask_, b_.getInt32(context_.shape.lanes)));
+      require(b_.CreateICmpEQ(mask_, context_.allLanes()));
       pages().touchSpan(start, span);
       return movesOfAllLanes().dense(b_.CreatePtrAdd(data(), start), span, false);
     }
@@ -188,8 +191,8 @@ private:
       pages().touchSpan(start, span);
 
     Value* address = b_.CreatePtrAdd(data(), start);
-    if (isShared)
-      return moves_.shared(address);
+    if (isUniform)
+      return moves_.uniform(address);
     if (isVector)
       return moves_.dense(address, span, site_.space == Space::Local);
     return moves_.scattered(address, values_.constantLanes(b_.getInt32Ty(), span.offsets));
@@ -199,35 +202,35 @@ private:
   Value* requireStart(const Span& span) {
     Value* start = b_.CreateAdd(values_.first(offset_), b_.getInt64(span.start));
     Value* stepsHold = values_.stepsHold(offset_);
-    if (isa<Constant>(stepsHold) || mask_ == b_.getInt32(context_.shape.lanes)) {
+    if (isa<Constant>(stepsHold) || mask_ == context_.allLanes()) {
       require(stepsHold);
       return start;
     }
 
     // It may be only idle lanes that wrapped, as in `if (id >= n) a[id - n]` with unsigned ids.
     BasicBlock* before = b_.GetInsertBlock();
-    BasicBlock* rescued = nullptr;
-    Value* anchored = nullptr;
+    BasicBlock* retested = nullptr;
+    Value* fromActiveLane = nullptr;
     b_.unlessLikely(stepsHold, [&] {
       Value* starts = b_.CreateSub(values_.lanes(offset_),
                                    values_.constantLanes(b_.getInt64Ty(), span.offsets));
-      anchored = b_.CreateExtractElement(starts, values_.lowestLane(mask_));
-      require(values_.holdsFor(mask_,
-                               b_.CreateICmpEQ(starts, b_.CreateVectorSplat(laneCount, anchored))));
-      rescued = b_.GetInsertBlock();
+      fromActiveLane = b_.CreateExtractElement(starts, values_.lowestLane(mask_));
+      require(values_.holdsFor(
+          mask_, b_.CreateICmpEQ(starts, b_.CreateVectorSplat(laneCount, fromActiveLane))));
+      retested = b_.GetInsertBlock();
     });
     PHINode* either = b_.CreatePHI(start->getType(), 2);
     either->addIncoming(start, before);
-    either->addIncoming(anchored, rescued);
+    either->addIncoming(fromActiveLane, retested);
     return either;
   }
 
   /// In local memory, idle lanes may be out of bounds: think of `if (id < n) a[id] += a[id + n]`.
   Value* activeLanesInBounds(Value* start, const Span& span) {
     const std::int64_t stride = span.offsets[1];
-    const bool isEven = all_of(seq(std::popcount(context_.shape.lanes)),
+    const bool isEven = all_of(seq(std::popcount(context_.wave.lanes)),
                                [&](int lane) { return span.offsets[lane] == lane * stride; });
-    if (!isEven || mask_ == b_.getInt32(context_.shape.lanes))
+    if (!isEven || mask_ == context_.allLanes())
       return b_.CreateICmpULT(start, b_.offsetLimit(region_, span.length));
     const auto isInBounds = [&](Value* lane) {
       Value* step = b_.CreateMul(b_.CreateZExt(lane, b_.getInt64Ty()), b_.getInt64(stride));
@@ -277,12 +280,10 @@ private:
     if (variable.slice != site_.value.elementSize) {
       if (variable.slice < variable.size || site_.value.size() > widestScattered)
         return std::nullopt;
-      LaneOffsets starts{};
-      for (unsigned lane = 0; lane < laneCount; ++lane)
-        starts[lane] = static_cast<std::int64_t>(lane * variable.slice);
       Value* offsets = requirePrivateOffsets();
       return moves_.scattered(
-          base, b_.CreateAdd(offsets, values_.constantLanes(b_.getInt32Ty(), starts)));
+          base,
+          b_.CreateAdd(offsets, values_.constantLanes(b_.getInt32Ty(), evenSteps(variable.slice))));
     }
 
     const auto isAligned = [&](Value* offset) {
@@ -300,14 +301,11 @@ private:
   }
 
   Parts callEngine() {
-    const auto write = [&](unsigned row, Value* lanes) {
-      b_.CreateAlignedStore(lanes, b_.scratchRow(row), Align(alignof(ScratchRow)));
-    };
-    write(RegionRow, values_.lanes(op_.getArgOperand(1)));
-    write(OffsetRow, values_.lanes(offset_));
+    b_.writeRow(RegionRow, values_.lanes(op_.getArgOperand(1)));
+    b_.writeRow(OffsetRow, values_.lanes(offset_));
     if (stored_)
       for (const auto [element, part] : enumerate(values_.parts(stored_)))
-        write(FirstDataRow + element, part);
+        b_.writeRow(FirstDataRow + element, part);
     context_.clock.publishBeforeAccess();
     b_.callBack(offsetof(Callbacks, accessLanes), b_.getVoidTy(), {op_.getArgOperand(0), mask_});
     if (stored_)
@@ -316,11 +314,9 @@ private:
     Parts loaded;
     Type* element = type_->getScalarType();
     for (unsigned i = 0; i < site_.value.elements; ++i) {
-      Value* row = b_.scratchRow(FirstDataRow + i);
-      loaded.push_back(
-          loadsOneValue()
-              ? b_.CreateLoad(element, b_.CreateGEP(element, row, values_.lowestLane(mask_)))
-              : b_.CreateAlignedLoad(laneVectorOf(element), row, Align(alignof(ScratchRow))));
+      Value* lanes = b_.readRow(FirstDataRow + i, laneVectorOf(element));
+      loaded.push_back(loadsOneValue() ? b_.CreateExtractElement(lanes, values_.lowestLane(mask_))
+                                       : lanes);
     }
     return loaded;
   }
@@ -342,6 +338,7 @@ private:
 } // namespace
 
 void emitAccess(CallInst& op, Value* mask, const WaveContext& context) {
+  assert((opOf(op) == Op::Load || opOf(op) == Op::Store) && "only these are accesses");
   AccessEmitter(op, mask, context).emit();
 }
 

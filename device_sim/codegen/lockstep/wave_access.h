@@ -2,7 +2,6 @@
 #pragma once
 
 #include "device_sim/codegen/lockstep/wave_clock.h"
-#include "device_sim/codegen/lockstep/wave_values.h"
 
 namespace mppasim::codegen {
 
@@ -11,12 +10,13 @@ struct WaveContext {
   HostBuilder& builder;
   WaveValues& values;
   WaveClock& clock;
-  const WaveMapping& shape;
-  const HostFeatures& host;
+  const WaveMapping& wave;
+  const host::Features& host;
+
+  [[nodiscard]] llvm::Value* allLanes() const { return builder.getInt32(wave.lanes); }
 };
 
-/// `op` is an Op::Load or Op::Store, and `mask` is not empty. The usual case, with all lanes in
-/// bounds and their pages at hand, is inline; the engine does the rest.
+/// `op` is an Op::Load or Op::Store, and `mask` is not empty.
 void emitAccess(llvm::CallInst& op, llvm::Value* mask, const WaveContext& context);
 
 } // namespace mppasim::codegen

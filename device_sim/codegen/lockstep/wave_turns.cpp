@@ -1,3 +1,10 @@
+// A group of several waves needs no fibers, because its code is split like a coroutine.
+//
+// A wave is first emitted as if it ran alone, with a suspend point at each barrier. Each value that
+// is live across one is then spilled to the wave's own memory, and reloaded on resuming. Last, a
+// loop is built around the code: each round resumes every wave where it stopped, until all have
+// ended. The engine is called at the end of a round only if the waves stopped at different
+// barriers, or if something besides computing happened in it.
 #include "device_sim/codegen/lockstep/wave_turns.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -24,13 +31,14 @@ BasicBlock* blockOfUse(const Use& use) {
 
 WaveTurns::WaveTurns(HostBuilder& builder, WaveClock& clock)
     : b_(builder), clock_(clock), wave_(builder.newVariable(builder.getPtrTy())) {
-  b_.followStrand(wave_);
+  assert(b_.GetInsertBlock()->isEntryBlock() && "no code has read the wave's state yet");
+  b_.followWave(wave_);
 }
 
-void WaveTurns::pause(std::uint32_t site) {
-  const Pause& pause =
-      pauses_.emplace_back(Pause{site + 1, b_.newBlock("leave"), b_.newBlock("resume")});
-  for (BasicBlock* block : {pause.leave, pause.resume, b_.newBlock()}) {
+void WaveTurns::suspend(std::uint32_t site) {
+  const SuspendPoint& point =
+      points_.emplace_back(SuspendPoint{site + 1, b_.newBlock("leave"), b_.newBlock("resume")});
+  for (BasicBlock* block : {point.leave, point.resume, b_.newBlock()}) {
     b_.CreateBr(block);
     b_.SetInsertPoint(block);
   }
@@ -42,24 +50,25 @@ void WaveTurns::end() {
   IRBuilder<>(end_).CreateRetVoid();
 }
 
-SmallVector<const WaveTurns::Pause*> WaveTurns::pausesDuring(Instruction& value) const {
+SmallVector<const WaveTurns::SuspendPoint*> WaveTurns::pointsCrossedBy(Instruction& value) const {
   SmallPtrSet<BasicBlock*, 16> live{value.getParent()};
   SmallVector<BasicBlock*> open(map_range(value.uses(), blockOfUse));
   while (!open.empty())
     if (BasicBlock* block = open.pop_back_val(); live.insert(block).second)
       append_range(open, predecessors(block));
 
-  SmallVector<const Pause*> found;
-  for (const Pause& pause : pauses_)
-    if (live.contains(pause.resume))
-      found.push_back(&pause);
+  SmallVector<const SuspendPoint*> found;
+  for (const SuspendPoint& point : points_)
+    if (live.contains(point.resume))
+      found.push_back(&point);
   return found;
 }
 
-void WaveTurns::spill(Instruction& value, ArrayRef<const Pause*> pauses, bool isInLoop) {
+void WaveTurns::spill(Instruction& value, ArrayRef<const SuspendPoint*> points, bool isInLoop) {
+  assert(!isa<AllocaInst>(value) && "all waves share the host's frame");
   const Bytes offset = b_.reserveSpill(value.getType());
-  const auto slotBefore = [&](Instruction* place) {
-    b_.SetInsertPoint(place);
+  const auto slotBefore = [&](Instruction* next) {
+    b_.SetInsertPoint(next);
     return b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(StrandState, spills)),
                            b_.getInt64(offset));
   };
@@ -69,10 +78,10 @@ void WaveTurns::spill(Instruction& value, ArrayRef<const Pause*> pauses, bool is
   updater.Initialize(value.getType(), value.getName());
   updater.AddAvailableValue(value.getParent(), &value);
   SmallPtrSet<Value*, 8> reloads;
-  for (const Pause* pause : pauses) {
-    Value* slot = slotBefore(pause->resume->getTerminator());
+  for (const SuspendPoint* point : points) {
+    Value* slot = slotBefore(point->resume->getTerminator());
     Value* reload = b_.CreateAlignedLoad(value.getType(), slot, Align(1));
-    updater.AddAvailableValue(pause->resume, reload);
+    updater.AddAvailableValue(point->resume, reload);
     reloads.insert(reload);
   }
   for (Use* use : uses)
@@ -84,9 +93,9 @@ void WaveTurns::spill(Instruction& value, ArrayRef<const Pause*> pauses, bool is
     b_.CreateAlignedStore(&value, slotBefore(value.getParent()->getTerminator()), Align(1));
     return;
   }
-  for (const Pause* pause : pauses)
-    if (Value* latest = updater.GetValueAtEndOfBlock(pause->leave); !reloads.contains(latest))
-      b_.CreateAlignedStore(latest, slotBefore(pause->leave->getTerminator()), Align(1));
+  for (const SuspendPoint* point : points)
+    if (Value* latest = updater.GetValueAtEndOfBlock(point->leave); !reloads.contains(latest))
+      b_.CreateAlignedStore(latest, slotBefore(point->leave->getTerminator()), Align(1));
 }
 
 Value* WaveTurns::waveField(std::size_t offset) {
@@ -104,18 +113,19 @@ void WaveTurns::connect(BasicBlock* start, ArrayRef<AllocaInst*> variables) {
     IRBuilder<>(end_ = b_.newBlock("end")).CreateRetVoid();
   DominatorTree dominators(function);
   PromoteMemToReg(variables, dominators);
-  if (!pauses_.empty()) {
+  if (!points_.empty()) {
     for (BasicBlock& block : function)
       SimplifyInstructionsInBlock(&block);
     const LoopInfo loops(dominators);
     for (Instruction* value : to_vector(make_pointer_range(instructions(function))))
       if (!value->use_empty() && !value->getParent()->isEntryBlock())
-        if (const SmallVector<const Pause*> pauses = pausesDuring(*value); !pauses.empty())
-          spill(*value, pauses, loops.getLoopFor(value->getParent()) != nullptr);
+        if (const SmallVector<const SuspendPoint*> points = pointsCrossedBy(*value);
+            !points.empty())
+          spill(*value, points, loops.getLoopFor(value->getParent()) != nullptr);
   }
 
-  // A round gives each wave a turn. Its waves stopped alike if the `and` of their stops is the
-  // `or`.
+  // A round gives each wave a turn. All stopped at the same point if the bitwise `and` of their
+  // stops equals the `or`.
   Type* word = b_.getInt32Ty();
   AllocaInst* isFirstRound = b_.newVariable(b_.getInt1Ty());
   AllocaInst* someStops = b_.newVariable(word);
@@ -141,24 +151,24 @@ void WaveTurns::connect(BasicBlock* start, ArrayRef<AllocaInst*> variables) {
   b_.CreateBr(turn);
 
   b_.SetInsertPoint(turn);
-  b_.CreateCondBr(pauses_.empty() ? b_.getTrue() : b_.read(isFirstRound), start, laterTurn);
+  b_.CreateCondBr(points_.empty() ? b_.getTrue() : b_.read(isFirstRound), start, laterTurn);
   b_.SetInsertPoint(laterTurn);
   SwitchInst* resume =
       b_.CreateSwitch(b_.CreateLoad(word, waveField(offsetof(StrandState, stop))), end_);
 
   b_.SetInsertPoint(turnOver);
-  PHINode* stop = b_.CreatePHI(word, pauses_.size() + 1);
+  PHINode* stop = b_.CreatePHI(word, points_.size() + 1);
   const auto stopAt = [&](BasicBlock* block, std::uint32_t where) {
     block->getTerminator()->eraseFromParent();
     IRBuilder<>(block).CreateBr(turnOver);
     stop->addIncoming(b_.getInt32(where), block);
   };
   stopAt(end_, stopAtEnd);
-  for (const Pause& pause : pauses_) {
-    stopAt(pause.leave, pause.stop);
-    resume->addCase(b_.getInt32(pause.stop), pause.resume);
+  for (const SuspendPoint& point : points_) {
+    stopAt(point.leave, point.stop);
+    resume->addCase(b_.getInt32(point.stop), point.resume);
   }
-  if (!pauses_.empty())
+  if (!points_.empty())
     b_.CreateStore(stop, waveField(offsetof(StrandState, stop)));
   b_.CreateStore(b_.CreateOr(b_.read(someStops), stop), someStops);
   b_.CreateStore(b_.CreateAnd(b_.read(allStops), stop), allStops);

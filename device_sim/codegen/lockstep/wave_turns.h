@@ -7,15 +7,12 @@
 
 namespace mppasim::codegen {
 
-/// A wave's code is first emitted as if it ran alone. This then cuts it at the barriers: a wave
-/// spills the values that it will need, and the next one goes on from where that had stopped.
 class WaveTurns {
 public:
-  /// The builder must still be in the entry block.
   WaveTurns(HostBuilder& builder, WaveClock& clock);
 
   /// The wave waits here for the others.
-  void pause(std::uint32_t site);
+  void suspend(std::uint32_t site);
   /// Ends the block, and the wave.
   void end();
 
@@ -26,21 +23,22 @@ public:
 
 private:
   /// Two blocks that hold nothing but spills and reloads.
-  struct Pause {
+  struct SuspendPoint {
     std::uint32_t stop;
     llvm::BasicBlock* leave;
     llvm::BasicBlock* resume;
   };
 
-  [[nodiscard]] llvm::SmallVector<const Pause*> pausesDuring(llvm::Instruction& value) const;
-  void spill(llvm::Instruction& value, llvm::ArrayRef<const Pause*> pauses, bool isInLoop);
+  [[nodiscard]] llvm::SmallVector<const SuspendPoint*>
+  pointsCrossedBy(llvm::Instruction& value) const;
+  void spill(llvm::Instruction& value, llvm::ArrayRef<const SuspendPoint*> points, bool isInLoop);
   void turnTo(llvm::Value* wave);
   llvm::Value* waveField(std::size_t offset);
 
   HostBuilder& b_;
   WaveClock& clock_;
   llvm::AllocaInst* wave_;
-  std::vector<Pause> pauses_;
+  std::vector<SuspendPoint> points_;
   llvm::BasicBlock* end_ = nullptr;
   llvm::BasicBlock* startOfGroup_ = nullptr;
 };

@@ -29,29 +29,42 @@ SmallVector<Type*, 4> scalarsOf(Type* type) {
 
 VectorType* laneVectorOf(Type* scalar) { return FixedVectorType::get(scalar, laneCount); }
 
+void WaveValues::define(const Value& value, Entry entry) {
+  assert(uniformityOf(&value).hasSteps() == (entry.first != nullptr) &&
+         uniformityOf(&value).needsVectors() == (entry.emitParts || !entry.parts.empty()) &&
+         "a value is emitted in the form that the analysis chose");
+  entries_[&value] = std::move(entry);
+}
+
+WaveValues::Entry WaveValues::entryAs(const Uniformity& phi, Value* value) {
+  return {phi.hasSteps() ? first(value) : nullptr, phi.exact ? nullptr : stepsHold(value),
+          phi.needsVectors() ? parts(value) : Parts()};
+}
+
 Value* WaveValues::first(Value* value) {
+  assert(uniformityOf(value).hasSteps() && "a varying value's first lane may be idle");
   if (!isa<Instruction>(value))
     return value;
-  if (const std::optional<std::int64_t> constant = shapeOf(value).first)
+  if (const std::optional<std::int64_t> constant = uniformityOf(value).first)
     return ConstantInt::get(value->getType(), *constant, true);
   return entries_[value].first;
 }
 
 Value* WaveValues::stepsHold(Value* value) {
-  return shapeOf(value).exact ? b_.getTrue() : entries_[value].stepsHold;
+  return uniformityOf(value).exact ? b_.getTrue() : entries_[value].stepsHold;
 }
 
 Parts WaveValues::parts(Value* value) {
-  const VectorShape shape = shapeOf(value);
-  if (!shape.hasSteps() || !shape.exact) {
+  const Uniformity uniformity = uniformityOf(value);
+  if (uniformity.needsVectors()) {
     const Entry entry = entries_.lookup(value);
     return entry.emitParts ? entry.emitParts() : entry.parts;
   }
   Parts result = split(first(value));
   for (Value*& part : result)
     part = b_.CreateVectorSplat(laneCount, part);
-  if (shape.kind == VectorShape::Affine)
-    result[0] = b_.CreateAdd(result[0], constantLanes(value->getType(), shape.steps));
+  if (uniformity.kind == Uniformity::Affine)
+    result[0] = b_.CreateAdd(result[0], constantLanes(value->getType(), uniformity.steps));
   return result;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/host_builder.h"
-#include "device_sim/codegen/lockstep/shape.h"
+#include "device_sim/codegen/lockstep/uniformity.h"
 
 namespace mppasim::codegen {
 
@@ -25,12 +25,19 @@ public:
     unsigned depth = 0; ///< How many calls of `emitParts` that nests.
   };
 
-  WaveValues(HostBuilder& builder, const Shapes& shapes) : b_(builder), shapes_(shapes) {}
+  WaveValues(HostBuilder& builder, const UniformityAnalysis& analysis)
+      : b_(builder), analysis_(analysis) {}
 
-  [[nodiscard]] VectorShape shapeOf(const llvm::Value* value) const { return shapes_.of(value); }
-  [[nodiscard]] bool isUniform(const llvm::Value* value) const { return shapes_.isUniform(value); }
+  [[nodiscard]] Uniformity uniformityOf(const llvm::Value* value) const {
+    return analysis_.of(value);
+  }
+  [[nodiscard]] bool isUniform(const llvm::Value* value) const {
+    return analysis_.isUniform(value);
+  }
 
-  void define(const llvm::Value& value, Entry entry) { entries_[&value] = std::move(entry); }
+  void define(const llvm::Value& value, Entry entry);
+  /// The entry that `value` gives a phi, which may be less uniform than it is.
+  Entry entryAs(const Uniformity& phi, llvm::Value* value);
 
   [[nodiscard]] unsigned depthOf(const llvm::Value* value) const {
     const auto entry = entries_.find(value);
@@ -59,7 +66,7 @@ public:
 
 private:
   HostBuilder& b_;
-  const Shapes& shapes_;
+  const UniformityAnalysis& analysis_;
   llvm::DenseMap<const llvm::Value*, Entry> entries_;
 };
 

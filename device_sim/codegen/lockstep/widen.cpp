@@ -1,3 +1,8 @@
+// Widening emits an instruction in the cheapest form that its uniformity allows. A uniform or
+// affine value is computed once, for the first lane. Any other becomes a 16-lane vector for each
+// scalar in its type, so that the kernel's own vectors are taken apart and a swizzle only renames
+// parts. What has no vector form is scalarised. Lowering has given all arithmetic a defined result,
+// so idle lanes may compute on whatever they hold, and nothing here needs a mask.
 #include "device_sim/codegen/lockstep/widen.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -29,7 +34,7 @@ unsigned scalarsBefore(Type* type, ArrayRef<unsigned> indices) {
 
 class Widener : public InstVisitor<Widener, Parts> {
 public:
-  Widener(HostBuilder& builder, WaveValues& values, const HostFeatures& host)
+  Widener(HostBuilder& builder, WaveValues& values, const host::Features& host)
       : b_(builder), values_(values), host_(host) {}
 
   /// The instruction itself, on the first lane's operands.
@@ -50,7 +55,7 @@ public:
     Value* first = values_.first(operand);
     if (instruction.getOpcode() == Instruction::And)
       first = b_.CreateAnd(first, range->highest);
-    const auto [down, up] = std::ranges::minmax(values_.shapeOf(operand).steps);
+    const auto [down, up] = std::ranges::minmax(values_.uniformityOf(operand).steps);
     const auto atMost = range->isSigned ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE;
     if (up != 0)
       hold = b_.CreateAnd(b_.CreateICmp(atMost, first, b_.getInt(range->highest - up)), hold);
@@ -265,21 +270,23 @@ private:
 
   HostBuilder& b_;
   WaveValues& values_;
-  const HostFeatures& host_;
+  const host::Features& host_;
 };
 
 } // namespace
 
 void widen(Instruction& instruction, HostBuilder& builder, WaveValues& values,
-           const HostFeatures& host) {
-  const VectorShape shape = values.shapeOf(&instruction);
-  if (shape.first)
+           const host::Features& host) {
+  assert(!isa<PHINode>(instruction) && !instruction.isTerminator() &&
+         "the driver emits control flow");
+  const Uniformity uniformity = values.uniformityOf(&instruction);
+  if (uniformity.first)
     return;
   Widener widener(builder, values, host);
   WaveValues::Entry entry;
-  if (shape.hasSteps())
+  if (uniformity.hasSteps())
     entry.first = widener.forFirstLane(instruction);
-  if (!shape.exact)
+  if (!uniformity.exact)
     entry.stepsHold = widener.stepsHold(instruction);
 
   // The lanes of an affine value are mostly needed on rare paths only, which can make their own.
@@ -287,10 +294,10 @@ void widen(Instruction& instruction, HostBuilder& builder, WaveValues& values,
   unsigned depth = 1;
   for (const Value* operand : instruction.operands())
     depth += values.depthOf(operand);
-  if (shape.hasSteps() && !shape.exact && depth <= deepest) {
+  if (uniformity.hasSteps() && !uniformity.exact && depth <= deepest) {
     entry.emitParts = [widener, &instruction]() mutable { return widener.visit(instruction); };
     entry.depth = depth;
-  } else if (!shape.hasSteps() || !shape.exact) {
+  } else if (uniformity.needsVectors()) {
     entry.parts = widener.visit(instruction);
   }
   values.define(instruction, std::move(entry));

@@ -1,4 +1,4 @@
-// Emits arithmetic for all lanes of a wave. It can't trap, so it needs no mask.
+// Emits arithmetic for all lanes of a wave.
 #pragma once
 
 #include "device_sim/codegen/lockstep/wave_values.h"
@@ -7,6 +7,6 @@ namespace mppasim::codegen {
 
 /// Defines `instruction` in `values`. It is not a phi, a terminator or an op with an effect.
 void widen(llvm::Instruction& instruction, HostBuilder& builder, WaveValues& values,
-           const HostFeatures& host);
+           const host::Features& host);
 
 } // namespace mppasim::codegen

@@ -1,4 +1,7 @@
-#include "device_sim/codegen/lockstep/look_ahead.h"
+// To find a later address, the arithmetic between an access's offset and one of its sources, a
+// group id or a loaded index, is emitted again with that source's later value. Only steps that
+// can't trap are repeated. A wrong guess costs nothing but time, since a prefetch never faults.
+#include "device_sim/codegen/lockstep/host_prefetch.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -84,9 +87,9 @@ private:
 
 void emitPrefetch(CallInst& access, Value* offset, const WaveContext& context) {
   HostBuilder& b = context.builder;
+  assert(b.siteOf(access).space == Space::Global && "other memory is small, and stays cached");
   Value* region = context.values.first(access.getArgOperand(1));
-  Value* address =
-      b.CreatePtrAdd(b.regionField(b.getPtrTy(), region, offsetof(Region, data)), offset);
+  Value* address = b.CreatePtrAdd(b.regionData(region), offset);
   constexpr unsigned intoAllLevels = 3;
   constexpr unsigned isData = 1;
   b.CreateIntrinsic(Intrinsic::prefetch, b.getPtrTy(),
@@ -96,7 +99,7 @@ void emitPrefetch(CallInst& access, Value* offset, const WaveContext& context) {
 
 } // namespace
 
-void lookAheadByRows(CallInst& access, const WaveContext& context) {
+void prefetchLaterRow(CallInst& access, const WaveContext& context) {
   HostBuilder& b = context.builder;
   WaveValues& values = context.values;
   const Recomputation next(access.getArgOperand(2),
@@ -104,7 +107,7 @@ void lookAheadByRows(CallInst& access, const WaveContext& context) {
   if (!next.source())
     return;
   const auto ofFirstLane = [&](Value* value) {
-    return values.shapeOf(value).hasSteps()
+    return values.uniformityOf(value).hasSteps()
                ? values.first(value)
                : b.CreateExtractElement(values.lanes(value), std::uint64_t{0});
   };
@@ -112,7 +115,7 @@ void lookAheadByRows(CallInst& access, const WaveContext& context) {
   emitPrefetch(access, next.emit(b, row, ofFirstLane), context);
 }
 
-void lookAheadByIndices(CallInst& access, const WaveContext& context) {
+void prefetchLaterIndices(CallInst& access, const WaveContext& context) {
   HostBuilder& b = context.builder;
   WaveValues& values = context.values;
   const Recomputation later(access.getArgOperand(2), [&](Value* value) {
@@ -120,10 +123,10 @@ void lookAheadByIndices(CallInst& access, const WaveContext& context) {
       return false;
     const auto& load = *cast<CallInst>(value);
     const Site& site = b.siteOf(load);
-    const VectorShape place = values.shapeOf(load.getArgOperand(2));
+    const Uniformity offset = values.uniformityOf(load.getArgOperand(2));
     return site.space == Space::Global && values.isUniform(load.getArgOperand(1)) &&
-           place.kind == VectorShape::Affine &&
-           place.steps.back() == site.value.elementSize * (laneCount - 1);
+           offset.kind == Uniformity::Affine &&
+           offset.steps.back() == site.value.elementSize * (laneCount - 1);
   });
   CallInst* load = later.source();
   if (!load)
@@ -137,7 +140,7 @@ void lookAheadByIndices(CallInst& access, const WaveContext& context) {
   Value* isFutile = b.CreateOr(b.CreateICmpULE(size, b.getInt64(largestInHostCache)),
                                b.CreateICmpUGE(start, b.offsetLimit(indices, length)));
   b.unlessLikely(isFutile, [&] {
-    Value* data = b.regionField(b.getPtrTy(), indices, offsetof(Region, data));
+    Value* data = b.regionData(indices);
     Value* read =
         b.CreateAlignedLoad(laneVectorOf(load->getType()), b.CreatePtrAdd(data, start), Align(1));
     Value* offsets = later.emit(b, read, [&](Value* value) { return values.lanes(value); });

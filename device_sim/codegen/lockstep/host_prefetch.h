@@ -6,12 +6,12 @@
 
 namespace mppasim::codegen {
 
-/// The dispatch rule sends a unit down a narrow column of a 2D range. This fetches the place that
+/// The dispatch rule sends a unit down a narrow column of a 2D range. This fetches the address that
 /// `access`, whose lanes lie side by side, will have in a later row of groups.
-void lookAheadByRows(llvm::CallInst& access, const WaveContext& context);
+void prefetchLaterRow(llvm::CallInst& access, const WaveContext& context);
 
 /// If `access` goes to a large buffer by indices that it reads in a row, as in `x[index[i]]`, this
-/// fetches the places that later indices name.
-void lookAheadByIndices(llvm::CallInst& access, const WaveContext& context);
+/// fetches the addresses that later indices name.
+void prefetchLaterIndices(llvm::CallInst& access, const WaveContext& context);
 
 } // namespace mppasim::codegen

@@ -1,0 +1,49 @@
+// All that is particular to the host's instruction set. A port to another starts and ends here.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#ifndef __x86_64__
+#error "mppasim runs on x86-64 only: device_sim/support/host_cpu.* is what another host needs"
+#endif
+
+/// An attribute for functions on 256-bit vectors, which may run if `host::hasWideVectors()`.
+#define MPPASIM_WIDE_VECTORS gnu::target("avx2")
+
+namespace mppasim::host {
+
+inline bool hasWideVectors() { return __builtin_cpu_supports("avx2"); }
+
+using Shorts [[gnu::vector_size(32)]] = std::uint16_t;
+
+/// Each of `flags` is 0 or all ones.
+[[MPPASIM_WIDE_VECTORS, gnu::always_inline]] inline unsigned countSet(Shorts flags) {
+  using Chars [[gnu::vector_size(32)]] = char;
+  return __builtin_popcount(__builtin_ia32_pmovmskb256(__builtin_bit_cast(Chars, flags))) / 2;
+}
+
+/// Whether this thread rounds to nearest, keeps denormals and traps on nothing.
+bool hasDefaultFloatingPoint();
+
+/// What the CPU that code is made for can do.
+struct Features {
+  unsigned mathVectorBits = 0; ///< The width of SLEEF's functions, or 0 for scalar ones only.
+  bool hasFastGather = false;
+  bool masksBytes = false; ///< Masked stores also work for 8- and 16-bit elements.
+};
+
+// Features and attributes are in LLVM's words.
+Features featuresOf(const std::function<bool(const char*)>& has);
+/// Whether generated code may have instructions of this feature.
+bool kernelsMayUse(std::string_view feature);
+constexpr const char* baseline = "+64bit";
+/// The function attribute that lets LLVM use the widest registers.
+constexpr std::pair widestVectors{"prefer-vector-width", "512"};
+
+/// SLEEF's name for a function such as `sin` of an accuracy such as `u10`, on `lanes` of `bits`.
+std::string sleefSymbol(std::string_view function, std::string_view accuracy, unsigned bits,
+                        unsigned lanes);
+
+} // namespace mppasim::host

@@ -1,10 +1,10 @@
-// What checked code and the checking unit share, on top of codegen/abi.h.
+// What checked code and check::UnitChecker share, on top of wave_state.h.
 //
 // Every value has a *shadow* of the same size, whose set bits are those that were never given a
 // value. With it goes an *origin*, which says where such bits came from.
 #pragma once
 
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 
 namespace mppasim::abi {
 
@@ -17,21 +17,21 @@ enum class ValueUse : std::uint8_t { Branch, Address, Copy, Print };
 
 /// Each work-item has one. The access itself follows the call, as in unchecked code.
 struct CheckState {
-  void (*begin)(StrandState*, std::uint32_t site);
-  void (*end)(StrandState*, std::uint32_t site);
+  void (*begin)(WaveState*, std::uint32_t site);
+  void (*end)(WaveState*, std::uint32_t site);
   /// Gives the shadow. It also serves for a store that is known to be private.
-  std::byte* (*load)(StrandState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset);
+  std::byte* (*load)(WaveState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset);
   /// Takes `value` and `shadow`.
-  void (*store)(StrandState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset,
+  void (*store)(WaveState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset,
                 ShadowOrigin);
-  void (*useUnset)(StrandState*, std::uint32_t site, std::uint32_t use, ShadowOrigin);
+  void (*useUnset)(WaveState*, std::uint32_t site, std::uint32_t use, ShadowOrigin);
   /// For an `as_written::Mark`. A pointer takes two operands.
-  void (*mark)(StrandState*, std::uint32_t site, std::uint64_t mark, std::uint64_t, std::uint64_t,
+  void (*mark)(WaveState*, std::uint32_t site, std::uint64_t mark, std::uint64_t, std::uint64_t,
                std::uint64_t, std::uint64_t);
   /// Where a debugger finds what the kernel knows by `address`.
-  std::byte* (*hostAddress)(StrandState*, std::uint64_t address);
+  std::byte* (*hostAddress)(WaveState*, std::uint64_t address);
 
-  std::byte* privateShadow = nullptr; ///< Laid out like `StrandState::privateMemory`.
+  std::byte* privateShadow = nullptr; ///< Laid out like `WaveState::privateMemory`.
   std::byte* value = nullptr;
   std::byte* shadow = nullptr;
   std::uint64_t atomicShadow = 0; ///< Of an atomic's operand, and afterwards of its result.

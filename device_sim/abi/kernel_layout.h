@@ -130,7 +130,7 @@ struct KernelLayout {
   SourceLine source;
   std::vector<RegionInfo> regions;
   std::vector<Site> sites;
-  /// For each parameter that has no region, its place in `StrandState::arguments`.
+  /// For each parameter that has no region, its place in `WaveState::arguments`.
   std::vector<std::optional<Bytes>> argumentOffsets;
   Bytes argumentSize = 0;
   Bytes localSize = 0;

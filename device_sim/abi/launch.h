@@ -12,9 +12,9 @@
 #include <variant>
 #include <vector>
 
-namespace mppasim::check {
-class Checker;
-} // namespace mppasim::check
+namespace mppasim::exec {
+class Checks;
+} // namespace mppasim::exec
 
 namespace mppasim::abi {
 
@@ -79,10 +79,10 @@ struct Launch {
   std::span<const ReachableBuffer> inherited;    ///< Of a child: its ancestors' buffers.
   config::Engine engine = config::Engine::Lockstep;
   unsigned computeUnits = 0; ///< The device's, or fewer on a sub-device.
-  std::vector<model::LaunchProbe*> observers;
-  check::Checker* checker = nullptr; ///< Must be there if the settings ask for checks.
-  DeviceRuntime* runtime = nullptr;  ///< For a kernel that enqueues or has events.
-  bool isNested = false;             ///< It is run from within `DeviceRuntime::runChildren`.
+  std::vector<model::LaunchProbe*> probes;
+  exec::Checks* checker = nullptr;  ///< Must be there if the settings ask for checks.
+  DeviceRuntime* runtime = nullptr; ///< For a kernel that enqueues or has events.
+  bool isNested = false;            ///< It is run from within `DeviceRuntime::runChildren`.
 };
 
 /// One launch's `printf` output beyond this is dropped.

@@ -36,11 +36,11 @@ public:
     return below(stamp, itemShift_) >> kindBits;
   }
   static AccessKind kindOf(Stamp stamp) { return static_cast<AccessKind>(below(stamp, kindBits)); }
-  /// Both are none, or are of one site and kind.
+  /// Whether both stamps have the same site and kind, or both are empty.
   [[nodiscard]] bool haveSameUse(Stamp a, Stamp b) const {
     return below(a ^ b, itemShift_) == 0 && (a == 0) == (b == 0);
   }
-  /// Of one work-item in one epoch.
+  /// Whether one work-item made both accesses in one epoch.
   [[nodiscard]] bool areTogether(Stamp a, Stamp b) const { return (a ^ b) >> itemShift_ == 0; }
 
 private:
@@ -51,8 +51,10 @@ private:
   unsigned epochShift_;
 };
 
-/// Each block that was touched has a stamp for each *granule*: the largest piece, from 1 to 16
-/// bytes, that no access so far has cut. Where one stamp isn't enough, the block gets a second row.
+/// Shadow memory of stamps, which are allocated for a block when it is first touched. A block has a
+/// row with one stamp for each *granule*: the largest piece, from 1 to 16 bytes, that no access so
+/// far has cut. A smaller access splits the block's granules, and copies their stamps. Where one
+/// stamp isn't enough (see group_races.cpp), the block gets a second row.
 class AccessHistory {
 public:
   class Cell {
@@ -86,7 +88,7 @@ public:
     return {first_[index].cells(), second_ ? second_[index].cells() : nullptr, first_[index].tag()};
   }
 
-  /// Without rows, unless the range is just one granule of its block.
+  /// Gives null rows unless the range is exactly one granule of a block that has been touched.
   [[nodiscard]] Block blockIfWholeGranule(Bytes offset, Bytes size) const {
     const std::size_t index = offset / blockSize;
     const Row row = first_[index];
@@ -95,7 +97,7 @@ public:
     return {row.cells(), second_ ? second_[index].cells() : nullptr, row.tag()};
   }
 
-  /// Unless it must last, the row is only kept until `dropPassingRows`.
+  /// Unless `mustLast`, the row is freed by `dropPassingRows`, once no group is running.
   Cell* secondRow(Bytes offset, bool mustLast);
   void dropPassingRows();
 

@@ -23,11 +23,11 @@ constexpr std::uint64_t maskOfBytes(Bytes first, Bytes count) {
 
 class ByteSet {
 public:
-  // Neither may go back before the last block so far.
+  // Bytes must be added in rising order of their blocks.
   void addBlocks(std::uint64_t first, std::uint64_t count, std::uint64_t mask);
   void add(ByteRange range);
 
-  /// The first stretch of bytes that are in both.
+  /// The first range of bytes that are in both.
   [[nodiscard]] std::optional<ByteRange> firstInCommon(const ByteSet& other) const;
   [[nodiscard]] bool includes(const ByteSet& other) const;
   /// What it takes of the host's memory.

@@ -6,6 +6,7 @@
 #include "device_sim/check/command_set.h"
 #include "device_sim/check/shadow_memory.h"
 #include "device_sim/config/settings.h"
+#include "device_sim/exec/checks.h"
 #include "device_sim/results/suppressions.h"
 
 #include <deque>
@@ -57,7 +58,7 @@ struct Allocation {
 };
 
 /// Commands run one at a time, and only the running one may use an `Allocation`.
-class Checker {
+class Checker final : public exec::Checks {
 public:
   /// Takes each finding, and says whether it is the first of its like.
   using Sink = std::function<bool(const results::Finding&)>;
@@ -66,6 +67,7 @@ public:
   Checker(config::CheckSettings settings, Sink sink);
 
   [[nodiscard]] const config::CheckSettings& settings() const { return settings_; }
+  std::unique_ptr<exec::LaunchChecks> beginChecks(const exec::LaunchPlan& plan) override;
 
   /// Gives whether to stop in the debugger now. Thread-safe.
   bool report(results::Finding finding) const;

@@ -10,8 +10,7 @@ using results::Finding;
 using results::FindingKind;
 
 GroupChecker::GroupChecker(LaunchChecker& launch)
-    : launch_(launch), format_(launch.format()), tracked_(launch.launch().regions.size()),
-      regionAtSite_(launch.launch().sites.size()) {}
+    : launch_(launch), tracked_(plan_.regions.size()), regionAtSite_(kernel_.sites.size()) {}
 
 void GroupChecker::beginItem(unsigned item, const model::Extent& group, unsigned groupSize) {
   if (item != 0)
@@ -28,8 +27,8 @@ void GroupChecker::beginItem(unsigned item, const model::Extent& group, unsigned
   hasDiverged_ = false;
   lastEvent_ = 0;
   for (auto& [index, memory] : local_)
-    if (const CheckedRegion& region = launch_.launch().regions[index]; !region.startsDefined)
-      memory.shadow.fill(0, region.size, false);
+    if (!plan_.infoOf(index).isInternal && !plan_.infoOf(index).isByValue)
+      memory.shadow.fill(0, plan_.regions[index].size, false);
 }
 
 void GroupChecker::endItem() {
@@ -110,10 +109,7 @@ void GroupChecker::closeCalls() {
 void GroupChecker::reportDivergence(std::string_view cause, std::uint32_t site, unsigned item,
                                     std::string_view what) {
   if (noteDivergence())
-    launch_.report({FindingKind::BarrierDivergence, cause, site}, idOf(item),
-                   [&](Finding& finding) {
-                     finding.message = fmt::format("{} {}", launch_.nameOf(idOf(item)), what);
-                   });
+    launch_.reportThat({FindingKind::BarrierDivergence, cause, site}, idOf(item), "{}", what);
 }
 
 std::uint64_t GroupChecker::startCopy(unsigned item, std::uint32_t site,

@@ -5,8 +5,8 @@
 
 namespace mppasim::check {
 
-/// In local or global memory, and in bounds.
-struct Access {
+/// A work-item's access to local or global memory, which is in bounds.
+struct ItemAccess {
   unsigned item = 0; ///< Its index in the group.
   std::uint32_t site = 0;
   std::uint32_t region = 0;
@@ -36,17 +36,17 @@ public:
   // Memory, in group_memory.cpp.
 
   /// Gives the shadow, for which it may use `spare`.
-  const std::byte* load(const Access& access, std::byte* spare);
+  const std::byte* load(const ItemAccess& access, std::byte* spare);
   /// `source` names where unset bits came from. If it is empty, they may pass, as padding does.
-  void store(const Access& access, const Change& change, const std::byte* shadow,
+  void store(const ItemAccess& access, const Change& change, const std::byte* shadow,
              std::string_view source);
   /// After a struct's copy, for its members.
-  void requireCopiedValue(const Access& access);
+  void requireCopiedValue(const ItemAccess& access);
   /// After the atomic. Takes its operand's shadow, and gives its result's.
-  std::uint64_t atomic(Access access, const void* object, AtomicEffect effect, std::uint64_t shadow,
-                       std::string_view source);
+  std::uint64_t atomic(ItemAccess access, const void* object, AtomicEffect effect,
+                       std::uint64_t shadow, std::string_view source);
   /// A part of the async copy that was started last, before it is made.
-  void copy(const Access& to, const Access& from, Change change);
+  void copy(const ItemAccess& to, const ItemAccess& from, Change change);
 
   // Synchronisation, in group_checker.cpp.
 
@@ -118,18 +118,22 @@ private:
     return tracked_[region];
   }
   void track(std::uint32_t region);
-  void admit(const Access& access, Tracked& memory, Epoch epoch, const Change& change = {});
+  void admit(const ItemAccess& access, Tracked& memory, Epoch epoch, const Change& change = {});
   /// Gives whether that was all that `record` would do.
-  bool recordIfSimple(const Access& access, const Tracked& memory, Stamp stamp);
-  void noteRegionOfSite(const Access& access, const Tracked& memory);
-  void checkGuards(const Access& access, const Tracked& memory);
-  void reportUnsetInGlobal(const Access& access, std::string_view source, Tracked& memory);
+  bool recordIfSimple(const ItemAccess& access, const Tracked& memory, Stamp stamp);
+  void noteRegionOfSite(const ItemAccess& access, const Tracked& memory);
+  void checkGuards(const ItemAccess& access, const Tracked& memory);
+  void reportUnsetInGlobal(const ItemAccess& access, std::string_view source, Tracked& memory);
 
   // Races, in group_races.cpp.
+  [[nodiscard]] bool isCopy(std::uint32_t site) const {
+    const abi::SiteKind kind = kernel_.sites[site].kind;
+    return kind == abi::SiteKind::CopyIn || kind == abi::SiteKind::CopyOut;
+  }
   class Recorder;
-  void record(const Access& access, const Tracked& memory, Stamp stamp, const Change& change);
-  void reportRace(const Access& access, const Race& race);
-  [[nodiscard]] std::string explainRace(const Access& access, const Race& race) const;
+  void record(const ItemAccess& access, const Tracked& memory, Stamp stamp, const Change& change);
+  void reportRace(const ItemAccess& access, const Race& race);
+  [[nodiscard]] std::string explainRace(const ItemAccess& access, const Race& race) const;
 
   CollectiveCall& joinCall(unsigned item, std::uint32_t site,
                            std::span<const std::uint64_t> operands);
@@ -138,7 +142,9 @@ private:
                         std::string_view what);
 
   LaunchChecker& launch_;
-  StampFormat format_;
+  const exec::LaunchPlan& plan_ = launch_.plan();
+  const abi::KernelLayout& kernel_ = plan_.kernel;
+  StampFormat format_ = launch_.format();
   std::vector<Tracked> tracked_;
   std::map<std::uint32_t, LocalMemory> local_;
   std::vector<std::uint32_t> regionAtSite_; ///< The last one that the site was seen to use.
@@ -152,7 +158,7 @@ private:
   struct Barrier {
     std::uint32_t site;
     unsigned fences;
-    unsigned firstItem; ///< It leaves first, and may reach the next before the others leave.
+    unsigned firstItem; ///< It runs first, so its leaving ends the barrier for the whole group.
   };
   std::optional<Barrier> gathering_;
   std::uint32_t lastBarrier_ = 0;

@@ -6,28 +6,31 @@
 namespace mppasim::check {
 
 using abi::as_written::AtomicForm;
-using results::Finding;
 using results::FindingKind;
 
 void GroupChecker::track(std::uint32_t index) {
-  const CheckedRegion& region = launch_.launch().regions[index];
+  const abi::RegionInfo& region = plan_.infoOf(index);
+  const Bytes size = plan_.regions[index].size;
   Tracked& memory = tracked_[index];
-  if (region.isLocal) {
-    LocalMemory& local = local_.try_emplace(index, region.size, region.startsDefined).first->second;
+  if (region.space == abi::Space::Local) {
+    LocalMemory& local =
+        local_.try_emplace(index, size, region.isInternal || region.isByValue).first->second;
     memory = {&local.shadow, &local.history};
   } else {
-    LaunchChecker::GlobalMemory& global = launch_.globalMemory(region);
-    memory = {&global.allocation->shadow, &global.history, &global, region.origin,
-              !region.mayBeRead || !region.mayBeWritten || !global.allocation->mappings.empty()};
+    const abi::BufferArgument& buffer = plan_.buffers[index];
+    LaunchChecker::GlobalMemory& global = launch_.globalMemory(buffer);
+    memory = {&global.allocation->shadow, &global.history, &global,
+              buffer.origin + buffer.size - size,
+              !buffer.mayBeRead || !buffer.mayBeWritten || !global.allocation->mappings.empty()};
   }
   if (region.isInternal)
     memory.history = nullptr;
 }
 
-/// Most accesses are to one whole granule, which is untouched, or which they read as one before did
-/// that stands for them.
+/// The fast path, for an access to one whole granule that is untouched, or a read that an earlier
+/// read already stands for. See group_races.cpp.
 [[gnu::always_inline]] inline bool
-GroupChecker::recordIfSimple(const Access& access, const Tracked& memory, Stamp stamp) {
+GroupChecker::recordIfSimple(const ItemAccess& access, const Tracked& memory, Stamp stamp) {
   const Bytes at = memory.origin + access.offset;
   const AccessHistory::Block block = memory.history->blockIfWholeGranule(at, access.size);
   if (block.first == nullptr)
@@ -42,18 +45,16 @@ GroupChecker::recordIfSimple(const Access& access, const Tracked& memory, Stamp 
       block.second != nullptr || memory.global == nullptr || launch_.ordering().hasReleases())
     return false;
   return format_.epochOf(earlier) < order_.first || format_.areTogether(earlier, stamp) ||
-         (!launch_.launch().hasBarriers && format_.itemOf(earlier) != access.item &&
-          lastEvent_ == 0);
+         (!kernel_.hasBarriers && format_.itemOf(earlier) != access.item && lastEvent_ == 0);
 }
 
-void GroupChecker::noteRegionOfSite(const Access& access, const Tracked& memory) {
+void GroupChecker::noteRegionOfSite(const ItemAccess& access, const Tracked& memory) {
   regionAtSite_[access.site] = access.region;
   if (memory.global != nullptr)
-    memory.global->namesAtSites.try_emplace(access.site,
-                                            launch_.launch().regions[access.region].name);
+    memory.global->namesAtSites.try_emplace(access.site, plan_.infoOf(access.region).name);
 }
 
-[[gnu::always_inline]] inline void GroupChecker::admit(const Access& access, Tracked& memory,
+[[gnu::always_inline]] inline void GroupChecker::admit(const ItemAccess& access, Tracked& memory,
                                                        Epoch epoch, const Change& change) {
   if (memory.history == nullptr)
     return;
@@ -66,20 +67,17 @@ void GroupChecker::noteRegionOfSite(const Access& access, const Tracked& memory)
     record(access, memory, stamp, change);
 }
 
-void GroupChecker::checkGuards(const Access& access, const Tracked& memory) {
-  const CheckedRegion& region = launch_.launch().regions[access.region];
+void GroupChecker::checkGuards(const ItemAccess& access, const Tracked& memory) {
+  const abi::BufferArgument& buffer = plan_.buffers[access.region];
+  const std::string& name = plan_.infoOf(access.region).name;
   const auto refuse = [&](std::string_view cause, std::string_view reason) {
-    launch_.report({FindingKind::OutOfBounds, cause, access.site, region.name}, idOf(access.item),
-                   [&](Finding& finding) {
-                     finding.message = fmt::format(
-                         "{} {} {} of {}, {}", launch_.nameOf(idOf(access.item)),
-                         verbFor(access.kind), describeBytes({access.offset, access.size}),
-                         region.name, reason);
-                   });
+    launch_.reportThat({FindingKind::OutOfBounds, cause, access.site, name}, idOf(access.item),
+                       "{} {} of {}, {}", verbFor(access.kind),
+                       ByteRange{access.offset, access.size}, name, reason);
   };
-  if (writes(access.kind) && !region.mayBeWritten)
+  if (writes(access.kind) && !buffer.mayBeWritten)
     refuse("read-only", "which kernels may only read");
-  if (!writes(access.kind) && !region.mayBeRead)
+  if (!writes(access.kind) && !buffer.mayBeRead)
     refuse("write-only", "which kernels may only write");
 
   const Allocation& allocation = *memory.global->allocation;
@@ -92,29 +90,24 @@ void GroupChecker::checkGuards(const Access& access, const Tracked& memory) {
                                            : "which the host has mapped for reading");
 }
 
-/// The bytes then count as set, or everything that came of them would be reported too.
-void GroupChecker::reportUnsetInGlobal(const Access& access, std::string_view source,
+/// Marks the bytes as set, so that all that is computed from them isn't reported as well.
+void GroupChecker::reportUnsetInGlobal(const ItemAccess& access, std::string_view source,
                                        Tracked& memory) {
   if (memory.global == nullptr || memory.history == nullptr)
     return;
   memory.shadow->fill(memory.origin + access.offset, access.size, true);
-  const std::string_view target = launch_.launch().regions[access.region].name;
-  launch_.report({FindingKind::Uninitialized, "store", access.site, source}, idOf(access.item),
-                 [&](Finding& finding) {
-                   finding.message =
-                       fmt::format("{} writes an uninitialized value from {} to {} of {}",
-                                   launch_.nameOf(idOf(access.item)), source,
-                                   describeBytes({access.offset, access.size}), target);
-                 });
+  launch_.reportThat({FindingKind::Uninitialized, "store", access.site, source}, idOf(access.item),
+                     "writes an uninitialized value from {} to {} of {}", source,
+                     ByteRange{access.offset, access.size}, plan_.infoOf(access.region).name);
 }
 
-const std::byte* GroupChecker::load(const Access& access, std::byte* spare) {
+const std::byte* GroupChecker::load(const ItemAccess& access, std::byte* spare) {
   Tracked& memory = tracked(access.region);
   admit(access, memory, items_[access.item].epoch);
   return memory.shadow->view(memory.origin + access.offset, {spare, access.size});
 }
 
-void GroupChecker::store(const Access& access, const Change& change, const std::byte* shadow,
+void GroupChecker::store(const ItemAccess& access, const Change& change, const std::byte* shadow,
                          std::string_view source) {
   Tracked& memory = tracked(access.region);
   admit(access, memory, items_[access.item].epoch, change);
@@ -127,13 +120,13 @@ void GroupChecker::store(const Access& access, const Change& change, const std::
     reportUnsetInGlobal(access, source, memory);
 }
 
-void GroupChecker::requireCopiedValue(const Access& access) {
+void GroupChecker::requireCopiedValue(const ItemAccess& access) {
   Tracked& memory = tracked(access.region);
   if (!memory.shadow->isDefined(memory.origin + access.offset, access.size))
     reportUnsetInGlobal(access, "a member of the struct that it copies", memory);
 }
 
-std::uint64_t GroupChecker::atomic(Access access, const void* object, AtomicEffect effect,
+std::uint64_t GroupChecker::atomic(ItemAccess access, const void* object, AtomicEffect effect,
                                    std::uint64_t shadow, std::string_view source) {
   const AtomicOrder order = std::exchange(nextAtomic_, {});
   Tracked& memory = tracked(access.region);
@@ -143,7 +136,7 @@ std::uint64_t GroupChecker::atomic(Access access, const void* object, AtomicEffe
     effect = AtomicEffect::None;
   access.kind = effect == AtomicEffect::None ? AccessKind::AtomicRead : AccessKind::AtomicWrite;
 
-  if (effect == AtomicEffect::Combine && !launch_.launch().regions[access.region].mayBeRead)
+  if (effect == AtomicEffect::Combine && !plan_.buffers[access.region].mayBeRead)
     checkGuards({access.item, access.site, access.region, access.offset, access.size,
                  AccessKind::AtomicRead},
                 memory);
@@ -167,12 +160,12 @@ std::uint64_t GroupChecker::atomic(Access access, const void* object, AtomicEffe
                          std::as_bytes(std::span(&now, 1)).first(access.size));
   if (now == 0 || memory.global == nullptr)
     return old;
-  reportUnsetInGlobal(access, shadow != 0 ? source : launch_.launch().regions[access.region].name,
-                      memory);
+  reportUnsetInGlobal(
+      access, shadow != 0 ? source : std::string_view(plan_.infoOf(access.region).name), memory);
   return 0;
 }
 
-void GroupChecker::copy(const Access& to, const Access& from, Change change) {
+void GroupChecker::copy(const ItemAccess& to, const ItemAccess& from, Change change) {
   const Epoch epoch = copies_.empty() ? order_.phase : copies_.back().epoch;
   Tracked& target = tracked(to.region);
   Tracked& source = tracked(from.region);
@@ -181,13 +174,13 @@ void GroupChecker::copy(const Access& to, const Access& from, Change change) {
   target.shadow->copy(target.origin + to.offset, *source.shadow, source.origin + from.offset,
                       to.size);
   // Structs are copied as plain numbers, so their padding can't be told from their members.
-  if (target.global == nullptr || launch_.launch().regions[from.region].holdsStructs ||
+  if (target.global == nullptr || plan_.infoOf(from.region).holdsStructs ||
       target.shadow->isDefined(target.origin + to.offset, to.size))
     return;
-  Access unset = to;
+  ItemAccess unset = to;
   for (; target.shadow->isDefined(target.origin + unset.offset, 1); ++unset.offset)
     --unset.size;
-  reportUnsetInGlobal(unset, launch_.launch().regions[from.region].name, target);
+  reportUnsetInGlobal(unset, plan_.infoOf(from.region).name, target);
 }
 
 } // namespace mppasim::check

@@ -1,8 +1,19 @@
-// Finds data races, and decides which two accesses each granule remembers.
+// The race detector for the work-items of one launch.
 //
-// Work-items run one after the other, each up to its next barrier. So an earlier access that isn't
-// ordered before this one stands for it: whatever comes later and would race with this one races
-// with that one too. Only where barriers or releases come between is a second one needed.
+// Two accesses race if they touch the same byte, at least one writes, they aren't both atomic, and
+// neither happens before the other. Each access gets a stamp of its epoch, work-item, site and
+// kind. The access history keeps at most two stamps for each granule of memory, and a new access is
+// compared with those. An earlier access happens before it if the same work-item made it, if a
+// barrier that fences the space has come between, or if it is an async copy that was waited for.
+// Only when none of these holds and the kinds conflict is the graph of releases and acquires
+// searched (ordering.cpp). If that fails too, it is a race.
+//
+// What remains is to choose the stamps to keep. A new access replaces one that happens before it
+// and conflicts with no more than it does. Otherwise it can often be dropped: work-items run one
+// after the other, each up to its next barrier, so whatever would race with the new access also
+// races with an earlier one of its kind that is unordered with it. The second stamp is for the
+// cases where that fails: the kinds differ, or a barrier or release may yet order one but not the
+// other.
 #include "device_sim/check/group_checker.h"
 
 #include <fmt/core.h>
@@ -27,7 +38,7 @@ constexpr std::string_view raceCause(bool isSameValue, AccessKind a, AccessKind 
 /// One access, granule by granule.
 class GroupChecker::Recorder {
 public:
-  Recorder(GroupChecker& group, const Access& access, const Tracked& memory, Stamp stamp,
+  Recorder(GroupChecker& group, const ItemAccess& access, const Tracked& memory, Stamp stamp,
            Change change)
       : group_(group), launch_(group.launch_), format_(launch_.format()), access_(access),
         memory_(memory),
@@ -52,7 +63,7 @@ public:
     // its own read. A second reader is kept for that.
     const bool firstSuffices =
         first.relation == Relation::OtherGroup ||
-        (first.relation == Relation::OtherItem && !launch_.launch().hasBarriers);
+        (first.relation == Relation::OtherItem && !group_.kernel_.hasBarriers);
     if (first.coversNew && (first.isTogether || (firstSuffices && !hasReleases)))
       return;
     if (second.coversNew &&
@@ -97,11 +108,10 @@ private:
     const Epoch epoch = format_.epochOf(earlier);
     if (!launch_.ordering().belongsTo(epoch, group_.order_))
       return Relation::OtherGroup;
-    const std::vector<CheckedSite>& sites = launch_.launch().sites;
-    if (group_.lastEvent_ != 0 && sites[format_.siteOf(earlier)].isCopy) {
+    if (group_.lastEvent_ != 0 && group_.isCopy(format_.siteOf(earlier))) {
       const auto copy = std::ranges::find(group_.copies_, epoch, &CopyInFlight::epoch);
       const bool isDone = copy == group_.copies_.end() ||
-                          (sites[access_.site].isCopy && (copy->fences & fenceFor(space_)) != 0);
+                          (group_.isCopy(access_.site) && (copy->fences & fenceFor(space_)) != 0);
       return isDone ? Relation::Before : Relation::InFlight;
     }
     return format_.itemOf(earlier) == access_.item ||
@@ -115,10 +125,9 @@ private:
     if (known == 0)
       return false;
     // A search that fails is long, so a race that is known already isn't looked into again.
-    return launch_.hasReported({FindingKind::DataRace,
-                                raceCause(false, StampFormat::kindOf(earlier), access_.kind),
-                                access_.site, launch_.launch().regions[access_.region].name,
-                                format_.siteOf(earlier)}) ||
+    return launch_.hasReported(
+               {FindingKind::DataRace, raceCause(false, StampFormat::kindOf(earlier), access_.kind),
+                access_.site, group_.plan_.infoOf(access_.region).name, format_.siteOf(earlier)}) ||
            launch_.ordering().knows(known, format_.epochOf(earlier), format_.itemOf(earlier),
                                     space_);
   }
@@ -142,7 +151,7 @@ private:
   GroupChecker& group_;
   LaunchChecker& launch_;
   const StampFormat& format_;
-  const Access& access_;
+  const ItemAccess& access_;
   const Tracked& memory_;
   SharedSpace space_;
   Stamp stamp_;
@@ -150,7 +159,7 @@ private:
   Race race_;
 };
 
-void GroupChecker::record(const Access& access, const Tracked& memory, Stamp stamp,
+void GroupChecker::record(const ItemAccess& access, const Tracked& memory, Stamp stamp,
                           const Change& change) {
   Recorder recorder(*this, access, memory, stamp, change);
   for (Bytes done = 0; done < access.size;) {
@@ -165,48 +174,45 @@ void GroupChecker::record(const Access& access, const Tracked& memory, Stamp sta
         recorder.settle(block, cell, {done, granule});
     }
   }
-  if (recorder.race().earlier != 0 && launch_.launch().isAsWritten) [[unlikely]]
+  if (recorder.race().earlier != 0 && kernel_.isAsWritten) [[unlikely]]
     reportRace(access, recorder.race());
 }
 
-void GroupChecker::reportRace(const Access& access, const Race& race) {
-  const StampFormat& format = launch_.format();
-  const CheckedRegion& region = launch_.launch().regions[access.region];
-  const std::uint32_t otherSite = format.siteOf(race.earlier);
+void GroupChecker::reportRace(const ItemAccess& access, const Race& race) {
+  const abi::RegionInfo& region = plan_.infoOf(access.region);
+  const std::uint32_t otherSite = format_.siteOf(race.earlier);
   const AccessKind otherKind = StampFormat::kindOf(race.earlier);
   const auto actor = [&](std::uint32_t site, ItemId item) {
-    return (launch_.launch().sites[site].isCopy ? "an async copy by the group of " : "") +
-           launch_.nameOf(item);
+    return (isCopy(site) ? "an async copy by the group of " : "") + launch_.nameOf(item);
   };
 
   const FindingKey key{FindingKind::DataRace, raceCause(race.isSameValue, otherKind, access.kind),
                        access.site, region.name, otherSite};
   launch_.report(key, idOf(access.item), [&](Finding& finding) {
     const std::string other =
-        actor(otherSite, {launch_.ordering().groupOf(format.epochOf(race.earlier)),
-                          format.itemOf(race.earlier)});
+        actor(otherSite, {launch_.ordering().groupOf(format_.epochOf(race.earlier)),
+                          format_.itemOf(race.earlier)});
     finding.message =
         fmt::format("{} {} {} of {} in {} memory, which {} {}{}",
-                    actor(access.site, idOf(access.item)), verbFor(access.kind),
-                    describeBytes(race.bytes), region.name, region.isLocal ? "local" : "global",
-                    other, verbFor(otherKind), race.isSameValue ? " with the same value" : "");
+                    actor(access.site, idOf(access.item)), verbFor(access.kind), race.bytes,
+                    region.name, region.space == abi::Space::Local ? "local" : "global", other,
+                    verbFor(otherKind), race.isSameValue ? " with the same value" : "");
     finding.remarks.push_back(
         {launch_.sourceOf(otherSite),
          fmt::format("{} {} here; {}", other, verbFor(otherKind), explainRace(access, race))});
   });
 }
 
-std::string GroupChecker::explainRace(const Access& access, const Race& race) const {
+std::string GroupChecker::explainRace(const ItemAccess& access, const Race& race) const {
   if (race.relation == Relation::OtherGroup)
     return "it is in another work-group, and no barrier orders those";
   if (race.relation == Relation::InFlight)
     return "the copy is in flight until wait_group_events returns";
-  if (launch_.format().epochOf(race.earlier) >= order_.phase || order_.phase == order_.first)
+  if (format_.epochOf(race.earlier) >= order_.phase || order_.phase == order_.first)
     return "no barrier lies between the two";
-  return fmt::format("the barrier between the two, at line {}, lacks {}",
-                     launch_.sourceOf(lastBarrier_).line,
-                     launch_.launch().regions[access.region].isLocal ? "CLK_LOCAL_MEM_FENCE"
-                                                                     : "CLK_GLOBAL_MEM_FENCE");
+  return fmt::format(
+      "the barrier between the two, at line {}, lacks {}", launch_.sourceOf(lastBarrier_).line,
+      tracked_[access.region].global == nullptr ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE");
 }
 
 } // namespace mppasim::check

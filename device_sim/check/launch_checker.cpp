@@ -1,36 +1,40 @@
 #include "device_sim/check/launch_checker.h"
 
-#include <fmt/format.h>
+#include "device_sim/check/unit_checker.h"
 
 #include <algorithm>
 
 namespace mppasim::check {
 
-LaunchChecker::LaunchChecker(Checker& checker, CheckedLaunch launch)
-    : checker_(checker), launch_(std::move(launch)),
-      format_(launch_.sites.size(), model::volume(launch_.range.local)) {
+std::unique_ptr<exec::LaunchChecks> Checker::beginChecks(const exec::LaunchPlan& plan) {
+  return std::make_unique<LaunchChecker>(*this, plan);
+}
+
+LaunchChecker::LaunchChecker(Checker& checker, const exec::LaunchPlan& plan)
+    : checker_(checker), plan_(plan),
+      format_(plan.kernel.sites.size(), model::volume(plan.range.local)) {
   std::map<std::pair<unsigned, std::string_view>, std::uint32_t> lines;
-  for (const CheckedSite& site : launch_.sites)
+  for (const abi::Site& site : plan.kernel.sites)
     lineOfSite_.push_back(
-        lines.try_emplace({site.source->line, site.source->file}, lineOfSite_.size())
-            .first->second);
-  if (!launch_.isAsWritten)
+        lines.try_emplace({site.source.line, site.source.file}, lineOfSite_.size()).first->second);
+  if (!plan.kernel.isAsWritten)
     noteUnchecked(
         "optimised",
         "only its optimised code is at hand, so data races and uninitialized values go "
         "unnoticed; it comes from a binary that was built without 'check', or is too large");
 }
 
-LaunchChecker::GlobalMemory& LaunchChecker::globalMemory(const CheckedRegion& region) {
-  auto known = global_.find(region.allocation);
-  if (known == global_.end())
-    // What the runtime hasn't announced is a program's variables, which start with values.
-    known = global_
-                .try_emplace(region.allocation,
-                             checker_.allocation(region.allocation, region.allocationSize, true),
-                             region.allocationSize)
-                .first;
-  return known->second;
+std::unique_ptr<exec::UnitChecks> LaunchChecker::checkUnit(const exec::UnitMemory& memory,
+                                                           std::span<exec::Wave> waves,
+                                                           exec::StopSignal& stop) {
+  return std::make_unique<UnitChecker>(*this, memory, waves, stop);
+}
+
+LaunchChecker::GlobalMemory& LaunchChecker::globalMemory(const abi::BufferArgument& buffer) {
+  // An allocation that the runtime hasn't announced holds a program's variables, which start set.
+  auto allocation = checker_.allocation(buffer.allocation, buffer.allocationSize, true);
+  return global_.try_emplace(buffer.allocation, std::move(allocation), buffer.allocationSize)
+      .first->second;
 }
 
 void LaunchChecker::watchLimits() {
@@ -51,22 +55,6 @@ std::uint64_t LaunchChecker::linearGroup(const model::Extent& group) const {
   return (group[2] * groups_[1] + group[1]) * groups_[0] + group[0];
 }
 
-std::vector<std::uint64_t> LaunchChecker::globalIdOf(ItemId item) const {
-  const model::NdRange& range = launch_.range;
-  const model::Extent group = model::positionIn(range.groups(), item.group);
-  const model::Extent local = model::positionIn(range.sizeOfGroup(group), item.index);
-  std::vector<std::uint64_t> id(range.dimensions);
-  for (unsigned d = 0; d < range.dimensions; ++d)
-    id[d] = range.offset[d] + group[d] * range.local[d] + local[d];
-  return id;
-}
-
-std::string LaunchChecker::nameOf(ItemId item) const {
-  const std::vector<std::uint64_t> id = globalIdOf(item);
-  return id.size() == 1 ? fmt::format("work-item {}", id[0])
-                        : fmt::format("work-item ({})", fmt::join(id, ", "));
-}
-
 LaunchChecker::MergedKey LaunchChecker::merged(const FindingKey& key) const {
   const auto [low, high] =
       std::minmax(lineOfSite_[key.site], lineOfSite_[key.otherSite.value_or(key.site)]);
@@ -74,22 +62,22 @@ LaunchChecker::MergedKey LaunchChecker::merged(const FindingKey& key) const {
 }
 
 results::Finding* LaunchChecker::count(const FindingKey& key, ItemId item) {
-  const auto [place, isNew] = places_.try_emplace(merged(key), findings_.size());
+  const auto [known, isNew] = indexOfKey_.try_emplace(merged(key), findings_.size());
   if (!isNew) {
-    ++findings_[place->second].count;
+    ++findings_[known->second].count;
     return nullptr;
   }
-  results::Finding& finding =
-      findings_.emplace_back(results::Finding{key.kind, std::string(launch_.kernel)});
+  results::Finding& finding = findings_.emplace_back(results::Finding{key.kind, plan_.kernel.name});
   finding.setSource(sourceOf(key.site));
   finding.cause = key.cause;
   finding.variable = variableIn(key.name);
-  finding.workItem = globalIdOf(item);
+  finding.workItem = exec::globalIdOf(workItem(item), plan_.range);
   return &finding;
 }
 
 void LaunchChecker::announce(results::Finding& finding) {
-  // Otherwise it waits for the launch's end, when its count is known.
+  // A debugger needs the finding now. Without one it is reported at the launch's end, with its
+  // count.
   if (!settings().breaks)
     return;
   mustBreak_ |= checker_.report(finding);
@@ -98,7 +86,7 @@ void LaunchChecker::announce(results::Finding& finding) {
 
 void LaunchChecker::noteUnchecked(std::string_view cause, std::string_view message) const {
   checker_.report({.kind = results::FindingKind::Unchecked,
-                   .kernel = std::string(launch_.kernel),
+                   .kernel = plan_.kernel.name,
                    .message = std::string(message),
                    .cause = std::string(cause),
                    .severity = results::Severity::Note});
@@ -115,7 +103,7 @@ void LaunchChecker::finish() {
                                          std::string(memory.namesAtSites[site])});
     }
   }
-  checker_.endLaunch(launch_.kernel);
+  checker_.endLaunch(plan_.kernel.name);
 }
 
 } // namespace mppasim::check

@@ -4,42 +4,20 @@
 
 #include "device_sim/check/access_history.h"
 #include "device_sim/check/checker.h"
-#include "device_sim/model/nd_range.h"
+
+#include <fmt/format.h>
 
 #include <tuple>
 #include <utility>
 
+template <>
+struct fmt::formatter<mppasim::check::ByteRange> : formatter<std::string_view> {
+  auto format(mppasim::check::ByteRange range, format_context& context) const {
+    return formatter<std::string_view>::format(describeBytes(range), context);
+  }
+};
+
 namespace mppasim::check {
-
-struct CheckedSite {
-  const SourceLine* source = nullptr;
-  bool isCopy = false;
-};
-
-/// A buffer or variable.
-struct CheckedRegion {
-  std::string_view name;
-  Bytes size = 0;
-  bool isLocal = false;
-  bool isInternal = false;    ///< Only built-ins use it, and they know what they do.
-  bool startsDefined = false; ///< In local memory.
-  bool holdsStructs = false;  ///< Likewise.
-  // In global memory.
-  std::uint64_t allocation = 0;
-  Bytes allocationSize = 0;
-  Bytes origin = 0;
-  bool mayBeRead = true;
-  bool mayBeWritten = true;
-};
-
-struct CheckedLaunch {
-  std::string_view kernel;
-  model::NdRange range;
-  std::vector<CheckedSite> sites;
-  std::vector<CheckedRegion> regions;
-  bool hasBarriers = false;
-  bool isAsWritten = false; ///< Else it is optimised, and its races may be the compiler's doing.
-};
 
 struct ItemId {
   std::uint64_t group = 0; ///< Linear, as is the index.
@@ -55,7 +33,7 @@ struct FindingKey {
   std::optional<std::uint32_t> otherSite; ///< Of a race.
 };
 
-class LaunchChecker {
+class LaunchChecker final : public exec::LaunchChecks {
 public:
   struct GlobalMemory {
     GlobalMemory(std::shared_ptr<Allocation> whole, Bytes size)
@@ -66,13 +44,19 @@ public:
     std::map<std::uint32_t, std::string_view> namesAtSites;
   };
 
-  LaunchChecker(Checker& checker, CheckedLaunch launch);
+  LaunchChecker(Checker& checker, const exec::LaunchPlan& plan);
 
-  [[nodiscard]] const CheckedLaunch& launch() const { return launch_; }
+  std::unique_ptr<exec::UnitChecks> checkUnit(const exec::UnitMemory& memory,
+                                              std::span<exec::Wave> waves,
+                                              exec::StopSignal& stop) override;
+  /// Hands the findings and the bytes that were touched to the checker.
+  void finish() override;
+
+  [[nodiscard]] const exec::LaunchPlan& plan() const { return plan_; }
   [[nodiscard]] const config::CheckSettings& settings() const { return checker_.settings(); }
   [[nodiscard]] const StampFormat& format() const { return format_; }
   Ordering& ordering() { return ordering_; }
-  GlobalMemory& globalMemory(const CheckedRegion& region);
+  GlobalMemory& globalMemory(const abi::BufferArgument& buffer);
 
   /// False once the launch has outgrown the stamps or the graph.
   [[nodiscard]] bool tracksRaces() const { return tracksRaces_; }
@@ -82,12 +66,14 @@ public:
   void endGroup();
 
   [[nodiscard]] std::uint64_t linearGroup(const model::Extent& group) const;
-  [[nodiscard]] std::string nameOf(ItemId item) const;
+  [[nodiscard]] std::string nameOf(ItemId item) const {
+    return exec::nameOfItem(workItem(item), plan_.range);
+  }
   [[nodiscard]] const SourceLine& sourceOf(std::uint32_t site) const {
-    return *launch_.sites[site].source;
+    return plan_.kernel.sites[site].source;
   }
 
-  /// Only for the first of its like is `describe` called, to write the message and any remarks.
+  /// Counts a finding. Only if its key is new does `describe` write its message and remarks.
   template <typename Describe>
   void report(const FindingKey& key, ItemId item, Describe describe) {
     if (results::Finding* finding = count(key, item)) {
@@ -95,28 +81,35 @@ public:
       announce(*finding);
     }
   }
+  /// The same for a plain message, which is the work-item's name and then `what`.
+  template <typename... Parts>
+  void reportThat(const FindingKey& key, ItemId item, fmt::format_string<Parts...> what,
+                  Parts&&... parts) {
+    report(key, item, [&](results::Finding& finding) {
+      finding.message = nameOf(item) + ' ' + fmt::format(what, std::forward<Parts>(parts)...);
+    });
+  }
   [[nodiscard]] bool hasReported(const FindingKey& key) const {
-    return places_.contains(merged(key));
+    return indexOfKey_.contains(merged(key));
   }
   /// Whether the work-item should stop in the debugger, which it is then expected to do.
   bool takeBreak() { return std::exchange(mustBreak_, false); }
-
-  /// Hands the findings and the bytes that were touched to the checker.
-  void finish();
 
 private:
   using MergedKey = std::tuple<results::FindingKind, std::uint32_t, std::uint32_t, std::string_view,
                                std::string_view>;
 
   [[nodiscard]] MergedKey merged(const FindingKey& key) const;
-  [[nodiscard]] std::vector<std::uint64_t> globalIdOf(ItemId item) const;
+  [[nodiscard]] exec::WorkItem workItem(ItemId item) const {
+    return {model::positionIn(groups_, item.group), item.index};
+  }
   results::Finding* count(const FindingKey& key, ItemId item);
   void announce(results::Finding& finding);
   void noteUnchecked(std::string_view cause, std::string_view message) const;
 
   Checker& checker_;
-  CheckedLaunch launch_;
-  model::Extent groups_ = launch_.range.groups();
+  const exec::LaunchPlan& plan_;
+  model::Extent groups_ = plan_.range.groups();
   StampFormat format_;
   Ordering ordering_;
   bool tracksRaces_ = true;
@@ -124,7 +117,7 @@ private:
   std::map<std::uint64_t, GlobalMemory> global_;
 
   std::vector<std::uint32_t> lineOfSite_; ///< The first site on the same line.
-  std::map<MergedKey, std::size_t> places_;
+  std::map<MergedKey, std::size_t> indexOfKey_;
   std::vector<results::Finding> findings_;
   bool mustBreak_ = false;
 };

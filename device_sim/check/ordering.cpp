@@ -1,3 +1,13 @@
+// A work-item's run is cut into epochs, which are numbered through the whole launch. A barrier
+// starts one for all of its group, a release starts one for its work-item, and an async copy has
+// its own. Whether a barrier orders two accesses is then a comparison of numbers.
+//
+// Vector clocks would cost each atomic as much as there are work-items, so releases and acquires
+// build a graph instead. A release adds a node that says "this work-item's accesses up to this
+// epoch", and leaves it in the atomic object. An acquire joins the object's node with the one that
+// the work-item holds. An access happens before a work-item's present if a node that covers it can
+// be reached from there. The search goes from the newest node back, and stops at those that are
+// older than the access.
 #include "device_sim/check/ordering.h"
 
 #include <algorithm>

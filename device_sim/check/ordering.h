@@ -1,11 +1,4 @@
-// Which of a launch's accesses happen before which.
-//
-// A work-item's run is cut into *epochs*, which are numbered through the whole launch. A barrier
-// starts one for all of its group, a release for one work-item, and an async copy has its own.
-// Barriers then need only comparisons of numbers.
-//
-// Releases and acquires make a graph, which is searched only when two accesses would otherwise
-// race. Vector clocks would cost each atomic as much as there are work-items.
+// The happens-before relation among a launch's accesses. ordering.cpp explains the algorithm.
 #pragma once
 
 #include "device_sim/abi/as_written.h"
@@ -84,7 +77,7 @@ public:
 private:
   static constexpr std::size_t mostNodes = std::size_t{1} << 25;
 
-  /// Groups at equal distances that had as many epochs each.
+  /// Run-length encodes whose epochs are whose: groups `step` apart, with as many epochs each.
   struct GroupRun {
     Epoch first;
     std::uint64_t group;
@@ -114,7 +107,7 @@ private:
     std::uint64_t group = 0;
   };
 
-  /// It goes back from its root only as far as asked, and goes on from there when asked again.
+  /// A backward search from `root`, which a later query with the same root resumes.
   struct Search {
     Knowledge root = 0;
     std::uint32_t number = 0;

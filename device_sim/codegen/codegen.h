@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/abi/kernel_layout.h"
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 
 #include <stdexcept>
 

@@ -82,7 +82,7 @@ private:
     if (site.space != Space::Private)
       return b_.regionData(region);
     const RegionInfo& variable = b_.layout().regions[cast<ConstantInt>(region)->getZExtValue()];
-    return b_.CreatePtrAdd(b_.fixedField(b_.getPtrTy(), offsetof(StrandState, privateMemory)),
+    return b_.CreatePtrAdd(b_.fixedField(b_.getPtrTy(), offsetof(WaveState, privateMemory)),
                            b_.getInt64(variable.offset));
   }
 
@@ -94,7 +94,7 @@ private:
         b_.CreateAdd(b_.regionField(b_.getInt64Ty(), region, offsetof(Region, pagedAt)), offset);
     Value* last = b_.CreateAdd(first, b_.getInt64(site.value.size() - 1));
     Value* hints =
-        b_.CreatePtrAdd(b_.fixedField(b_.getPtrTy(), offsetof(StrandState, hints)),
+        b_.CreatePtrAdd(b_.fixedField(b_.getPtrTy(), offsetof(WaveState, hints)),
                         b_.getInt64(site.kind == SiteKind::Store ? offsetof(PageHints, writable)
                                                                  : offsetof(PageHints, readable)));
     Value* slot = b_.CreateGEP(page, hints, b_.CreateAnd(b_.pageOf(first), PageHints::slots - 1));

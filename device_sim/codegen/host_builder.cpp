@@ -14,14 +14,14 @@ constexpr Cycles mostIterationsPerCheckpoint = 1 << 16;
 
 std::size_t offsetOfQuery(Query query) {
   switch (query) {
-  case Query::LocalId: return offsetof(StrandState, localId);
-  case Query::GroupId: return offsetof(StrandState, groupId);
-  case Query::GlobalSize: return offsetof(StrandState, globalSize);
-  case Query::LocalSize: return offsetof(StrandState, localSize);
-  case Query::EnqueuedLocalSize: return offsetof(StrandState, enqueuedLocalSize);
-  case Query::GroupCount: return offsetof(StrandState, groupCount);
-  case Query::GlobalOffset: return offsetof(StrandState, globalOffset);
-  case Query::WorkDim: return offsetof(StrandState, workDim);
+  case Query::LocalId: return offsetof(WaveState, localId);
+  case Query::GroupId: return offsetof(WaveState, groupId);
+  case Query::GlobalSize: return offsetof(WaveState, globalSize);
+  case Query::LocalSize: return offsetof(WaveState, localSize);
+  case Query::EnqueuedLocalSize: return offsetof(WaveState, enqueuedLocalSize);
+  case Query::GroupCount: return offsetof(WaveState, groupCount);
+  case Query::GlobalOffset: return offsetof(WaveState, globalOffset);
+  case Query::WorkDim: return offsetof(WaveState, workDim);
   }
   llvm_unreachable("unknown query");
 }
@@ -45,8 +45,8 @@ HostBuilder::HostBuilder(LoweredKernel& kernel, const config::Device& device, bo
           mostCyclesPerPass / (layout_.cyclesOfAllBlocks + 1), 1, mostIterationsPerCheckpoint)) {
   entry_->setDoesNotThrow();
   entry_->addParamAttr(0, Attribute::NoAlias);
-  entry_->addParamAttr(0, Attribute::getWithAlignment(Context, Align(alignof(StrandState))));
-  entry_->addDereferenceableParamAttr(0, sizeof(StrandState));
+  entry_->addParamAttr(0, Attribute::getWithAlignment(Context, Align(alignof(WaveState))));
+  entry_->addDereferenceableParamAttr(0, sizeof(WaveState));
   // A large frame must not step over the guard page of a fiber's stack.
   entry_->addFnAttr("probe-stack", "inline-asm");
 
@@ -113,7 +113,7 @@ Bytes HostBuilder::reserveSpill(Type* type) {
 }
 
 Value* HostBuilder::regionField(Type* type, Value* region, Value* offset) {
-  Value* table = fixedField(getPtrTy(), offsetof(StrandState, regions));
+  Value* table = fixedField(getPtrTy(), offsetof(WaveState, regions));
   Value* row = CreateGEP(ArrayType::get(getInt8Ty(), sizeof(Region)), table, region);
   return loadFixed(type, CreatePtrAdd(row, offset));
 }
@@ -139,13 +139,13 @@ Value* HostBuilder::regionField(Type* type, Value* region, std::size_t offset) {
 }
 
 Value* HostBuilder::scratchRow(unsigned row) {
-  return CreatePtrAdd(fixedField(getPtrTy(), offsetof(StrandState, scratch)),
+  return CreatePtrAdd(fixedField(getPtrTy(), offsetof(WaveState, scratch)),
                       getInt64(row * sizeof(ScratchRow)));
 }
 
 Value* HostBuilder::callBack(std::size_t offset, Type* result, ArrayRef<Value*> arguments) {
   // Not marked as fixed, or it would be loaded ahead of loops that hardly ever need it.
-  return callWithState(CreateLoad(getPtrTy(), field(offsetof(StrandState, callbacks) + offset)),
+  return callWithState(CreateLoad(getPtrTy(), field(offsetof(WaveState, callbacks) + offset)),
                        result, arguments);
 }
 
@@ -168,7 +168,7 @@ Value* HostBuilder::fixedOp(const CallInst& op, ArrayRef<Value*> operands) {
   }
   if (opOf(op) == Op::RegionField)
     return regionField(getInt64Ty(), operands[0], operands[1]);
-  Value* arguments = fixedField(getPtrTy(), offsetof(StrandState, arguments));
+  Value* arguments = fixedField(getPtrTy(), offsetof(WaveState, arguments));
   return loadFixed(op.getType(), CreatePtrAdd(arguments, operands[0]));
 }
 
@@ -197,8 +197,8 @@ Value* HostBuilder::takeCycles() {
 }
 
 void HostBuilder::publishCycles() {
-  CreateStore(takeCycles(), field(offsetof(StrandState, pendingCycles)));
-  CreateStore(getInt32(1), field(offsetof(StrandState, cyclesArePending)));
+  CreateStore(takeCycles(), field(offsetof(WaveState, pendingCycles)));
+  CreateStore(getInt32(1), field(offsetof(WaveState, cyclesArePending)));
 }
 
 void HostBuilder::countAccess(const CallInst& op, Value* region, Value* mask, Value* times) {
@@ -207,7 +207,7 @@ void HostBuilder::countAccess(const CallInst& op, Value* region, Value* mask, Va
   Value* index = CreateAdd(CreateZExt(region, getInt64Ty()),
                            getInt64(constantOperand(op, 0) * layout_.regions.size()));
   Value* count =
-      CreateGEP(getInt64Ty(), fixedField(getPtrTy(), offsetof(StrandState, accessCounts)), index);
+      CreateGEP(getInt64Ty(), fixedField(getPtrTy(), offsetof(WaveState, accessCounts)), index);
   Value* lanes = CreateZExt(CreateUnaryIntrinsic(Intrinsic::ctpop, mask), getInt64Ty());
   Value* accesses = times ? CreateMul(lanes, times) : lanes;
   CreateStore(CreateAdd(CreateLoad(getInt64Ty(), count), accesses), count);

@@ -31,7 +31,7 @@ public:
   /// Emits `rare` in a cold block that runs unless `condition` holds, and goes on after it.
   void unlessLikely(llvm::Value* condition, llvm::function_ref<void()> rare);
 
-  // Fields of the StrandState, by their offsets.
+  // Fields of the WaveState, by their offsets.
   llvm::Value* field(std::size_t offset);
   llvm::Value* fixedField(llvm::Type* type, std::size_t offset);
   /// One that differs between the waves of a group.
@@ -56,7 +56,7 @@ public:
   llvm::CallInst* callWithState(llvm::Value* callee, llvm::Type* result,
                                 llvm::ArrayRef<llvm::Value*> arguments);
 
-  /// Gives the offset of room for a value in `StrandState::spills`.
+  /// Gives the offset of room for a value in `WaveState::spills`.
   Bytes reserveSpill(llvm::Type* type);
   [[nodiscard]] Bytes spillSize() const { return spillSize_; }
 

@@ -34,7 +34,7 @@ void checkHostCanRun(const std::string& cpu);
 
 struct HostCode {
   KernelEntry entry = nullptr;
-  Bytes spillSize = 0;          ///< What `StrandState::spills` must hold.
+  Bytes spillSize = 0;          ///< What `WaveState::spills` must hold.
   std::shared_ptr<void> memory; ///< Keeps the code loaded.
 };
 

@@ -64,7 +64,7 @@ struct Latencies {
   Cycles faultTrap = 0;    ///< The software that handles a page fault.
   Cycles dmaSetup = 0;     ///< Starting a prefetch of one page, or an async copy.
   Cycles barrier = 0;
-  Cycles groupStart = 0;
+  Cycles groupStart = 0; ///< Each work-item pays it on its PE, when it starts.
   Nanoseconds launch = 0;
   Nanoseconds hostLink = 0;
 };

@@ -1,5 +1,5 @@
 mppasim_add_library(exec PUBLIC mppasim_results
-                    PRIVATE mppasim_check mppasim_codegen Boost::context Threads::Threads)
+                    PRIVATE mppasim_codegen Boost::context Threads::Threads)
 
 # A fiber's outermost functions never return, which would overflow ThreadSanitizer's record of the
 # call stack. Fibers stay on their thread, so it needs to know nothing else about them.
@@ -7,5 +7,5 @@ set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=t
 
 # A wide load of fields that were just stored one by one waits for all earlier stores, and so for
 # the kernel's own cache misses.
-set_source_files_properties(unit.cpp unit_checks.cpp
+set_source_files_properties(scheduler.cpp unit.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -1,8 +1,8 @@
 #include "device_sim/exec/executor.h"
 
 #include "device_sim/codegen/jit.h"
+#include "device_sim/exec/checks.h"
 #include "device_sim/exec/run_launch.h"
-#include "device_sim/exec/unit_checks.h"
 
 #include <algorithm>
 #include <map>
@@ -103,7 +103,7 @@ public:
       lock.lock();
     const config::Device& device = settings_.device;
     Program::Kernel& kernel = program.kernel(name, settings_);
-    const bool isDetailed = std::ranges::any_of(launch.observers, &model::LaunchProbe::wantsDetail);
+    const bool isDetailed = std::ranges::any_of(launch.probes, &model::LaunchProbe::wantsDetail);
     const auto codeFor = [&](const std::optional<codegen::WaveMapping>& wave) -> const auto& {
       codegen::HostCode& code = kernel.code[{wave, isDetailed}];
       if (!code.entry)
@@ -131,10 +131,10 @@ public:
       return result;
     }
 
-    check::LaunchChecker checker(*launch.checker, describeForChecker(plan));
-    plan.checker = &checker;
+    const std::unique_ptr<LaunchChecks> checks = launch.checker->beginChecks(plan);
+    plan.checks = checks.get();
     results::LaunchResult result = runLaunch(plan, launch, stop, pool_, 1, false);
-    checker.finish();
+    checks->finish();
     return result;
   }
 

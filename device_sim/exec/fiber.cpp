@@ -1,6 +1,6 @@
 #include "device_sim/exec/fiber.h"
 
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 
 #include <boost/context/protected_fixedsize_stack.hpp>
 

@@ -1,4 +1,4 @@
-// The fibers engine: a strand is one work-item, and each PE has the model's own cache.
+// The fibers engine: a wave has a single work-item, and each PE has the model's own cache.
 #include "device_sim/exec/unit.h"
 #include "device_sim/model/memory_system.h"
 
@@ -13,39 +13,38 @@ using model::Page;
 template <model::PeCache Cache>
 class FibersUnit final : public Unit {
 public:
-  FibersUnit(const LaunchPlan& plan, StopSignal& stop) : Unit(plan, stop, 1, 1) {
+  FibersUnit(const LaunchPlan& plan, StopSignal& stop) : Unit(plan, stop) {
     hints_.resize(plan.pes);
     for (unsigned pe = 0; pe < plan.pes; ++pe)
-      caches_.emplace_back(plan.device, pe, clock_, &probe_);
-    for (Strand& strand : strands_) {
-      strand.callbacks.resolve = &Callback<&FibersUnit::resolve>::call;
-      strand.hints = &hints_[strand.firstPe];
+      caches_.emplace_back(plan.device, pe, clock_, &probes_);
+    for (Wave& wave : waves_) {
+      wave.callbacks.resolve = &Callback<&FibersUnit::resolve>::call;
+      wave.hints = &hints_[wave.firstPe];
     }
   }
 
 private:
-  std::byte* resolve(Strand& strand, std::uint32_t site, std::uint32_t region,
-                     std::uint64_t offset) {
+  std::byte* resolve(Wave& wave, std::uint32_t site, std::uint32_t region, std::uint64_t offset) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     const Bytes size = access.value.size();
-    FatPointer place{region, offset};
-    if (!admit(strand, 0, site, place, size, isWrite))
-      return static_cast<std::byte*>(std::memset(strand.scratch, 0, size));
+    FatPointer pointer{region, offset};
+    if (!memory_.admit(wave, 0, site, pointer, size, isWrite))
+      return static_cast<std::byte*>(std::memset(wave.scratch, 0, size));
 
-    const abi::RegionInfo& info = memory_.infoOf(place);
+    const abi::RegionInfo& info = memory_.infoOf(pointer);
     if (info.space == abi::Space::Private)
-      return strand.privateMemory + info.offset + place.offset;
+      return wave.privateMemory + info.offset + pointer.offset;
     if (info.space == abi::Space::Global) {
-      blame(strand, site, place.region);
-      probe_.tell(&model::UnitProbe::use, site, place.region, size);
+      wave.attribute(probes_, site, pointer.region);
+      probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
       if (Cache::writesThrough && isWrite)
-        model::writeThrough(clock_, probe_, {strand.firstPe}, size);
+        model::writeThrough(clock_, probes_, {wave.firstPe}, size);
       else
-        for (Page page = memory_.pageAt(place); page <= memory_.pageAt(place, size - 1); ++page)
-          touch(strand.firstPe, page, isWrite);
+        for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1); ++page)
+          touch(wave.firstPe, page, isWrite);
     }
-    return memory_.dataAt(place);
+    return memory_.dataAt(pointer);
   }
 
   void touch(unsigned pe, Page page, bool isWrite) {

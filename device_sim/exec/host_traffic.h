@@ -19,8 +19,8 @@ public:
   [[nodiscard]] static bool concerns(const LaunchPlan& plan);
   [[nodiscard]] results::HostTraffic total() const { return {toDevice_, toHost_}; }
 
-  void begin(const model::ObservedLaunch& /*launch*/, std::size_t /*shares*/) override {}
-  UnitProbe& observe(std::size_t /*share*/, const model::UnitClock& /*clock*/) override {
+  void begin(const model::ProbedLaunch& /*launch*/, std::size_t /*chunks*/) override {}
+  UnitProbe& probeFor(std::size_t /*chunk*/, const model::UnitClock& /*clock*/) override {
     return *this;
   }
 

@@ -140,7 +140,7 @@ LaunchPlan::LaunchPlan(const config::Device& device, const abi::KernelLayout& ke
     : device(device), kernel(kernel), entry(entry), smallGroupEntry(entry), runtime(launch.runtime),
       range(launch.range),
       pes(std::min<std::uint64_t>(model::volume(range.sizeOfGroup({})), device.pesPerUnit)),
-      arguments(kernel.argumentSize) {
+      isLockstep(launch.engine == config::Engine::Lockstep), arguments(kernel.argumentSize) {
   RegionPlanner planner(*this, program);
   for (const abi::RegionInfo& region : kernel.regions) {
     if (region.parameter)

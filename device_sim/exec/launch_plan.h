@@ -3,18 +3,16 @@
 
 #include "device_sim/abi/kernel_layout.h"
 #include "device_sim/abi/launch.h"
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/codegen/lower/program_data.h"
 #include "device_sim/model/page_cache.h"
 
 #include <map>
 #include <vector>
 
-namespace mppasim::check {
-class LaunchChecker;
-} // namespace mppasim::check
-
 namespace mppasim::exec {
+
+class LaunchChecks;
 
 /// A program's variables on one device. They keep their values from launch to launch.
 struct ProgramStorage {
@@ -44,10 +42,16 @@ struct LaunchPlan {
   Bytes spillSize = 0;
   abi::DeviceRuntime* runtime;
   model::NdRange range;
-  // Each of these would take divisions.
+  // These are kept since the scheduler needs them for each group, and they take divisions.
   bool isUniform = range.isUniform();
   std::uint64_t fullColumns = range.fullGroups()[0];
   unsigned pes; ///< How many of a unit's PEs have work.
+
+  bool isLockstep;
+  unsigned waveWidth = isLockstep ? device.pesPerUnit : 1; ///< In work-items.
+  std::size_t waveCount = (model::volume(range.local) + waveWidth - 1) / waveWidth;
+  /// Whether a wave may have to wait for another, so that several are under way at once.
+  bool wavesTakeTurns = kernel.waitLoop || (kernel.hasBarriers && waveCount > 1);
 
   std::vector<std::byte> arguments;
   /// The kernel's own, then those that it doesn't name. Only the global ones have their data yet.
@@ -62,7 +66,7 @@ struct LaunchPlan {
   std::vector<std::byte> localImage;
   /// Pages are numbered within the launch, from 1.
   model::Page pageCount = 1;
-  check::LaunchChecker* checker = nullptr;
+  LaunchChecks* checks = nullptr;
 };
 
 } // namespace mppasim::exec

@@ -1,4 +1,4 @@
-// The lockstep engine: a strand is a wave, whose lanes are the unit's PEs.
+// The lockstep engine: a wave's lanes are the unit's PEs.
 #include "device_sim/exec/region_pages.h"
 #include "device_sim/exec/unit.h"
 #include "device_sim/exec/wave_caches.h"
@@ -28,16 +28,16 @@ template <model::PeCache Cache>
 class LockstepUnit final : public Unit {
 public:
   LockstepUnit(const LaunchPlan& plan, StopSignal& stop)
-      : Unit(plan, stop, plan.device.pesPerUnit, abi::laneCount), pages_(plan, clock_, probe_),
+      : Unit(plan, stop), pages_(plan, clock_, probes_),
         pageShift_(std::countr_zero(plan.device.pageSize)), windows_(plan.kernel.sites.size()) {
-    for (Strand& strand : strands_) {
-      strand.callbacks.touchSpan = &Callback<&LockstepUnit::touchSpan>::call;
-      strand.callbacks.touchLanes = &Callback<&LockstepUnit::touchLanes>::call;
-      strand.callbacks.accessLanes = &Callback<&LockstepUnit::accessLanes>::call;
-      strand.callbacks.stepsAtHand = &Callback<&LockstepUnit::stepsAtHand>::call;
-      strand.holders = pages_.holders();
-      strand.evictionStamp = &pages_.evictionStamp();
-      strand.windows = windows_.data();
+    for (Wave& wave : waves_) {
+      wave.callbacks.touchSpan = &Callback<&LockstepUnit::touchSpan>::call;
+      wave.callbacks.touchLanes = &Callback<&LockstepUnit::touchLanes>::call;
+      wave.callbacks.accessLanes = &Callback<&LockstepUnit::accessLanes>::call;
+      wave.callbacks.stepsAtHand = &Callback<&LockstepUnit::stepsAtHand>::call;
+      wave.holders = pages_.holders();
+      wave.evictionStamp = &pages_.evictionStamp();
+      wave.windows = windows_.data();
     }
   }
 
@@ -45,17 +45,17 @@ private:
   void prefetch(unsigned pe, Page page) override { pages_.prefetch(pe, page); }
   void flushPages() override { pages_.flush(); }
 
-  /// Gives whether that was all there is to do for the access.
+  /// Charges a store that bypasses the caches, and gives whether the access is one.
   bool wroteThrough(const abi::Site& access, LaneMask mask) {
     if (!Cache::writesThrough || access.kind != abi::SiteKind::Store)
       return false;
-    model::writeThrough(clock_, probe_, {0, mask}, access.value.size());
+    model::writeThrough(clock_, probes_, {0, mask}, access.value.size());
     return true;
   }
 
-  void touchSpan(Strand& wave, std::uint32_t site, LaneMask mask, std::uint64_t pagedAt,
+  void touchSpan(Wave& wave, std::uint32_t site, LaneMask mask, std::uint64_t pagedAt,
                  const abi::SpanLanes* span, std::uint32_t region) {
-    blame(wave, site, region);
+    wave.attribute(probes_, site, region);
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     if (wroteThrough(access, mask))
@@ -76,10 +76,10 @@ private:
     pages_.touch(endOnSecond, first + 1, isWrite);
   }
 
-  void touchLanes(Strand& wave, std::uint32_t site, LaneMask mask, std::uint32_t region) {
+  void touchLanes(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
-    blame(wave, site, region);
+    wave.attribute(probes_, site, region);
     if (wroteThrough(access, mask))
       return;
     const abi::Region& bounds = memory_.regions()[region];
@@ -91,7 +91,7 @@ private:
       touchAndMoveWindow(wave, site, mask, region);
   }
 
-  [[gnu::noinline]] void touchAndMoveWindow(const Strand& wave, std::uint32_t site, LaneMask mask,
+  [[gnu::noinline]] void touchAndMoveWindow(const Wave& wave, std::uint32_t site, LaneMask mask,
                                             std::uint32_t region) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
@@ -144,8 +144,9 @@ private:
     }
   }
 
-  /// Lanes that roam a table come to hold all of it. This gives the first and the last of the pages
-  /// around `page` that have all the `needed` holders, or an empty range if it hasn't itself.
+  /// Gives the first and last of the consecutive pages around `page` that all `needed` lanes hold,
+  /// or an empty range. Lanes that look up a small table soon hold it all, and one window covers
+  /// it.
   [[nodiscard]] std::pair<Page, Page> heldAround(Page page, const RegionPages& region,
                                                  abi::PageHolders needed) const {
     constexpr Page furthest = 16;
@@ -161,7 +162,7 @@ private:
     return {low, high};
   }
 
-  std::uint64_t stepsAtHand(Strand& wave, std::uint32_t site, LaneMask mask, std::uint32_t region,
+  std::uint64_t stepsAtHand(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region,
                             std::int64_t step) {
     const abi::Site& access = plan_.kernel.sites[site];
     const abi::Region& bounds = memory_.regions()[region];
@@ -186,7 +187,7 @@ private:
     return step == 0 ? std::numeric_limits<std::uint64_t>::max() : 1 + room / std::abs(step);
   }
 
-  void accessLanes(Strand& wave, std::uint32_t site, LaneMask mask) {
+  void accessLanes(Wave& wave, std::uint32_t site, LaneMask mask) {
     switch (plan_.kernel.sites[site].value.elementSize) {
     case 1: accessElements<1>(wave, site, mask); break;
     case 2: accessElements<2>(wave, site, mask); break;
@@ -196,7 +197,7 @@ private:
   }
 
   template <std::size_t elementSize>
-  void accessElements(Strand& wave, std::uint32_t site, LaneMask mask) {
+  void accessElements(Wave& wave, std::uint32_t site, LaneMask mask) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     const Bytes size = access.value.size();
@@ -204,28 +205,29 @@ private:
     std::memcpy(&regions, &wave.scratch[abi::RegionRow], sizeof regions);
 
     forEachLane(mask, [&](unsigned lane) {
-      FatPointer place{regions[lane], wave.cell(abi::OffsetRow, lane)};
-      const bool admitted = admit(wave, lane, site, place, size, isWrite);
-      const Space space = memory_.infoOf(place).space;
+      FatPointer pointer{regions[lane], wave.cell(abi::OffsetRow, lane)};
+      const bool admitted = memory_.admit(wave, lane, site, pointer, size, isWrite);
+      const Space space = memory_.infoOf(pointer).space;
       if (admitted && space == Space::Global) {
-        blame(wave, site, place.region);
-        probe_.tell(&model::UnitProbe::use, site, place.region, size);
+        wave.attribute(probes_, site, pointer.region);
+        probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
         if (!wroteThrough(access, 1U << lane))
-          for (Page page = memory_.pageAt(place); page <= memory_.pageAt(place, size - 1); ++page)
+          for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1);
+               ++page)
             pages_.touch(1U << lane, page, isWrite);
       }
 
-      for (unsigned i = 0; i < access.value.elements; ++i, place.offset += elementSize) {
+      for (unsigned i = 0; i < access.value.elements; ++i, pointer.offset += elementSize) {
         std::byte* cell =
             reinterpret_cast<std::byte*>(&wave.scratch[abi::FirstDataRow + i]) + lane * elementSize;
         if (!admitted)
           std::memset(cell, 0, elementSize);
         else if (space == Space::Private)
-          movePrivate(wave, lane, place, {cell, elementSize}, isWrite);
+          memory_.movePrivate(wave, lane, pointer, {cell, elementSize}, isWrite);
         else if (isWrite)
-          std::memcpy(memory_.dataAt(place), cell, elementSize);
+          std::memcpy(memory_.dataAt(pointer), cell, elementSize);
         else
-          std::memcpy(cell, memory_.dataAt(place), elementSize);
+          std::memcpy(cell, memory_.dataAt(pointer), elementSize);
       }
     });
   }

@@ -1,6 +1,6 @@
 #include "device_sim/exec/page_queues.h"
 
-#include "device_sim/exec/strand.h"
+#include "device_sim/exec/wave.h"
 
 #include <cstring>
 #include <ranges>

@@ -1,7 +1,7 @@
 // The page caches of a unit's PEs while they thrash, each on pages of its own.
 #pragma once
 
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/model/unit_clock.h"
 #include "device_sim/support/host_cpu.h"
 

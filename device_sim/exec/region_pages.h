@@ -1,7 +1,7 @@
 // Converts between pages and the offsets of an access in the first 2 GiB of its region.
 #pragma once
 
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/model/probe.h"
 
 #include <algorithm>

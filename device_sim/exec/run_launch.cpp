@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 class DefaultFloatingPoint {
 public:
   DefaultFloatingPoint() {
-    // Looking takes a fraction of the time that setting does.
+    // Reading the environment is much cheaper than setting it, and it is usually the default.
     if (host::hasDefaultFloatingPoint())
       return;
     std::fegetenv(&before_.emplace());
@@ -34,10 +34,10 @@ private:
   std::optional<std::fenv_t> before_;
 };
 
-model::ObservedLaunch describeForObservers(const LaunchPlan& plan) {
-  model::ObservedLaunch launch{.kernel = {plan.kernel.source.file, plan.kernel.source.line},
-                               .pageCount = plan.pageCount,
-                               .pes = plan.pes};
+model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
+  model::ProbedLaunch launch{.kernel = {plan.kernel.source.file, plan.kernel.source.line},
+                             .pageCount = plan.pageCount,
+                             .pes = plan.pes};
   for (const abi::Site& site : plan.kernel.sites)
     launch.sites.push_back({site.source.file, site.source.line});
   for (std::uint32_t index = 0; index < plan.regions.size(); ++index) {
@@ -54,25 +54,25 @@ class LaunchRun {
 public:
   LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop, unsigned threads,
             bool isBrief)
-      : plan_(plan), stop_(stop), engine_(launch.engine), observers_(launch.observers),
+      : plan_(plan), stop_(stop), probes_(launch.probes),
         dispatch_(model::dispatch(launch.range.groups(), launch.computeUnits)),
         results_(dispatch_.chunks.size()) {
     if (HostTrafficCounter::concerns(plan))
-      observers_.push_back(&hostTraffic_.emplace(plan));
-    if (!observers_.empty()) {
-      const model::ObservedLaunch observed = describeForObservers(plan);
-      for (model::LaunchProbe* observer : observers_)
-        observer->begin(observed, shareCount());
+      probes_.push_back(&hostTraffic_.emplace(plan));
+    if (!probes_.empty()) {
+      const model::ProbedLaunch probed = describeForProbes(plan);
+      for (model::LaunchProbe* probe : probes_)
+        probe->begin(probed, chunkCount());
     }
     // The dispatch rule cuts a 2D range into columns. Going down neighbouring ones together keeps
     // the host's memory accesses in order. Two batches a thread leave room to even out the load.
     if (!isBrief && launch.range.groups()[1] > 1 && !dispatch_.takesFreeUnits)
-      batch_ = std::max<std::size_t>(shareCount() / threads / 2, 1);
+      batch_ = std::max<std::size_t>(chunkCount() / threads / 2, 1);
   }
 
-  [[nodiscard]] std::size_t shareCount() const { return results_.size(); }
+  [[nodiscard]] std::size_t chunkCount() const { return results_.size(); }
 
-  [[nodiscard]] bool isDone() const { return nextShare_ >= shareCount(); }
+  [[nodiscard]] bool isDone() const { return nextChunk_ >= chunkCount(); }
 
   /// A thread takes a batch of units and runs them by turns, a row of groups each. Units that spin
   /// may be waiting for one that nobody has taken, so then it takes another batch as well.
@@ -82,12 +82,12 @@ public:
     std::list<Running> running;
     std::list<Running> idle;
     for (bool wantsMore = true;;) {
-      if (limit && running.empty() && !isDone() && nextShare_ % sharesPerLook == 1 &&
+      if (limit && running.empty() && !isDone() && nextChunk_ % chunksPerClockRead == 1 &&
           Clock::now() > *limit)
         return;
       if (wantsMore) {
-        const std::size_t first = nextShare_.fetch_add(batch_);
-        for (std::size_t chunk = first; chunk < std::min(first + batch_, shareCount()); ++chunk)
+        const std::size_t first = nextChunk_.fetch_add(batch_);
+        for (std::size_t chunk = first; chunk < std::min(first + batch_, chunkCount()); ++chunk)
           stopOnFailure([&] { start(chunk, idle, running); });
       }
       if (running.empty())
@@ -96,12 +96,12 @@ public:
       wantsMore = true;
       for (auto next = running.begin(); next != running.end();) {
         const auto current = next++;
-        const Unit::Progress progress = current->unit->advance();
-        if (progress == Unit::Progress::EndOfRow)
+        const Scheduler::Progress progress = current->unit->advance();
+        if (progress == Scheduler::Progress::EndOfRow)
           wantsMore = false;
-        if (progress == Unit::Progress::Spinning)
+        if (progress == Scheduler::Progress::Spinning)
           stopOnFailure([&] { current->unit->awaitChildren(); });
-        if (progress == Unit::Progress::Done) {
+        if (progress == Scheduler::Progress::Done) {
           stopOnFailure([&] { results_[current->chunk] = current->unit->finish(); });
           idle.splice(idle.end(), running, current);
         }
@@ -110,30 +110,30 @@ public:
   }
 
   results::LaunchResult gather() {
-    if (failure_)
-      std::rethrow_exception(failure_);
+    if (stop_.failure())
+      std::rethrow_exception(stop_.failure());
     results::LaunchResult result{.completed = !stop_.wasRaised()};
     if (hostTraffic_)
       result.hostTraffic = hostTraffic_->total();
     result.cost.takesFreeUnits = dispatch_.takesFreeUnits;
     result.cost.units.reserve(results_.size());
-    Defects defects;
+    RawFindings findings;
     for (const UnitResult& unit : results_) {
       result.cost.units.push_back(unit.cost);
       result.cost.counters += unit.counters;
       if (!unit.messages)
         continue;
-      defects.add(unit.messages->defects);
+      findings.add(unit.messages->findings);
       result.printed.append(unit.messages->printed, 0,
                             abi::printfBufferSize - result.printed.size());
     }
-    result.findings = defects.describe(plan_);
+    result.findings = findings.describe(plan_);
     return result;
   }
 
 private:
-  /// Reading the clock takes about as long as a tiny share.
-  static constexpr std::size_t sharesPerLook = 8;
+  /// Reading the clock takes about as long as a tiny chunk.
+  static constexpr std::size_t chunksPerClockRead = 8;
 
   struct Running {
     std::unique_ptr<Unit> unit;
@@ -142,36 +142,29 @@ private:
 
   void start(std::size_t chunk, std::list<Running>& idle, std::list<Running>& running) {
     if (idle.empty())
-      idle.push_back({engine_ == config::Engine::Fibers ? makeFibersUnit(plan_, stop_)
-                                                        : makeLockstepUnit(plan_, stop_)});
+      idle.push_back({(plan_.isLockstep ? makeLockstepUnit : makeFibersUnit)(plan_, stop_)});
     idle.front().chunk = chunk;
-    idle.front().unit->start(dispatch_.chunks[chunk], chunk, observers_);
+    idle.front().unit->start(dispatch_.chunks[chunk], chunk, probes_);
     running.splice(running.end(), idle, idle.begin());
   }
 
-  /// Doesn't unwind, since paused fibers can only end by running on.
   template <typename Action>
   void stopOnFailure(Action action) {
     try {
       action();
     } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      failure_ = std::current_exception();
-      stop_.raise();
+      stop_.fail();
     }
   }
 
   const LaunchPlan& plan_;
   StopSignal& stop_;
-  config::Engine engine_;
-  std::vector<model::LaunchProbe*> observers_;
+  std::vector<model::LaunchProbe*> probes_;
   std::optional<HostTrafficCounter> hostTraffic_;
   model::Dispatch dispatch_;
   std::vector<UnitResult> results_;
   std::size_t batch_ = 1;
-  std::atomic<std::size_t> nextShare_ = 0;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
+  std::atomic<std::size_t> nextChunk_ = 0;
 };
 
 } // namespace
@@ -183,7 +176,7 @@ results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launc
   if (isLikelyBrief)
     run.work(Clock::now() + 2 * briefLaunch);
   if (!run.isDone())
-    pool.run(std::min<std::size_t>(run.shareCount(), threads) - 1, [&] { run.work(); });
+    pool.run(std::min<std::size_t>(run.chunkCount(), threads) - 1, [&] { run.work(); });
   return run.gather();
 }
 

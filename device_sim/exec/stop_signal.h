@@ -4,6 +4,8 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <exception>
+#include <mutex>
 #include <optional>
 
 namespace mppasim::exec {
@@ -25,6 +27,15 @@ public:
   void raise() { raised_ = true; }
   [[nodiscard]] bool wasRaised() const { return raised_; }
 
+  /// Stops the launch for the exception that is being handled, and keeps it for the launch's end.
+  /// Nothing may unwind before then, since paused fibers can only end by running on.
+  void fail() {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::current_exception();
+    raise();
+  }
+  [[nodiscard]] const std::exception_ptr& failure() const { return failure_; }
+
   Verdict poll() {
     if (cancelled_)
       raise();
@@ -39,6 +50,8 @@ private:
   const std::atomic<bool>& cancelled_;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   std::atomic<bool> raised_ = false;
+  std::mutex mutex_;
+  std::exception_ptr failure_;
 };
 
 } // namespace mppasim::exec

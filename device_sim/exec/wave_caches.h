@@ -2,7 +2,7 @@
 // once.
 #pragma once
 
-#include "device_sim/exec/strand.h"
+#include "device_sim/exec/wave.h"
 #include "device_sim/exec/wave_pages.h"
 #include "device_sim/model/memory_system.h"
 #include "device_sim/support/zeroed_array.h"
@@ -16,11 +16,11 @@ namespace mppasim::exec {
 template <model::PeCache Cache>
 class WaveCaches {
 public:
-  WaveCaches(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probe)
+  WaveCaches(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes)
       : holders_(makeZeroedArray<abi::PageHolders>(plan.pageCount)) {
     caches_.reserve(plan.pes);
     for (unsigned pe = 0; pe < plan.pes; ++pe)
-      caches_.emplace_back(plan.device, pe, clock, &probe);
+      caches_.emplace_back(plan.device, pe, clock, &probes);
   }
 
   [[nodiscard]] const abi::PageHolders* holders() const { return holders_.get(); }

@@ -1,6 +1,6 @@
 #include "device_sim/exec/wave_pages.h"
 
-#include "device_sim/exec/strand.h"
+#include "device_sim/exec/wave.h"
 
 #include <limits>
 #include <utility>
@@ -32,8 +32,8 @@ bool allAlike(const abi::Lanes<T>& values) {
 
 } // namespace
 
-WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probe)
-    : clock_(clock), probe_(probe), capacity_(plan.device.pagesPerPe), pageCount_(plan.pageCount),
+WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes)
+    : clock_(clock), probes_(probes), capacity_(plan.device.pagesPerPe), pageCount_(plan.pageCount),
       holders_(makeZeroedArray<abi::PageHolders>(plan.pageCount)), frames_(capacity_) {
   if (plan.kernel.hasPrefetches) {
     arriving_ = makeZeroedArray<std::uint16_t>(plan.pageCount);
@@ -42,7 +42,7 @@ WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const mode
 }
 
 void WavePages::moveToQueues() {
-  if (arriving_ || probe_ || !PageQueues::canHold(capacity_, pageCount_)) {
+  if (arriving_ || probes_ || !PageQueues::canHold(capacity_, pageCount_)) {
     patience_ = std::numeric_limits<std::uint64_t>::max();
     return;
   }
@@ -75,7 +75,7 @@ void WavePages::moveToTable() {
   queues_.reset();
   evictionStamp_ += evictionStampStep;
   faultsApart_ = 0;
-  // Moving takes as long as some dozens of accesses.
+  // Moving takes as long as dozens of accesses, so back off after a short stay in the queues.
   patience_ = accessesToQueues_ < 8 * mostCredit ? 2 * patience_ : leastPatience;
 }
 
@@ -133,7 +133,7 @@ void WavePages::chargeWriteBacks(PageHolders evicted) {
 
 void WavePages::tellFaults(LaneMask missing, Page page) const {
   const auto tell = [&](LaneMask lanes, Page evicted) {
-    probe_.tell(&UnitProbe::fault, PeSet{0, lanes}, page, evicted, clock_.faultStall());
+    probes_.tell(&UnitProbe::fault, PeSet{0, lanes}, page, evicted, clock_.faultStall());
   };
   if (const abi::Lanes<Page>& frame = frames_[oldest_.front()];
       missing == allLanes && allAlike(oldest_) && allAlike(frame))
@@ -145,7 +145,7 @@ void WavePages::tellFaults(LaneMask missing, Page page) const {
 void WavePages::tellTouch(LaneMask lanes, LaneMask missing, Page page, bool isWrite) const {
   tellFaults(missing, page);
   if (const LaneMask clean = lanes & ~(holders_[page] >> laneCount); isWrite && clean != 0)
-    probe_.tell(&UnitProbe::writeBack, PeSet{0, clean}, page, clock_.writeBackStall());
+    probes_.tell(&UnitProbe::writeBack, PeSet{0, clean}, page, clock_.writeBackStall());
 }
 
 void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
@@ -154,7 +154,7 @@ void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
   LaneMask missing = lanes & ~holders_[page];
   if (arriving_)
     missing = awaitPrefetches(missing, page);
-  if (probe_) [[unlikely]]
+  if (probes_) [[unlikely]]
     tellTouch(lanes, missing, page, isWrite);
   if (missing != 0) {
     if (missing != allLanes || !installTogether(page))
@@ -168,7 +168,7 @@ void WavePages::touchEach(LaneMask lanes, const abi::Lanes<Page>& pages, bool is
   if (arriving_)
     return forEachLane(lanes, [&](unsigned lane) { touch(1U << lane, pages[lane], isWrite); });
 
-  if (probe_) [[unlikely]]
+  if (probes_) [[unlikely]]
     forEachLane(lanes, [&](unsigned lane) {
       tellTouch(1U << lane, 1U << lane & ~holders_[pages[lane]], pages[lane], isWrite);
     });
@@ -193,8 +193,8 @@ void WavePages::prefetch(unsigned lane, Page page) {
   if ((holders_[page] | arriving_[page]) & bit)
     return;
   const unsigned frame = oldest_[lane];
-  probe_.tell(&UnitProbe::prefetch, PeSet{lane}, page, frames_[frame][lane],
-              clock_.prefetchStall());
+  probes_.tell(&UnitProbe::prefetch, PeSet{lane}, page, frames_[frame][lane],
+               clock_.prefetchStall());
   installApart(bit, page);
   arrivals_[frame][lane] = clock_.startPrefetch(lane);
   arriving_[page] |= bit;
@@ -207,7 +207,7 @@ LaneMask WavePages::awaitPrefetches(LaneMask lanes, Page page) {
     while (frames_[frame][lane] != page)
       ++frame;
     const Cycles wait = clock_.awaitPrefetch(lane, arrivals_[frame][lane]);
-    probe_.tell(&UnitProbe::awaitPrefetch, PeSet{lane}, page, wait);
+    probes_.tell(&UnitProbe::awaitPrefetch, PeSet{lane}, page, wait);
   });
   arriving_[page] &= ~onTheirWay;
   return lanes & ~onTheirWay;
@@ -225,9 +225,9 @@ void WavePages::flush() {
       break;
     const abi::Lanes<Page> pages = std::exchange(frame, {});
     for (const Page page : std::span(pages).first(isOnePage ? 1 : laneCount)) {
-      if (probe_) [[unlikely]]
+      if (probes_) [[unlikely]]
         if (const LaneMask lanes = (holders_[page] | (arriving_ ? arriving_[page] : 0)) & allLanes)
-          probe_.tell(&UnitProbe::flush, PeSet{0, lanes}, page);
+          probes_.tell(&UnitProbe::flush, PeSet{0, lanes}, page);
       chargeWriteBacks(std::exchange(holders_[page], 0));
       if (arriving_)
         arriving_[page] = 0;

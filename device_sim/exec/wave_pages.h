@@ -1,7 +1,7 @@
 // The page caches of a unit's PEs, kept so that a wave can test them all at once.
 #pragma once
 
-#include "device_sim/abi/strand_state.h"
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/exec/launch_plan.h"
 #include "device_sim/exec/page_queues.h"
 #include "device_sim/model/unit_clock.h"
@@ -16,25 +16,34 @@ constexpr abi::PageHolders asHolders(abi::LaneMask lanes, bool mayWrite) {
   return mayWrite ? lanes | lanes << abi::laneCount : lanes;
 }
 
-/// Above any region's index, which windows add to the stamp.
+/// An `abi::Window` is valid while its key equals the eviction stamp plus its region's index. The
+/// stamp moves in steps larger than any index, so that no two such pairs give the same key.
 constexpr std::uint64_t evictionStampStep = std::uint64_t{1} << 24;
 
 /// Behaves as a `model::PageCache` for each lane. A table says for each page which lanes hold it,
 /// and each lane has a ring of pages in the order of their arrival. Page 0 marks an empty frame.
 ///
-/// The table makes hits free, but each lane's fault is a change of its own. So while many accesses
-/// fault apart, the pages move to `PageQueues`, and the empty table sends every access here.
+/// Generated code tests the table inline, so hits cost nothing here. But lanes that fault on
+/// different pages each need an update of their own. While that is common (the wave *thrashes*),
+/// the pages move to `PageQueues`, which updates all lanes at once. The table is then empty, so
+/// that every access calls the engine.
 class WavePages {
 public:
-  WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probe);
+  WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes);
 
   [[nodiscard]] const abi::PageHolders* holders() const { return holders_.get(); }
   /// Changes whenever a page may have left.
   [[nodiscard]] const std::uint64_t& evictionStamp() const { return evictionStamp_; }
 
+  /// Records that all of `lanes` access `page`, and charges the faults and write-backs that follow.
   void touch(abi::LaneMask lanes, model::Page page, bool isWrite);
+  /// The same for a gather or scatter, in which each lane accesses its own entry of `pages`. It
+  /// requires the pages to be in the table, which holds when `touchIfThrashing` has just given
+  /// false.
   void touchEach(abi::LaneMask lanes, const abi::Lanes<model::Page>& pages, bool isWrite);
-  /// Must come before `touchEach`, which is for when this gives false. No window holds meanwhile.
+  /// Records a gather or scatter in the queues if the pages are there, and gives whether they are.
+  /// The queues evict pages without changing `evictionStamp`, so after true the caller must not
+  /// remember in an `abi::Window` that the pages are held.
   bool touchIfThrashing(abi::LaneMask lanes, const abi::ScratchRow& offsets,
                         const abi::Region& region, unsigned pageShift, Bytes size, bool isWrite) {
     if (!isThrashing())
@@ -51,7 +60,7 @@ private:
       moveToQueues();
     return queues_ != nullptr;
   }
-  /// After an access to the queues, goes back to the table if that would have been faster of late.
+  /// Scores an access to the queues, and goes back to the table once most accesses would hit there.
   void weigh(bool faultedApart) {
     ++accessesToQueues_;
     credit_ = std::min(credit_ + (faultedApart ? creditOfFault : -1), mostCredit);
@@ -68,14 +77,14 @@ private:
   bool installTogether(model::Page page);
   void chargeFaults(abi::LaneMask lanes);
   void chargeWriteBacks(abi::PageHolders evicted);
-  /// Gives the lanes for which the page wasn't on its way.
+  /// Makes the lanes that have prefetched `page` wait for it, and gives the others.
   abi::LaneMask awaitPrefetches(abi::LaneMask lanes, model::Page page);
-  /// Tells the probe what touching the page is about to do to the lanes that lack it.
+  /// Tells the probes of the faults that are about to happen, while the evicted pages are known.
   void tellFaults(abi::LaneMask missing, model::Page page) const;
   void tellTouch(abi::LaneMask lanes, abi::LaneMask missing, model::Page page, bool isWrite) const;
 
   model::UnitClock& clock_;
-  const model::Probes& probe_;
+  const model::Probes& probes_;
   unsigned capacity_;
   model::Page pageCount_;
   ZeroedArray<abi::PageHolders> holders_;
@@ -84,13 +93,14 @@ private:
   std::uint64_t evictionStamp_ = evictionStampStep;
   std::uint64_t stampAtFlush_ = evictionStampStep;
 
-  /// With the table, a fault also makes every site's window stale.
+  /// `credit_` is a saturating counter of how well the queues pay. It rises by this much when only
+  /// some lanes fault, which is the table's slow case, and falls by 1 for any other access.
   static constexpr int creditOfFault = 6;
   static constexpr int mostCredit = 128;
   static constexpr std::uint64_t leastPatience = 32;
   std::unique_ptr<PageQueues> queues_;
-  std::uint64_t faultsApart_ = 0; ///< Accesses, since the table took over.
-  std::uint64_t patience_ = leastPatience;
+  std::uint64_t faultsApart_ = 0;          ///< Accesses in which lanes faulted on different pages.
+  std::uint64_t patience_ = leastPatience; ///< How many of those make the pages move.
   std::uint64_t accessesToQueues_ = 0;
   int credit_ = 0;
 

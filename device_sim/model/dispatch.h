@@ -18,7 +18,7 @@ struct Chunk {
 
 struct Dispatch {
   std::vector<Chunk> chunks;   ///< None is empty.
-  bool takesFreeUnits = false; ///< One group a share, on whichever units are free.
+  bool takesFreeUnits = false; ///< Each chunk is one group, on whichever units are free.
 };
 
 Dispatch dispatch(const Extent& groups, unsigned computeUnits);

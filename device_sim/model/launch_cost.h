@@ -3,32 +3,50 @@
 
 #include "device_sim/config/device.h"
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace mppasim::model {
 
+/// `counterFields` says what each means.
 struct Counters {
   std::uint64_t pageFaults = 0;
   std::uint64_t writeBacks = 0;
   std::uint64_t prefetches = 0;
   std::uint64_t globalAtomics = 0;
-  Bytes bytesIn = 0;  ///< From DDR to the units: pages, async copies and atomics.
-  Bytes bytesOut = 0; ///< From the units to DDR.
+  Bytes bytesIn = 0;
+  Bytes bytesOut = 0;
 
-  Counters& operator+=(const Counters& other) {
-    pageFaults += other.pageFaults;
-    writeBacks += other.writeBacks;
-    prefetches += other.prefetches;
-    globalAtomics += other.globalAtomics;
-    bytesIn += other.bytesIn;
-    bytesOut += other.bytesOut;
-    return *this;
-  }
   bool operator==(const Counters&) const = default;
 };
 
-/// One compute unit's share of a launch.
+struct CounterField {
+  std::uint64_t Counters::* member;
+  std::string_view name; ///< Its key in JSON and its column in a trace.
+  std::string_view meaning;
+};
+
+/// Whatever adds, stores or prints counters walks this table.
+inline constexpr auto counterFields = std::to_array<CounterField>({
+    {&Counters::pageFaults, "page_faults", "Pages or lines that a PE missed and fetched"},
+    {&Counters::writeBacks, "write_backs", "Dirty pages that a PE wrote back"},
+    {&Counters::prefetches, "prefetches", "Pages or lines that a PE fetched ahead of their use"},
+    {&Counters::globalAtomics, "global_atomics", "Atomics on global memory"},
+    {&Counters::bytesIn, "bytes_in", "From the DDR to the units: pages, async copies and atomics"},
+    {&Counters::bytesOut, "bytes_out", "From the units to the DDR"},
+});
+static_assert(sizeof(Counters) == counterFields.size() * sizeof(std::uint64_t));
+
+inline Counters& operator+=(Counters& sum, const Counters& more) {
+#pragma GCC unroll 16
+  for (const CounterField& field : counterFields)
+    sum.*field.member += more.*field.member;
+  return sum;
+}
+
+/// What one compute unit's chunk of a launch costs.
 struct UnitCost {
   /// The unit that the dispatch rule names, unless the launch is small enough for any free unit.
   unsigned unit = 0;

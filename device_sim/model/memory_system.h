@@ -29,9 +29,9 @@ concept PeCache =
     };
 
 /// A store of `size` bytes by each of `pes`, where caches write through.
-inline void writeThrough(UnitClock& clock, const Probes& probe, PeSet pes, Bytes size) {
+inline void writeThrough(UnitClock& clock, const Probes& probes, PeSet pes, Bytes size) {
   clock.writeThrough(size * pes.size());
-  probe.tell(&UnitProbe::bypass, pes, Bypass::Store, size, Cycles{0});
+  probes.tell(&UnitProbe::bypass, pes, Bypass::Store, size, Cycles{0});
 }
 
 /// Calls `use` with the `std::type_identity` of the device's PeCache.

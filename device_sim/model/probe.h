@@ -28,13 +28,13 @@ struct PeSet {
 };
 
 /// A place in a kernel that may use memory.
-struct ObservedSite {
+struct ProbedSite {
   std::string_view file;
   unsigned line = 0;
 };
 
 /// A buffer or variable.
-struct ObservedRegion {
+struct ProbedRegion {
   std::string_view name;
   std::optional<unsigned> parameter;
   std::uint64_t allocation = 0; ///< Of a region in global memory; else 0.
@@ -45,15 +45,15 @@ struct ObservedRegion {
 };
 
 /// Its texts last as long as the kernel's program.
-struct ObservedLaunch {
-  ObservedSite kernel;
-  std::vector<ObservedSite> sites;
-  std::vector<ObservedRegion> regions;
+struct ProbedLaunch {
+  ProbedSite kernel;
+  std::vector<ProbedSite> sites;
+  std::vector<ProbedRegion> regions;
   Page pageCount = 0;
   unsigned pes = 0; ///< How many of a unit's PEs have work.
 };
 
-/// What a unit is doing.
+/// The access that a unit's events are attributed to.
 struct Cause {
   std::uint32_t site = 0;
   std::uint32_t region = 0;
@@ -61,10 +61,10 @@ struct Cause {
   unsigned itemOnPe0 = 0; ///< PE `p` runs the work-item with the linear local id `itemOnPe0 + p`.
 };
 
-/// What PEs do without their page caches. Stores are among it where caches write through.
+/// Traffic that doesn't go through a PE's cache. That includes stores, if caches write through.
 enum class Bypass : std::uint8_t { Atomic, CopyIn, CopyOut, CopyWait, Store };
 
-/// Watches one unit's share of a launch, on the thread that runs it. A PE's events come in its own
+/// Watches one unit's chunk of a launch, on the thread that runs it. A PE's events come in its own
 /// order, but how those of different PEs interleave or are batched is up to the engine. A `stall`
 /// is what each of the PEs waits, leaving aside the queue for the link.
 class UnitProbe {
@@ -93,40 +93,40 @@ public:
 
   /// Asks for slower code, which counts its accesses and keeps the clock exact at each fault.
   [[nodiscard]] virtual bool wantsDetail() const { return false; }
-  /// `shares` units will take part.
-  virtual void begin(const ObservedLaunch& launch, std::size_t chunks) = 0;
-  /// Called once for each share, from any thread. `share` indexes `LaunchCost::units`. The result
+  /// `chunks` units will take part.
+  virtual void begin(const ProbedLaunch& launch, std::size_t chunks) = 0;
+  /// Called once for each chunk, from any thread. `chunk` indexes `LaunchCost::units`. The result
   /// and `clock` must last until `UnitProbe::finish`.
-  virtual UnitProbe& observe(std::size_t chunk, const UnitClock& clock) = 0;
+  virtual UnitProbe& probeFor(std::size_t chunk, const UnitClock& clock) = 0;
 };
 
-/// A unit's end of its observers: it passes events on to each, with their cause.
+/// The probes that watch one unit. It passes each event on to all of them, with its cause.
 class Probes {
 public:
   void attach(std::span<LaunchProbe* const> launch, std::size_t chunk, const UnitClock& clock) {
-    observers_.clear();
-    for (LaunchProbe* observer : launch)
-      observers_.push_back(&observer->observe(chunk, clock));
+    probes_.clear();
+    for (LaunchProbe* probe : launch)
+      probes_.push_back(&probe->probeFor(chunk, clock));
   }
 
   /// Whether anyone is watching.
-  explicit operator bool() const { return !observers_.empty(); }
+  explicit operator bool() const { return !probes_.empty(); }
 
   /// As in `tell(&UnitProbe::flush, pes, page)`. An event that takes a cause is given `cause`.
   template <typename... Parameters>
   void tell(void (UnitProbe::*event)(Parameters...), auto... arguments) const {
-    for (UnitProbe* observer : observers_) {
+    for (UnitProbe* probe : probes_) {
       if constexpr (sizeof...(arguments) == sizeof...(Parameters))
-        (observer->*event)(arguments...);
+        (probe->*event)(arguments...);
       else
-        (observer->*event)(cause, arguments...);
+        (probe->*event)(cause, arguments...);
     }
   }
 
   Cause cause;
 
 private:
-  std::vector<UnitProbe*> observers_;
+  std::vector<UnitProbe*> probes_;
 };
 
 /// Tells an event of one PE, if there is a probe.

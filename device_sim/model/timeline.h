@@ -36,7 +36,7 @@ struct LaunchTiming {
   Nanoseconds stalled = 0; ///< The part of the interval that memory added.
 };
 
-/// When and where a unit's share of a launch runs.
+/// When and where a unit's chunk of a launch runs.
 struct UnitBooking {
   unsigned unit = 0; ///< On the board.
   Interval interval;
@@ -51,7 +51,7 @@ public:
   explicit Timeline(config::Device device);
 
   /// `units` are the board's units that the command may use: all, or those of a sub-device.
-  /// `UnitCost::unit` indexes them. `bookings` gets one for each share.
+  /// `UnitCost::unit` indexes them. `bookings` gets one for each chunk.
   LaunchTiming launch(Nanoseconds ready, const LaunchCost& cost, std::span<const unsigned> units,
                       std::vector<UnitBooking>* bookings = nullptr);
   /// A transfer over the host link.

@@ -85,9 +85,9 @@ Cycles UnitClock::startCopy(unsigned pe, Bytes size, Link& link) {
   return doneAt;
 }
 
-void UnitClock::waitForCopies(unsigned pe, Cycles doneAt) {
+Cycles UnitClock::waitForCopies(unsigned pe, Cycles doneAt) {
   // An uninitialised event must not hold the PE beyond the last real copy.
-  waitUntil(pe, std::min(doneAt, copiesDoneAt_));
+  return waitUntil(pe, std::min(doneAt, copiesDoneAt_));
 }
 
 Cycles UnitClock::waitUntil(unsigned pe, Cycles time) {

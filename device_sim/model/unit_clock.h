@@ -86,7 +86,8 @@ public:
   /// Async copies. They give the time at which the copy is done.
   Cycles startCopyIn(unsigned pe, Bytes size) { return startCopy(pe, size, in_); }
   Cycles startCopyOut(unsigned pe, Bytes size) { return startCopy(pe, size, out_); }
-  void waitForCopies(unsigned pe, Cycles doneAt);
+  /// Gives how long the PE waits.
+  Cycles waitForCopies(unsigned pe, Cycles doneAt);
   /// Later copies start only when the earlier ones are done.
   void fenceCopies() { copiesHeldUntil_ = copiesDoneAt_; }
 

@@ -24,7 +24,7 @@ class Replay {
 public:
   Replay(const config::Settings& settings, const Original& original);
 
-  /// Like the original, but without observers. It may be changed between runs.
+  /// Like the original, but without probes. It may be changed between runs.
   [[nodiscard]] abi::Launch& launch() { return launch_; }
   /// The size of the copies, which the first run makes.
   [[nodiscard]] Bytes footprint() const;

@@ -38,19 +38,19 @@ class ReferenceLog final : public model::LaunchProbe {
 public:
   ReferenceLog(Replay& replay, Bytes pageSize) : replay_(replay), pageSize_(pageSize) {}
 
-  void begin(const model::ObservedLaunch& launch, std::size_t) override {
-    for (const model::ObservedRegion& region : launch.regions)
+  void begin(const model::ProbedLaunch& launch, std::size_t) override {
+    for (const model::ProbedRegion& region : launch.regions)
       if (region.allocation != 0)
         allocations_.insert(static_cast<Page>((region.pagedAt - region.origin) / pageSize_));
   }
-  model::UnitProbe& observe(std::size_t chunk, const model::UnitClock&) override {
+  model::UnitProbe& probeFor(std::size_t chunk, const model::UnitClock&) override {
     if (chunk != 0 && model::volume(replay_.launch().range.global) > mostItems)
       stop();
     return units_.emplace_back(*this, chunk);
   }
 
   [[nodiscard]] bool isWhole() const { return isWhole_; }
-  /// By share and PE.
+  /// By chunk and PE.
   [[nodiscard]] const auto& references() const { return references_; }
 
 private:
@@ -136,7 +136,7 @@ results::WhatIf runWhatIf(config::Settings settings, const Original& original) t
   if (replay.footprint() > mostCopied)
     return {};
   ReferenceLog log(replay, smallest);
-  replay.launch().observers = {&log};
+  replay.launch().probes = {&log};
   // It compiles faster, and tells of one PE at a time.
   replay.launch().engine = config::Engine::Fibers;
   if (!replay.run().completed && log.isWhole())

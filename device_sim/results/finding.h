@@ -1,4 +1,4 @@
-// A defect seen while a program ran.
+// A finding is something wrong, or worth a note, that was seen while a program ran.
 #pragma once
 
 #include "device_sim/support/source_line.h"

@@ -112,7 +112,7 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
   if (simulator.tracer)
     profiler = simulator.tracer->watch(build_->module, info_->name);
   if (profiler)
-    launch_.observers.push_back(profiler.get());
+    launch_.probes.push_back(profiler.get());
   results::LaunchResult result = simulator.executor.run(*build_->code, info_->name, launch_);
 
   std::vector<model::UnitBooking> bookings;

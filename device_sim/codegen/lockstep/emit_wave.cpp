@@ -55,7 +55,7 @@ public:
               const host::Features& host)
       : b_(builder), analysis_(wave, builder.layout()), order_(kernel, analysis_),
         values_(builder, analysis_),
-        live_(wave.lastWaveIsShort ? b_.fixedField(b_.getInt32Ty(), offsetof(StrandState, live))
+        live_(wave.lastWaveIsShort ? b_.fixedField(b_.getInt32Ty(), offsetof(WaveState, live))
                                    : b_.getInt32(wave.lanes)),
         clock_(builder, values_, live_), context_{builder, values_, clock_, wave, host} {}
 
@@ -71,7 +71,7 @@ public:
       turns_.emplace(b_, clock_);
     if (context_.wave.runsGroups) {
       group_ = b_.newVariable(b_.getInt64Ty());
-      b_.CreateStore(b_.CreateLoad(b_.getInt64Ty(), b_.field(offsetof(StrandState, groupId))),
+      b_.CreateStore(b_.CreateLoad(b_.getInt64Ty(), b_.field(offsetof(WaveState, groupId))),
                      group_);
     }
     b_.CreateBr(blocks_.front().body);
@@ -260,10 +260,10 @@ private:
   void emitNextGroup(BasicBlock* start) {
     Value* next = b_.CreateAdd(b_.read(group_), b_.getInt64(1));
     b_.CreateStore(next, group_);
-    b_.CreateStore(next, b_.field(offsetof(StrandState, groupId)));
+    b_.CreateStore(next, b_.field(offsetof(WaveState, groupId)));
     BasicBlock* done = b_.newBlock("done");
     b_.branchLikely(
-        b_.CreateICmpULT(next, b_.fixedField(b_.getInt64Ty(), offsetof(StrandState, groupEnd))),
+        b_.CreateICmpULT(next, b_.fixedField(b_.getInt64Ty(), offsetof(WaveState, groupEnd))),
         start, done);
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();

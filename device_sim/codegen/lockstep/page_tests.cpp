@@ -23,7 +23,7 @@ Value* PageTests::pagedAt(Value* offset) {
 /// Whether every active lane holds both pages that a range may cover.
 Value* PageTests::holdPages(Value* first, Bytes length) {
   assert(length <= b_.pageSize() && "a longer range may cover a third page");
-  Value* table = b_.fixedField(b_.getPtrTy(), offsetof(StrandState, holders));
+  Value* table = b_.fixedField(b_.getPtrTy(), offsetof(WaveState, holders));
   const auto holdersOf = [&](Value* byte) {
     return b_.CreateLoad(b_.getInt32Ty(), b_.CreateGEP(b_.getInt32Ty(), table, b_.pageOf(byte)));
   };
@@ -51,14 +51,14 @@ void PageTests::touchSpan(Value* start, const Span& span) {
 
 void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
   Type* type = laneVectorOf(b_.getInt32Ty());
-  Value* window = b_.CreateConstGEP1_64(
-      ArrayType::get(b_.getInt8Ty(), sizeof(Window)),
-      b_.fixedField(b_.getPtrTy(), offsetof(StrandState, windows)), constantOperand(op_, 0));
+  Value* window = b_.CreateConstGEP1_64(ArrayType::get(b_.getInt8Ty(), sizeof(Window)),
+                                        b_.fixedField(b_.getPtrTy(), offsetof(WaveState, windows)),
+                                        constantOperand(op_, 0));
   const auto read = [&](Type* what, std::size_t field) {
     return b_.CreateLoad(what, b_.CreatePtrAdd(window, b_.getInt64(field)));
   };
   Value* stamp = b_.CreateLoad(b_.getInt64Ty(),
-                               b_.fixedField(b_.getPtrTy(), offsetof(StrandState, evictionStamp)));
+                               b_.fixedField(b_.getPtrTy(), offsetof(WaveState, evictionStamp)));
   Value* isCurrent = b_.CreateICmpEQ(read(b_.getInt64Ty(), offsetof(Window, key)),
                                      b_.CreateAdd(stamp, b_.CreateZExt(region_, b_.getInt64Ty())));
 

@@ -274,7 +274,7 @@ private:
     if (!index)
       return std::nullopt;
     const RegionInfo& variable = b_.layout().regions[index->getZExtValue()];
-    Value* base = b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(StrandState, privateMemory)),
+    Value* base = b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(WaveState, privateMemory)),
                                   b_.getInt64(variable.offset * laneCount));
 
     if (variable.slice != site_.value.elementSize) {

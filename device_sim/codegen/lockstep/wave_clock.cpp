@@ -23,7 +23,7 @@ Value* WaveClock::takeLaneCycles() {
 
 void WaveClock::publish() {
   b_.publishCycles();
-  b_.CreateAlignedStore(takeLaneCycles(), b_.field(offsetof(StrandState, pendingLaneCycles)),
+  b_.CreateAlignedStore(takeLaneCycles(), b_.field(offsetof(WaveState, pendingLaneCycles)),
                         Align(4));
 }
 
@@ -31,12 +31,12 @@ void WaveClock::endPhase(Value* mayBeQuiet, function_ref<void()> callEngine) {
   BasicBlock* quiet = b_.newBlock("quiet");
   BasicBlock* disturbed = b_.newBlock("disturbed");
   BasicBlock* after = b_.newBlock();
-  Value* flag = b_.CreateLoad(b_.getInt32Ty(), b_.field(offsetof(StrandState, disturbed)));
+  Value* flag = b_.CreateLoad(b_.getInt32Ty(), b_.field(offsetof(WaveState, disturbed)));
   b_.branchLikely(b_.CreateAnd(b_.CreateIsNull(flag), mayBeQuiet), quiet, disturbed);
 
   b_.SetInsertPoint(quiet);
   Value* slowest = b_.CreateZExt(b_.CreateIntMaxReduce(takeLaneCycles()), b_.getInt64Ty());
-  Value* total = b_.field(offsetof(StrandState, quietCycles));
+  Value* total = b_.field(offsetof(WaveState, quietCycles));
   b_.CreateStore(
       b_.CreateAdd(b_.CreateLoad(b_.getInt64Ty(), total), b_.CreateAdd(b_.takeCycles(), slowest)),
       total);

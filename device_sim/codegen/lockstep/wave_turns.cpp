@@ -69,7 +69,7 @@ void WaveTurns::spill(Instruction& value, ArrayRef<const SuspendPoint*> points, 
   const Bytes offset = b_.reserveSpill(value.getType());
   const auto slotBefore = [&](Instruction* next) {
     b_.SetInsertPoint(next);
-    return b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(StrandState, spills)),
+    return b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(WaveState, spills)),
                            b_.getInt64(offset));
   };
   const SmallVector<Use*> uses(make_pointer_range(value.uses()));
@@ -104,7 +104,7 @@ Value* WaveTurns::waveField(std::size_t offset) {
 
 void WaveTurns::turnTo(Value* wave) {
   b_.CreateStore(wave, wave_);
-  b_.CreateStore(wave, b_.field(offsetof(StrandState, current)));
+  b_.CreateStore(wave, b_.field(offsetof(WaveState, current)));
 }
 
 void WaveTurns::connect(BasicBlock* start, ArrayRef<AllocaInst*> variables) {
@@ -154,7 +154,7 @@ void WaveTurns::connect(BasicBlock* start, ArrayRef<AllocaInst*> variables) {
   b_.CreateCondBr(points_.empty() ? b_.getTrue() : b_.read(isFirstRound), start, laterTurn);
   b_.SetInsertPoint(laterTurn);
   SwitchInst* resume =
-      b_.CreateSwitch(b_.CreateLoad(word, waveField(offsetof(StrandState, stop))), end_);
+      b_.CreateSwitch(b_.CreateLoad(word, waveField(offsetof(WaveState, stop))), end_);
 
   b_.SetInsertPoint(turnOver);
   PHINode* stop = b_.CreatePHI(word, points_.size() + 1);
@@ -169,10 +169,10 @@ void WaveTurns::connect(BasicBlock* start, ArrayRef<AllocaInst*> variables) {
     resume->addCase(b_.getInt32(point.stop), point.resume);
   }
   if (!points_.empty())
-    b_.CreateStore(stop, waveField(offsetof(StrandState, stop)));
+    b_.CreateStore(stop, waveField(offsetof(WaveState, stop)));
   b_.CreateStore(b_.CreateOr(b_.read(someStops), stop), someStops);
   b_.CreateStore(b_.CreateAnd(b_.read(allStops), stop), allStops);
-  Value* next = b_.ownField(b_.getPtrTy(), offsetof(StrandState, next));
+  Value* next = b_.ownField(b_.getPtrTy(), offsetof(WaveState, next));
   b_.CreateCondBr(b_.CreateIsNull(next), roundOver, nextWave);
 
   b_.SetInsertPoint(nextWave);

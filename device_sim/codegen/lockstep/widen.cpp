@@ -201,7 +201,7 @@ public:
   Parts visitCallInst(CallInst& call) {
     if (opOf(call) == Op::Query) {
       Type* ids = laneVectorOf(b_.getInt32Ty());
-      Value* table = b_.ownField(b_.getPtrTy(), offsetof(StrandState, laneLocalIds));
+      Value* table = b_.ownField(b_.getPtrTy(), offsetof(WaveState, laneLocalIds));
       Value* row = b_.CreateConstGEP1_64(ids, table, constantOperand(call, 1));
       return {
           b_.CreateZExt(b_.CreateAlignedLoad(ids, row, Align(4)), laneVectorOf(call.getType()))};

@@ -2,13 +2,13 @@
 
 namespace mppasim::trace {
 
-void LaunchProfiler::begin(const model::ObservedLaunch& launch, std::size_t chunks) {
+void LaunchProfiler::begin(const model::ProbedLaunch& launch, std::size_t chunks) {
   launch_ = launch;
   accesses_.clear();
   pes_.assign(chunks * launch.pes, {});
 }
 
-model::UnitProbe& LaunchProfiler::observe(std::size_t chunk, const model::UnitClock& clock) {
+model::UnitProbe& LaunchProfiler::probeFor(std::size_t chunk, const model::UnitClock& clock) {
   const std::scoped_lock lock(mutex_);
   if (idle_.empty())
     idle_.push_back(units_.emplace_back(std::make_unique<UnitProfiler>(*this)).get());

@@ -14,13 +14,13 @@ public:
   explicit LaunchProfiler(config::Device device) : device_(std::move(device)) {}
 
   [[nodiscard]] bool wantsDetail() const override { return true; }
-  void begin(const model::ObservedLaunch& launch, std::size_t chunks) override;
-  model::UnitProbe& observe(std::size_t chunk, const model::UnitClock& clock) override;
-  /// Takes a unit's results, and frees it for another share.
+  void begin(const model::ProbedLaunch& launch, std::size_t chunks) override;
+  model::UnitProbe& probeFor(std::size_t chunk, const model::UnitClock& clock) override;
+  /// Takes a unit's results, and frees it for another chunk.
   void collect(UnitProfiler& unit);
 
   [[nodiscard]] const config::Device& device() const { return device_; }
-  [[nodiscard]] const model::ObservedLaunch& launch() const { return launch_; }
+  [[nodiscard]] const model::ProbedLaunch& launch() const { return launch_; }
   [[nodiscard]] FaultSample& sample() { return sample_; }
   [[nodiscard]] const std::map<Access, AccessCost>& accesses() const { return accesses_; }
   [[nodiscard]] std::span<const PeCost> pesOf(std::size_t chunk) const {
@@ -29,7 +29,7 @@ public:
 
 private:
   config::Device device_;
-  model::ObservedLaunch launch_;
+  model::ProbedLaunch launch_;
   FaultSample sample_;
 
   std::mutex mutex_;

@@ -74,7 +74,7 @@ public:
   void write() {
     findKernel();
     for (const auto& [access, own] : profiler_.accesses()) {
-      const model::ObservedSite& site = observed_.sites[access.site];
+      const model::ProbedSite& site = observed_.sites[access.site];
       lines_[{idOfSource(site.file), site.line, idOfBuffer(access.region)}] += own.cost;
     }
     const Id profile = findProfile();
@@ -127,7 +127,7 @@ private:
   }
 
   Id idOfBuffer(std::uint32_t index) {
-    const model::ObservedRegion& region = observed_.regions[index];
+    const model::ProbedRegion& region = observed_.regions[index];
     if (region.allocation == 0)
       return 0;
     TracedProgram::Buffer& buffer = kernel_.buffers[std::string(region.name)];
@@ -225,13 +225,13 @@ private:
       if (own.writes)
         written.insert(access.region);
     // A page is dirtied only once, so writing to one region can hide writes to another beside it.
-    const auto mayBeWritten = [&](const model::ObservedRegion& region) {
+    const auto mayBeWritten = [&](const model::ProbedRegion& region) {
       return std::ranges::any_of(written, [&](std::uint32_t other) {
         return observed_.regions[other].allocation == region.allocation;
       });
     };
     for (const auto& [index, buffer] : usedRegions_) {
-      const model::ObservedRegion& region = observed_.regions[index];
+      const model::ProbedRegion& region = observed_.regions[index];
       addMemoryUse(database_, idOf(record_.sequence),
                    {region.allocation, region.origin, region.size, mayBeWritten(region)});
     }
@@ -242,7 +242,7 @@ private:
   locate(model::Page page, std::uint32_t preferred) const {
     const Bytes pageSize = profiler_.device().pageSize;
     const auto holds = [&](std::uint32_t index) {
-      const model::ObservedRegion& region = observed_.regions[index];
+      const model::ProbedRegion& region = observed_.regions[index];
       return page >= region.pagedAt / pageSize && page * pageSize < region.pagedAt + region.size;
     };
     auto found = usedRegions_.find(preferred);
@@ -263,7 +263,7 @@ private:
     const Id first = database_.number("SELECT ifnull(max(id), 0) + 1 FROM kept_fault");
     for (const SampledFault& fault : faults) {
       const model::UnitBooking& booking = launch_.bookings[fault.chunk];
-      const model::ObservedSite& site = observed_.sites[fault.site];
+      const model::ProbedSite& site = observed_.sites[fault.site];
       const auto [buffer, page] = locate(fault.page, fault.region);
       const auto [evictedBuffer, evictedPage] = locate(fault.evicted, fault.region);
       database_.run("INSERT INTO kept_fault VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -280,7 +280,7 @@ private:
                                              Id profile) const {
     Digest digest;
     digest.addEach(profile, record_.range.offset, record_.range.global, record_.range.local);
-    for (const model::ObservedRegion& region : observed_.regions)
+    for (const model::ProbedRegion& region : observed_.regions)
       digest.addEach(region.pagedAt, region.size);
     for (const model::UnitBooking& booking : launch_.bookings)
       digest.addEach(booking.unit, startOf(booking));
@@ -324,7 +324,7 @@ private:
   const FinishedLaunch& launch_;
   const results::LaunchRecord& record_;
   LaunchProfiler& profiler_;
-  const model::ObservedLaunch& observed_;
+  const model::ProbedLaunch& observed_;
   TracedProgram::Kernel& kernel_;
   std::map<LineKey, LineCost> lines_;
   std::map<std::uint32_t, Id> usedRegions_; ///< With their buffers.

@@ -33,7 +33,7 @@ unsigned UnitProfiler::countOf(Mask mask) {
 }
 
 void UnitProfiler::start(std::size_t chunk, const model::UnitClock& clock) {
-  const model::ObservedLaunch& launch = launch_.launch();
+  const model::ProbedLaunch& launch = launch_.launch();
   chunk_ = chunk;
   clock_ = &clock;
   pageSize_ = launch_.device().pageSize;

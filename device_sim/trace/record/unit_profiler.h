@@ -26,7 +26,7 @@ struct AccessCost {
 };
 
 /// Every count depends only on each PE's own events, or on the set of a work-group's, and so is the
-/// same on both engines. An object serves one share after the other.
+/// same on both engines. An object serves one chunk after the other.
 class UnitProfiler final : public model::UnitProbe {
 public:
   explicit UnitProfiler(LaunchProfiler& launch) : launch_(launch) {}
@@ -54,7 +54,7 @@ private:
   /// Faults or write-backs of one page by the current work-group.
   struct Sharing {
     std::uint32_t events = 0;
-    Index access = 0; ///< The first in the kernel's code, which takes the blame.
+    Index access = 0; ///< The first in the kernel's code, to which the cost is attributed.
     Mask pes = 0;
   };
 

@@ -128,9 +128,9 @@ inline Figures expectedFigures(const OracleDevice& device, Range range,
 
   Figures figures{{"page_faults", 0}, {"write_backs", 0}, {"prefetches", 0},
                   {"bytes_in", 0},    {"bytes_out", 0},   {"units_used", groupsOfUnit.size()}};
-  for (const auto& [unit, share] : groupsOfUnit) {
+  for (const auto& [unit, chunk] : groupsOfUnit) {
     std::vector<OraclePe> pes(device.pesPerUnit, OraclePe(device, figures));
-    for (const auto& group : share)
+    for (const auto& group : chunk)
       for (const Phase& phase : phases)
         for (std::size_t i = 0; i < local[0] * local[1] * local[2]; ++i) {
           const std::size_t x = group[0] * local[0] + i % local[0];

@@ -1,4 +1,4 @@
-#include "device_sim/exec/unit.h"
+#include "device_sim/exec/atomics.h"
 
 #include <algorithm>
 #include <atomic>
@@ -93,20 +93,54 @@ private:
   std::byte* data_;
 };
 
-void applyAtomics(const abi::Site& site, const Strand& strand, LaneMask mask, std::byte* data,
+void applyAtomics(const abi::Site& site, const Wave& wave, LaneMask mask, std::byte* data,
                   bool isShared) {
   const auto apply = [&](const auto& atomics) {
     isShared ? atomics.applyShared(mask) : atomics.applyAlone(mask);
   };
   if (site.value.size() == sizeof(std::uint32_t))
-    apply(LaneAtomics<std::uint32_t>(site.atomicOp, strand.scratch, data));
+    apply(LaneAtomics<std::uint32_t>(site.atomicOp, wave.scratch, data));
   else
-    apply(LaneAtomics<std::uint64_t>(site.atomicOp, strand.scratch, data));
+    apply(LaneAtomics<std::uint64_t>(site.atomicOp, wave.scratch, data));
+}
+
+bool isWorthSumming(const LaunchPlan& plan, std::uint32_t index) {
+  constexpr Bytes largestSummed = 1 << 20;
+  const abi::Region& region = plan.regions[index];
+  const abi::BufferArgument& buffer = plan.buffers[index];
+  if (!plan.infoOf(index).isOnlyAddedTo || buffer.allocation == 0 || buffer.isInHostMemory ||
+      reinterpret_cast<std::uintptr_t>(region.data) % sizeof(std::uint32_t) != 0)
+    return false;
+  // Every unit goes through all of its sums, which must be little beside the launch's own work.
+  return region.size <= std::min(largestSummed, model::volume(plan.range.global)) &&
+         std::ranges::count(plan.buffers, buffer.allocation, &abi::BufferArgument::allocation) == 1;
 }
 
 } // namespace
 
-void Unit::serveAtomic(Strand& strand, std::uint32_t site, LaneMask mask) {
+Atomics::Atomics(const LaunchPlan& plan, const UnitMemory& memory, model::UnitClock& clock,
+                 model::Probes& probes)
+    : plan_(plan), memory_(memory), clock_(clock), probes_(probes) {
+  for (std::uint32_t index = 0; index < plan.kernel.regions.size(); ++index) {
+    if (isWorthSumming(plan, index)) {
+      sums_.resize(index + 1);
+      sums_.back().resize(plan.regions[index].size / sizeof(std::uint32_t));
+    }
+  }
+}
+
+void Atomics::finish() {
+  for (std::size_t region = 0; region < sums_.size(); ++region) {
+    auto* word = reinterpret_cast<std::uint32_t*>(plan_.regions[region].data);
+    for (std::uint32_t& sum : sums_[region]) {
+      if (sum != 0)
+        std::atomic_ref(*word).fetch_add(std::exchange(sum, 0));
+      ++word;
+    }
+  }
+}
+
+void Atomics::serve(Wave& wave, std::uint32_t site, LaneMask mask) {
   const abi::Site& atomic = plan_.kernel.sites[site];
   const Bytes size = atomic.value.size();
   const auto isAligned = [&](const abi::Region& region, std::uint64_t offset) {
@@ -114,58 +148,58 @@ void Unit::serveAtomic(Strand& strand, std::uint32_t site, LaneMask mask) {
   };
 
   // Usually all lanes are in bounds in one region.
-  const std::uint32_t region = strand.placeInRows(0, std::countr_zero(mask)).region;
+  const std::uint32_t region = wave.pointerInRows(0, std::countr_zero(mask)).region;
   std::uint64_t otherRegions = 0;
   std::uint64_t offsetBits = 0;
   std::uint64_t furthest = 0;
   forEachLane(mask, [&](unsigned lane) {
-    otherRegions |= strand.cell(abi::RegionRow, lane) ^ region;
-    offsetBits |= strand.cell(abi::OffsetRow, lane);
-    furthest = std::max(furthest, strand.cell(abi::OffsetRow, lane));
+    otherRegions |= wave.cell(abi::RegionRow, lane) ^ region;
+    offsetBits |= wave.cell(abi::OffsetRow, lane);
+    furthest = std::max(furthest, wave.cell(abi::OffsetRow, lane));
   });
   if (otherRegions == 0 && size <= memory_.room({region, furthest}) &&
       isAligned(memory_.regions()[region], offsetBits)) {
-    serveAtomicIn(region, strand, atomic, mask);
+    serveIn(region, wave, site, mask);
     return;
   }
 
   forEachLane(mask, [&](unsigned lane) {
-    const FatPointer place = memory_.identify(strand.placeInRows(0, lane));
-    if (size <= memory_.room(place) && isAligned(memory_.regionOf(place), place.offset)) {
-      strand.cell(abi::OffsetRow, lane) = place.offset;
-      serveAtomicIn(place.region, strand, atomic, 1U << lane);
+    const FatPointer pointer = memory_.identify(wave.pointerInRows(0, lane));
+    if (size <= memory_.room(pointer) && isAligned(memory_.regionOf(pointer), pointer.offset)) {
+      wave.cell(abi::OffsetRow, lane) = pointer.offset;
+      serveIn(pointer.region, wave, site, 1U << lane);
     } else {
-      refuse(strand, lane, site, place, size, atomic.atomicOp != AtomicOp::Load);
-      strand.cell(0, lane) = 0;
+      memory_.refuse(wave, lane, site, pointer, size, atomic.atomicOp != AtomicOp::Load);
+      wave.cell(0, lane) = 0;
     }
   });
 }
 
-void Unit::serveAtomicIn(std::uint32_t region, Strand& strand, const abi::Site& site,
-                         LaneMask mask) {
+void Atomics::serveIn(std::uint32_t region, Wave& wave, std::uint32_t site, LaneMask mask) {
+  const abi::Site& atomic = plan_.kernel.sites[site];
   const abi::Space space = plan_.infoOf(region).space;
-  const Bytes size = site.value.size();
-  if (std::byte* sums = sums_.standInFor(region))
-    applyAtomics(site, strand, mask, sums, false);
+  const Bytes size = atomic.value.size();
+  if (region < sums_.size() && !sums_[region].empty())
+    applyAtomics(atomic, wave, mask, reinterpret_cast<std::byte*>(sums_[region].data()), false);
   else if (space != abi::Space::Private)
-    applyAtomics(site, strand, mask, memory_.regions()[region].data, space == abi::Space::Global);
+    applyAtomics(atomic, wave, mask, memory_.regions()[region].data, space == abi::Space::Global);
 
   if (space == abi::Space::Global) {
     forEachRun(mask, [&](unsigned lane, unsigned count) {
-      clock_.globalAtomic(size, strand.firstPe + lane, count);
+      clock_.globalAtomic(size, wave.firstPe + lane, count);
     });
-    blame(strand, static_cast<std::uint32_t>(&site - plan_.kernel.sites.data()), region);
-    probe_.tell(&model::UnitProbe::bypass, model::PeSet{strand.firstPe, mask},
-                model::Bypass::Atomic, size, plan_.device.latencies.nocRoundTrip);
+    wave.attribute(probes_, site, region);
+    probes_.tell(&model::UnitProbe::bypass, model::PeSet{wave.firstPe, mask}, model::Bypass::Atomic,
+                 size, plan_.device.latencies.nocRoundTrip);
   }
 
   if (space == abi::Space::Private)
     forEachLane(mask, [&](unsigned lane) {
-      const FatPointer place{region, std::exchange(strand.cell(abi::OffsetRow, lane), 0)};
+      const FatPointer pointer{region, std::exchange(wave.cell(abi::OffsetRow, lane), 0)};
       alignas(std::uint64_t) std::array<std::byte, sizeof(std::uint64_t)> copy{};
-      movePrivate(strand, lane, place, {copy.data(), size}, false);
-      applyAtomics(site, strand, 1U << lane, copy.data(), false);
-      movePrivate(strand, lane, place, {copy.data(), size}, true);
+      memory_.movePrivate(wave, lane, pointer, {copy.data(), size}, false);
+      applyAtomics(atomic, wave, 1U << lane, copy.data(), false);
+      memory_.movePrivate(wave, lane, pointer, {copy.data(), size}, true);
     });
 }
 

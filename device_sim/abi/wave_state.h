@@ -9,7 +9,7 @@
 
 namespace mppasim::abi {
 
-/// The lockstep engine runs a *wave* of this many work-items at once, one in each vector lane.
+/// The lockstep engine runs this many work-items at once, one in each vector lane.
 constexpr unsigned laneCount = 16;
 
 template <typename T>
@@ -19,7 +19,7 @@ using LaneOffsets = Lanes<std::int64_t>;
 
 constexpr LaneMask firstLanes(unsigned count) { return (LaneMask{1} << count) - 1; }
 
-/// The longest stretch of memory that a wave's access treats as one. Local memory has this much
+/// The longest range of memory that a wave's access treats as one. Local memory has this much
 /// slack at both ends, so that idle lanes may lie outside their array.
 constexpr std::uint64_t longestSpan = 1024;
 
@@ -32,9 +32,9 @@ constexpr std::size_t largestHostFrame = std::size_t{3} << 20;
 /// A buffer or variable: the bounds that pointers derived from it must keep.
 struct Region {
   std::uint64_t address = 0; ///< What the kernel sees in a pointer.
-  std::byte* data = nullptr; ///< Null for private memory, which belongs to the strand.
+  std::byte* data = nullptr; ///< Null for private memory, which belongs to the wave.
   std::uint64_t size = 0;
-  std::uint64_t pagedAt = 0; ///< Its first byte's place among the launch's pages.
+  std::uint64_t pagedAt = 0; ///< Its first byte's offset in the launch's pages.
   std::array<std::uint64_t, 8> image{};
 };
 
@@ -71,31 +71,30 @@ struct alignas(64) ScratchRow {
 enum AccessRow : std::uint8_t { RegionRow, OffsetRow, FirstDataRow };
 
 struct CheckState;
-struct StrandState;
+struct WaveState;
 
 /// The slow paths. `site` indexes `KernelLayout::sites`.
 struct Callbacks {
-  /// Fibers: touches the pages and gives the place to access, or a harmless one if out of bounds.
-  std::byte* (*resolve)(StrandState*, std::uint32_t site, std::uint32_t region,
-                        std::uint64_t offset);
+  /// Fibers: touches the pages and gives the address to access, or a harmless one if out of bounds.
+  std::byte* (*resolve)(WaveState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset);
   /// Lockstep: touches the pages of an access that is in bounds and covers at most two.
-  void (*touchSpan)(StrandState*, std::uint32_t site, LaneMask, std::uint64_t pagedAt,
+  void (*touchSpan)(WaveState*, std::uint32_t site, LaneMask, std::uint64_t pagedAt,
                     const SpanLanes*, std::uint32_t region);
   /// Lockstep: touches the pages of an access that is in bounds, at the i32 offsets in OffsetRow.
-  void (*touchLanes)(StrandState*, std::uint32_t site, LaneMask, std::uint32_t region);
+  void (*touchLanes)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t region);
   /// Lockstep: does a whole access, lane by lane.
-  void (*accessLanes)(StrandState*, std::uint32_t site, LaneMask);
+  void (*accessLanes)(WaveState*, std::uint32_t site, LaneMask);
   /// Lockstep: how often all lanes can repeat an access, each time `step` bytes on from the offsets
   /// in OffsetRow, and stay in bounds and on pages that they hold.
-  std::uint64_t (*stepsAtHand)(StrandState*, std::uint32_t site, LaneMask, std::uint32_t region,
+  std::uint64_t (*stepsAtHand)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t region,
                                std::int64_t step);
   /// Atomics, prefetches, async copies and printf: a row for each operand, the result in the first.
-  void (*serve)(StrandState*, std::uint32_t site, LaneMask);
-  void (*barrier)(StrandState*, std::uint32_t site, LaneMask, std::uint32_t fences);
+  void (*serve)(WaveState*, std::uint32_t site, LaneMask);
+  void (*barrier)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t fences);
   /// For code that runs groups: all waves have had their turn.
-  void (*endRound)(StrandState*);
+  void (*endRound)(WaveState*);
   /// Called now and then from loops. Nonzero means that the kernel must return at once.
-  std::uint32_t (*checkpoint)(StrandState*, std::uint32_t site, LaneMask);
+  std::uint32_t (*checkpoint)(WaveState*, std::uint32_t site, LaneMask);
 };
 
 constexpr std::uint32_t globalFence = 2; // CLK_GLOBAL_MEM_FENCE
@@ -103,8 +102,9 @@ constexpr std::uint32_t globalFence = 2; // CLK_GLOBAL_MEM_FENCE
 /// Any other stop is a barrier's site plus one.
 constexpr std::uint32_t stopAtEnd = 0;
 
-/// A strand is what one call of generated code runs: a work-item, or a wave.
-struct StrandState {
+/// A *wave* is the work-items that one call of generated code runs, each in a lane. On the fibers
+/// engine it has only one lane.
+struct WaveState {
   // Fixed for the launch.
   Callbacks callbacks{};
   std::uint64_t workDim = 0;
@@ -135,19 +135,19 @@ struct StrandState {
 
   // For code that runs groups of several waves. It is called with the first wave's state, and takes
   // only the ids, the private memory and these from the others'.
-  StrandState* current = this;    ///< The wave that has its turn.
-  StrandState* next = nullptr;    ///< Null for the last.
+  WaveState* current = this;      ///< The wave that has its turn.
+  WaveState* next = nullptr;      ///< Null for the last.
   std::byte* spills = nullptr;    ///< Holds the wave's values while it waits at a barrier.
   std::uint32_t stop = stopAtEnd; ///< Where it ended its latest turn.
 
   // Generated code counts cycles in registers and leaves them here for a callback to take.
-  std::uint32_t disturbed = 0;   ///< The engine holds part of this phase, so it must end it.
+  std::uint32_t disturbed = 0;   ///< A callback ran in this phase, so the engine must end it.
   std::uint64_t quietCycles = 0; ///< Whole phases that ended without the engine.
   std::uint32_t cyclesArePending = 0;
   std::uint64_t pendingCycles = 0; ///< For every live lane.
   Lanes<std::uint32_t> pendingLaneCycles{};
 };
 
-using KernelEntry = void (*)(StrandState*);
+using KernelEntry = void (*)(WaveState*);
 
 } // namespace mppasim::abi

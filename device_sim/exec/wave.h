@@ -1,9 +1,10 @@
-// What one call of generated code runs: a work-item, or a wave of them.
+// The engines' record of a wave: the work-items that one call of generated code runs.
 #pragma once
 
-#include "device_sim/abi/strand_state.h"
-#include "device_sim/exec/defects.h"
+#include "device_sim/abi/kernel_layout.h"
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/exec/fiber.h"
+#include "device_sim/model/probe.h"
 
 #include <bit>
 #include <memory>
@@ -12,7 +13,18 @@ namespace mppasim::exec {
 
 class Unit;
 
-struct Strand : abi::StrandState {
+/// A pointer as generated code passes it. It need not be in bounds.
+struct FatPointer {
+  std::uint32_t region = abi::unknownRegion;
+  std::uint64_t offset = 0;
+};
+
+struct WorkItem {
+  model::Extent group{};
+  unsigned localIndex = 0;
+};
+
+struct Wave : abi::WaveState {
   enum class Status : std::uint8_t { Ready, Spinning, AtBarrier, Done };
 
   Unit* unit = nullptr;
@@ -22,13 +34,20 @@ struct Strand : abi::StrandState {
 
   Status status = Status::Ready;
   std::uint32_t barrierSite = 0;
-  std::unique_ptr<Fiber> fiber; ///< If the group's strands must take turns.
+  std::unique_ptr<Fiber> fiber; ///< If the group's waves must take turns.
 
-  [[nodiscard]] WorkItem workItem(unsigned lane) const { return {groupId, firstItem + lane}; }
+  [[nodiscard]] WorkItem firstOf(abi::LaneMask mask) const {
+    return {groupId, firstItem + std::countr_zero(mask)};
+  }
+  /// Makes this wave's access the cause of the probes' next events.
+  void attribute(model::Probes& probes, std::uint32_t site, std::uint32_t region) const {
+    if (probes) [[unlikely]]
+      probes.cause = {site, region, &groupId, firstItem - firstPe};
+  }
   [[nodiscard]] std::uint64_t& cell(unsigned row, unsigned lane) const {
     return scratch[row].cells[lane];
   }
-  [[nodiscard]] FatPointer placeInRows(unsigned firstRow, unsigned lane) const {
+  [[nodiscard]] FatPointer pointerInRows(unsigned firstRow, unsigned lane) const {
     return {static_cast<std::uint32_t>(cell(firstRow, lane)), cell(firstRow + 1, lane)};
   }
 };

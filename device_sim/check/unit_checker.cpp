@@ -1,0 +1,249 @@
+#include "device_sim/check/unit_checker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mppasim::check {
+namespace {
+
+using abi::SiteKind;
+using abi::Space;
+using results::Finding;
+using results::FindingKind;
+namespace as_written = abi::as_written;
+
+std::string_view causeOfBadAccess(const RawFinding& raw, const exec::UnitMemory& memory) {
+  constexpr std::uint64_t nearNull = 1 << 20;
+  const abi::Region& region = memory.regionOf(raw.pointer);
+  if (raw.pointer.region == abi::unknownRegion)
+    return raw.pointer.offset + nearNull < 2 * nearNull ? "null" : "wild-pointer";
+  if (region.address == 0)
+    return "null";
+  if (region.size == 0 && memory.infoOf(raw.pointer).space == Space::Global)
+    return "wild-pointer";
+  return raw.size <= memory.room(raw.pointer) ? "misaligned" : "bounds";
+}
+
+} // namespace
+
+/// As `exec::Unit::Callback`, but it leaves the unit's clock alone.
+template <typename Result, typename... Parameters,
+          Result (UnitChecker::*member)(Wave&, Parameters...)>
+struct UnitChecker::Hook<member> {
+  static Result call(abi::WaveState* state, Parameters... arguments) noexcept {
+    auto& item = static_cast<Item&>(*state->check);
+    UnitChecker& checker = *item.checker;
+    const struct AskToBreak {
+      Item& item;
+      ~AskToBreak() { item.checker->passOnBreak(item); }
+    } afterwards{item};
+    try {
+      return (checker.*member)(static_cast<Wave&>(*state), arguments...);
+    } catch (...) {
+      checker.stop_.fail();
+      if constexpr (std::is_pointer_v<Result>)
+        return item.shadow;
+    }
+  }
+};
+
+UnitChecker::UnitChecker(LaunchChecker& launch, const exec::UnitMemory& memory,
+                         std::span<Wave> waves, exec::StopSignal& stop)
+    : plan_(launch.plan()), memory_(memory), waves_(waves), stop_(stop), launch_(launch),
+      group_(launch_), unit_(waves.front().callbacks), breaks_(launch_.settings().breaks),
+      routes_(plan_.kernel.sites.size()), items_(waves.size()),
+      value_(std::max(plan_.kernel.scratchRows, 1U) * sizeof(std::uint64_t)),
+      shadow_(value_.size()) {
+  // Work-items that don't take turns share one frame.
+  const Bytes frame = plan_.wavesTakeTurns ? plan_.kernel.privateSize : 0;
+  privateShadows_.resize(plan_.kernel.privateSize + frame * (waves.size() - 1));
+  for (std::size_t index = 0; index < waves.size(); ++index) {
+    items_[index] = {{.begin = &Hook<&UnitChecker::begin>::call,
+                      .end = &Hook<&UnitChecker::end>::call,
+                      .load = &Hook<&UnitChecker::load>::call,
+                      .store = &Hook<&UnitChecker::store>::call,
+                      .useUnset = &Hook<&UnitChecker::useUnset>::call,
+                      .mark = &Hook<&UnitChecker::mark>::call,
+                      .hostAddress = &Hook<&UnitChecker::hostAddress>::call,
+                      .privateShadow = privateShadows_.data() + index * frame,
+                      .value = value_.data(),
+                      .shadow = shadow_.data()},
+                     this};
+    waves[index].check = &items_[index];
+    waves[index].callbacks.serve = &Hook<&UnitChecker::serve>::call;
+    waves[index].callbacks.barrier = &Hook<&UnitChecker::barrier>::call;
+  }
+}
+
+void UnitChecker::begin(Wave& wave, std::uint32_t /*site*/) {
+  group_.beginItem(wave.firstItem, wave.groupId, model::volume(wave.localSize));
+  if (wave.firstItem == 0)
+    eventTimes_.assign(1, 0);
+}
+
+void UnitChecker::end(Wave& /*wave*/, std::uint32_t /*site*/) {
+  if (!stop_.wasRaised())
+    group_.endItem();
+}
+
+std::byte* UnitChecker::privateShadowAt(const Wave& wave, FatPointer pointer) const {
+  return wave.check->privateShadow + memory_.infoOf(pointer).offset + pointer.offset;
+}
+
+bool UnitChecker::reroute(std::uint32_t site, FatPointer& pointer) {
+  const abi::Site& access = plan_.kernel.sites[site];
+  const Bytes size = access.value.size();
+  pointer = memory_.identify(pointer);
+  if (size > memory_.room(pointer))
+    return false;
+  const abi::Region& region = memory_.regionOf(pointer);
+  routes_[site] = {.region = pointer.region,
+                   .kind = access.kind == SiteKind::Store           ? AccessKind::Write
+                           : access.role == as_written::Role::Guess ? AccessKind::AtomicRead
+                                                                    : AccessKind::Read,
+                   .isPrivate = memory_.infoOf(pointer).space == Space::Private,
+                   .isPiece = access.role == as_written::Role::Piece,
+                   .size = size,
+                   .limit = region.size - size + 1,
+                   .address = region.address,
+                   .alignmentMask = access.alignment - 1};
+  return true;
+}
+
+[[gnu::always_inline]] inline const UnitChecker::Route*
+UnitChecker::locate(const Wave& wave, std::uint32_t site, FatPointer& pointer) {
+  const Route& route = routes_[site];
+  if (pointer.region != route.region || pointer.offset >= route.limit) [[unlikely]]
+    if (!reroute(site, pointer))
+      return nullptr;
+  if (((route.address + pointer.offset) & route.alignmentMask) != 0) [[unlikely]]
+    reportMisaligned(wave, site, pointer);
+  return &route;
+}
+
+void UnitChecker::reportMisaligned(const Wave& wave, std::uint32_t site, FatPointer pointer) {
+  const abi::Site& access = plan_.kernel.sites[site];
+  const std::string& name = memory_.infoOf(pointer).name;
+  launch_.reportThat({FindingKind::OutOfBounds, "misaligned", site, name}, idOf(wave),
+                     "{} {} of {}, which is misaligned: the type needs a multiple of {}",
+                     access.kind == SiteKind::Store ? "writes" : "reads",
+                     ByteRange{pointer.offset, access.value.size()}, name, access.alignment);
+}
+
+[[gnu::always_inline]] inline std::byte*
+UnitChecker::load(Wave& wave, std::uint32_t site, std::uint32_t region, std::uint64_t offset) {
+  FatPointer pointer{region, offset};
+  const Route* route = locate(wave, site, pointer);
+  if (route == nullptr)
+    return static_cast<std::byte*>(std::memset(shadow_.data(), 0, shadow_.size()));
+  if (route->isPrivate)
+    return privateShadowAt(wave, pointer);
+  return const_cast<std::byte*>(
+      group_.load({wave.firstItem, site, pointer.region, pointer.offset, route->size, route->kind},
+                  shadow_.data()));
+}
+
+[[gnu::always_inline]] inline void UnitChecker::store(Wave& wave, std::uint32_t site,
+                                                      std::uint32_t region, std::uint64_t offset,
+                                                      abi::ShadowOrigin origin) {
+  FatPointer pointer{region, offset};
+  const Route* route = locate(wave, site, pointer);
+  if (route == nullptr)
+    return;
+  if (route->isPrivate) {
+    std::memcpy(privateShadowAt(wave, pointer), shadow_.data(), route->size);
+    return;
+  }
+  const bool needsSource = !route->isPiece && !isAllDefined({shadow_.data(), route->size});
+  group_.store({wave.firstItem, site, pointer.region, pointer.offset, route->size, route->kind},
+               {memory_.dataAt(pointer), value_.data()}, shadow_.data(),
+               needsSource ? nameOfOrigin(origin) : "");
+}
+
+std::string_view UnitChecker::nameOfOrigin(abi::ShadowOrigin origin) const {
+  if (origin >= abi::firstScalarOrigin)
+    return plan_.kernel.unsetVariables[origin - abi::firstScalarOrigin];
+  return origin == abi::unknownRegion ? "memory" : std::string_view(plan_.infoOf(origin).name);
+}
+
+void UnitChecker::useUnset(Wave& wave, std::uint32_t site, std::uint32_t use,
+                           abi::ShadowOrigin origin) {
+  // In the order of ValueUse.
+  static constexpr std::pair<std::string_view, std::string_view> uses[] = {
+      {"branch", "branches on"},
+      {"address", "computes an address from"},
+      {"argument", "gives an async copy or its wait"},
+      {"printf", "prints"}};
+  const std::string_view source = nameOfOrigin(origin);
+  launch_.reportThat({FindingKind::Uninitialized, uses[use].first, site, source}, idOf(wave),
+                     "{} an uninitialized value from {}", uses[use].second, source);
+}
+
+std::byte* UnitChecker::hostAddress(Wave& wave, std::uint64_t address) {
+  const FatPointer pointer = memory_.identify({abi::unknownRegion, address});
+  if (pointer.region == abi::unknownRegion)
+    return nullptr;
+  const abi::RegionInfo& info = memory_.infoOf(pointer);
+  return info.space == Space::Private ? wave.privateMemory + info.offset + pointer.offset
+                                      : memory_.dataAt(pointer);
+}
+
+void UnitChecker::report(const RawFinding& raw) {
+  if (raw.kind == FindingKind::BarrierDivergence) {
+    noteDivergence(raw);
+    return;
+  }
+  launch_.report(
+      {raw.kind, causeOfBadAccess(raw, memory_), *raw.site, memory_.infoOf(raw.pointer).name},
+      group_.idOf(raw.item.localIndex),
+      [&](Finding& finding) { finding.message = messageOf(raw, plan_); });
+  passOnBreak(items_[raw.item.localIndex]);
+}
+
+void UnitChecker::passOnBreak(Item& item) {
+  if (breaks_ && launch_.takeBreak())
+    item.mustBreak = 1;
+}
+
+void UnitChecker::noteDivergence(const RawFinding& raw) {
+  const std::span group = waves_.first(model::volume(waves_.front().localSize));
+  const auto other = std::ranges::find_if(group, [&](const Wave& wave) {
+    return wave.status == Wave::Status::Done || wave.barrierSite != raw.site;
+  });
+  if (other == group.end() || !group_.noteDivergence())
+    return;
+  const std::string name = launch_.nameOf(idOf(*other));
+  divergence_ =
+      other->status == Wave::Status::Done
+          ? results::Remark{{}, name + " has ended instead"}
+          : results::Remark{launch_.sourceOf(other->barrierSite), name + " waits here instead"};
+}
+
+[[gnu::always_inline]] inline void UnitChecker::barrier(Wave& wave, std::uint32_t site,
+                                                        abi::LaneMask mask, std::uint32_t fences) {
+  const bool waitsForCopies = std::exchange(items_[wave.firstItem].isWaitingForCopies, false);
+  group_.arriveAtBarrier(wave.firstItem, site, fences);
+  unit_.barrier(&wave, site, mask, fences);
+  if (divergence_) [[unlikely]]
+    reportDivergence(wave, site, fences, waitsForCopies);
+  group_.leaveBarrier(wave.firstItem);
+}
+
+void UnitChecker::reportDivergence(const Wave& wave, std::uint32_t site, std::uint32_t fences,
+                                   bool waitsForCopies) {
+  const results::Remark other = *std::exchange(divergence_, std::nullopt);
+  using Words = std::pair<std::string_view, std::string_view>;
+  const Words words = fences == abi::groupFunctionFence
+                          ? Words{"work-group-function", "calls a work-group function"}
+                      : waitsForCopies ? Words{"async-copy", "calls wait_group_events"}
+                                       : Words{"barrier", "waits at a barrier"};
+  launch_.report({FindingKind::BarrierDivergence, words.first, site}, idOf(wave),
+                 [&](Finding& finding) {
+                   finding.message = fmt::format("{} {} that some of its work-group don't reach",
+                                                 launch_.nameOf(idOf(wave)), words.second);
+                   finding.remarks.push_back(other);
+                 });
+}
+
+} // namespace mppasim::check

@@ -1,0 +1,41 @@
+// How `mppasim check` attaches to a launch on the fibers engine. device_sim/check implements it.
+#pragma once
+
+#include "device_sim/exec/stop_signal.h"
+#include "device_sim/exec/unit_memory.h"
+
+namespace mppasim::exec {
+
+/// Watches one unit. It sees most of what happens by wrapping the callbacks of the unit's waves.
+class UnitChecks {
+public:
+  virtual ~UnitChecks() = default;
+
+  /// Takes over a finding that the unit would make in any run.
+  virtual void report(const RawFinding& finding) = 0;
+  /// Comes before each contiguous part of an async copy. Without a source, zeros are written.
+  virtual void copy(std::uint32_t site, FatPointer to, std::optional<FatPointer> from,
+                    Bytes size) = 0;
+};
+
+/// Watches one launch, all of which runs on one thread.
+class LaunchChecks {
+public:
+  virtual ~LaunchChecks() = default;
+
+  virtual std::unique_ptr<UnitChecks> checkUnit(const UnitMemory& memory, std::span<Wave> waves,
+                                                StopSignal& stop) = 0;
+  /// Not called for a launch that throws.
+  virtual void finish() = 0;
+};
+
+class Checks {
+public:
+  /// A child launch may begin and finish while its parent is being checked.
+  virtual std::unique_ptr<LaunchChecks> beginChecks(const LaunchPlan& plan) = 0;
+
+protected:
+  ~Checks() = default;
+};
+
+} // namespace mppasim::exec

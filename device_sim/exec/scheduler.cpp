@@ -1,0 +1,200 @@
+// A unit runs the work-groups of its chunk one at a time, and the waves of a group in the order
+// of their local ids. Barriers cut a group's run into phases. A phase's simulated time depends only
+// on totals (see model::UnitClock), so each group can be run in the cheapest of three ways:
+//
+// - Lockstep code may loop over a row of groups by itself, and switch waves at barriers. It calls
+//   back only to end a phase in which something happened besides computing.
+// - Waves that never wait for each other are called one after the other, on the thread's stack.
+// - Otherwise each wave is a fiber. A round resumes each in turn until it ends, reaches a barrier
+//   or yields in a loop that may be a spin-wait. Once none spins, the phase is over. If the waves
+//   are then not all at one barrier or all at their end, the barrier is divergent: it is reported
+//   and the waiting waves go on, so that a faulty kernel still ends.
+//
+// A wave may spin on the work of another unit, which may belong to the same host thread. So
+// `advance` returns after such a round, and run_launch.cpp gives the other units their turn.
+#include "device_sim/exec/scheduler.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace mppasim::exec {
+
+using Status = Wave::Status;
+
+Scheduler::Scheduler(const LaunchPlan& plan, std::span<Wave> waves, model::UnitClock& clock,
+                     StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd)
+    : plan_(plan), waves_(waves), clock_(clock), stop_(stop), report_(std::move(report)),
+      onPhaseEnd_(std::move(onPhaseEnd)) {
+  for (unsigned index = 0; index < waves.size(); ++index) {
+    Wave& wave = waves[index];
+    wave.firstItem = index * plan.waveWidth;
+    wave.firstPe = wave.firstItem % plan.device.pesPerUnit;
+    wave.laneLocalIds = &wave.localIds;
+    wave.next = index + 1 == waves.size() ? nullptr : &waves[index + 1];
+    if (plan.wavesTakeTurns && !(plan.runsGroups && plan.isUniform))
+      wave.fiber = std::make_unique<Fiber>([this, &wave] { run(wave); });
+  }
+  shapeGroup(plan.range.local);
+}
+
+void Scheduler::shapeGroup(const model::Extent& size) {
+  const auto items = static_cast<unsigned>(model::volume(size));
+  const unsigned width = plan_.waveWidth;
+  groupIsFull_ = size == plan_.range.local;
+  active_ = waves_.first((items + width - 1) / width);
+  for (Wave& wave : active_) {
+    wave.localSize = size;
+    wave.live = abi::firstLanes(std::min(width, items - wave.firstItem));
+    wave.localId = model::positionIn(size, wave.firstItem);
+    if (plan_.runsGroups && groupIsFull_ && waves_.size() == 1)
+      continue; // The code has the lanes' ids as constants.
+    forEachLane(wave.live, [&](unsigned lane) {
+      const model::Extent id = model::positionIn(size, wave.firstItem + lane);
+      for (unsigned dimension = 0; dimension < id.size(); ++dimension)
+        wave.localIds[dimension][lane] = static_cast<std::uint32_t>(id[dimension]);
+    });
+  }
+}
+
+void Scheduler::start(const model::Chunk& chunk) {
+  chunk_ = chunk;
+  group_ = chunk.begin;
+  done_ = false;
+}
+
+Scheduler::Progress Scheduler::advance() {
+  // A group that has begun runs to its end, which comes soon once its loops are told to stop.
+  while (!done_ && (groupHasBegun_ || !mustStop(std::nullopt, {group_, 0}))) {
+    if (!plan_.isUniform)
+      if (const model::Extent size = plan_.range.sizeOfGroup(group_);
+          size != waves_.front().localSize)
+        shapeGroup(size);
+    if (plan_.runsGroups && groupIsFull_)
+      runRowOfGroups();
+    else if (!waves_.front().fiber)
+      runGroupInOrder();
+    else if (!runRound())
+      return Progress::Spinning;
+    if (!done_ && !groupHasBegun_ && group_[0] == chunk_.begin[0])
+      return Progress::EndOfRow;
+  }
+  return Progress::Done;
+}
+
+void Scheduler::run(Wave& wave) {
+  wave.groupId = group_;
+  (groupIsFull_ ? plan_.entry : plan_.smallGroupEntry)(&wave);
+  absorbCycles(wave);
+  wave.status = Status::Done;
+}
+
+void Scheduler::runRowOfGroups() {
+  // A kernel without loops is only asked to stop between calls, so they must be short.
+  constexpr std::uint64_t mostWavesPerCall = 4096;
+  Wave& wave = waves_.front();
+  const std::uint64_t end = std::min(chunk_.end[0], plan_.fullColumns);
+  const std::uint64_t groups = std::min(end - group_[0], mostWavesPerCall / waves_.size());
+  wave.groupEnd = group_[0] + groups;
+  wave.groupId = group_;
+  plan_.entry(&wave);
+  wave.current = &wave;
+  clock_.addQuietPhases(std::exchange(wave.quietCycles, 0));
+  moveOn(groups);
+}
+
+void Scheduler::runGroupInOrder() {
+  for (Wave& wave : active_)
+    run(wave);
+  endPhase();
+  moveOn(1);
+}
+
+bool Scheduler::runRound() {
+  groupHasBegun_ = true;
+  for (Wave& wave : active_)
+    if (wave.status == Status::Ready || wave.status == Status::Spinning)
+      wave.fiber->resume();
+  if (std::ranges::find(active_, Status::Spinning, &Wave::status) != active_.end())
+    return false;
+
+  checkConvergence();
+  groupHasBegun_ = std::ranges::count(active_, Status::AtBarrier, &Wave::status) != 0;
+  endPhase();
+  for (Wave& wave : active_)
+    if (!groupHasBegun_ || wave.status == Status::AtBarrier)
+      wave.status = Status::Ready;
+  if (!groupHasBegun_)
+    moveOn(1);
+  return true;
+}
+
+void Scheduler::endRound(Wave& last) {
+  if (std::ranges::any_of(waves_, [&](const Wave& wave) { return wave.stop != last.stop; })) {
+    for (Wave& wave : waves_) {
+      wave.status = wave.stop == abi::stopAtEnd ? Status::Done : Status::AtBarrier;
+      wave.barrierSite = wave.stop - 1;
+    }
+    checkConvergence();
+    for (Wave& wave : waves_)
+      wave.status = Status::Ready;
+  }
+  endPhase();
+}
+
+void Scheduler::checkConvergence() {
+  const auto waiting = std::ranges::find(active_, Status::AtBarrier, &Wave::status);
+  if (waiting != active_.end() && !stop_.wasRaised() &&
+      std::ranges::any_of(active_, [&](const Wave& other) {
+        return other.status == Status::Done || other.barrierSite != waiting->barrierSite;
+      }))
+    report_({results::FindingKind::BarrierDivergence,
+             waiting->barrierSite,
+             {waves_.front().groupId, waiting->firstItem}});
+}
+
+void Scheduler::moveOn(std::uint64_t groups) {
+  group_[0] += groups;
+  for (unsigned dimension = 0; dimension < 2 && group_[dimension] == chunk_.end[dimension];
+       ++dimension) {
+    group_[dimension] = chunk_.begin[dimension];
+    ++group_[dimension + 1];
+  }
+  done_ = group_[2] == chunk_.end[2];
+}
+
+bool Scheduler::mustStop(std::optional<std::uint32_t> site, const WorkItem& item) {
+  const StopSignal::Verdict verdict = stop_.poll();
+  if (verdict == StopSignal::Verdict::TimedOut)
+    report_({results::FindingKind::Timeout, site, item});
+  return verdict != StopSignal::Verdict::GoOn;
+}
+
+std::uint32_t Scheduler::checkpoint(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
+  if (mustStop(site, wave.firstOf(mask)))
+    return 1;
+  if (plan_.kernel.sites[site].kind == abi::SiteKind::WaitLoop) {
+    wave.status = Status::Spinning;
+    wave.fiber->pause();
+  }
+  return 0;
+}
+
+void Scheduler::endPhase() {
+  onPhaseEnd_((std::exchange(fences_, 0) & abi::globalFence) != 0);
+  waves_.front().disturbed = 0;
+}
+
+void Scheduler::absorbCycles(Wave& wave) {
+  wave.disturbed = 1;
+  clock_.addQuietPhases(std::exchange(wave.quietCycles, 0));
+  if (!std::exchange(wave.cyclesArePending, 0))
+    return;
+  const auto lanes = static_cast<unsigned>(std::countr_one(wave.live));
+  clock_.compute(wave.pendingCycles, wave.firstPe, lanes);
+  const abi::Lanes<std::uint32_t>& own = wave.pendingLaneCycles;
+  if (plan_.isLockstep && std::reduce(own.begin(), own.end(), 0U, std::bit_or()) != 0)
+    clock_.computeEach(std::span(own).first(lanes));
+}
+
+} // namespace mppasim::exec

@@ -1,0 +1,73 @@
+// Decides which of a unit's work-items run when. scheduler.cpp explains how.
+#pragma once
+
+#include "device_sim/exec/raw_findings.h"
+#include "device_sim/exec/stop_signal.h"
+#include "device_sim/model/dispatch.h"
+#include "device_sim/model/unit_clock.h"
+
+namespace mppasim::exec {
+
+class Scheduler {
+public:
+  enum class Progress : std::uint8_t { Done, EndOfRow, Spinning };
+  /// Is told whether the barrier that ends the phase fences global memory.
+  using PhaseHandler = std::function<void(bool)>;
+
+  Scheduler(const LaunchPlan& plan, std::span<Wave> waves, model::UnitClock& clock,
+            StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd);
+
+  void start(const model::Chunk& chunk);
+  /// Runs until there is a reason to let other units run.
+  Progress advance();
+  void endPhase();
+  /// Moves the cycles that the wave's code has counted to the clock.
+  void absorbCycles(Wave& wave);
+
+  // These implement `abi::Callbacks`.
+  /// Inlined, since the host mispredicts each return that follows a switch of fibers.
+  [[gnu::always_inline]] void barrier(Wave& wave, std::uint32_t site, abi::LaneMask mask,
+                                      std::uint32_t fences) {
+    if (mask != wave.live)
+      report_({results::FindingKind::BarrierDivergence, site, wave.firstOf(mask)});
+    fences_ |= fences;
+    if (plan_.runsGroups && groupIsFull_ && waves_.size() > 1)
+      return; // The code itself goes on to the next wave.
+    if (!wave.fiber)
+      return endPhase();
+    wave.status = Wave::Status::AtBarrier;
+    wave.barrierSite = site;
+    wave.fiber->pause();
+  }
+  void endRound(Wave& last);
+  std::uint32_t checkpoint(Wave& wave, std::uint32_t site, abi::LaneMask mask);
+
+private:
+  /// Gives the waves their local ids and live lanes for a group of this size.
+  void shapeGroup(const model::Extent& size);
+  void run(Wave& wave);
+  void runRowOfGroups();
+  void runGroupInOrder();
+  /// Gives false if some waves are spinning.
+  bool runRound();
+  void checkConvergence();
+  void moveOn(std::uint64_t groups);
+  bool mustStop(std::optional<std::uint32_t> site, const WorkItem& item);
+
+  const LaunchPlan& plan_;
+  std::span<Wave> waves_;
+  model::UnitClock& clock_;
+  StopSignal& stop_;
+  FindingHandler report_;
+  PhaseHandler onPhaseEnd_;
+
+  model::Chunk chunk_;
+  model::Extent group_{};
+  std::span<Wave> active_; ///< A small last group may need only some of the waves.
+  bool groupIsFull_ = true;
+  bool groupHasBegun_ = false;
+  bool done_ = false;
+  std::uint32_t fences_ = 0; ///< Of the barrier that the group is gathering at.
+};
+
+} // namespace mppasim::exec

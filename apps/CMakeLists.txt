@@ -1,30 +1,18 @@
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET GLOBAL sndfile)
 
-add_library(mppasim_apps_common STATIC
-  common/audio.cpp
-  common/boards.cpp
-  common/buffer.cpp
-  common/command_line.cpp
-  common/device.cpp
-  common/files.cpp
-  common/filter_job.cpp
-  common/numbers.cpp
-  common/program.cpp
-  common/shared_memory.cpp
-  common/text.cpp
-  common/variant.cpp)
+mppasim_add_library(apps_common FOLDERS common
+                    PUBLIC mppasim_support OpenCL::OpenCL PkgConfig::SNDFILE
+                    PRIVATE CLI11::CLI11 ICU::uc Threads::Threads)
 target_compile_definitions(mppasim_apps_common PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-target_link_libraries(mppasim_apps_common
-  PUBLIC OpenCL::OpenCL fmt::fmt PkgConfig::SNDFILE
-  PRIVATE CLI11::CLI11 Threads::Threads)
 # Parsing a few arguments gains nothing from the time that optimising CLI11 takes.
 set_source_files_properties(common/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# mppasim_add_app(NAME source...)
+# mppasim_add_app(NAME library...)
 #
-# Builds the program NAME from sources in the folder NAME. The generated header
+# Builds the program NAME from the sources in the folder NAME. The generated header
 # apps/NAME/kernel_sources.h holds kernels/NAME/{common,naive,tuned,opencl2}.cl, of which the first
 # and the last are optional.
 function(mppasim_add_app app)
@@ -40,20 +28,16 @@ function(mppasim_add_app app)
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
   configure_file(common/kernel_sources.h.in "${generated}/apps/${app}/kernel_sources.h" @ONLY)
 
-  list(TRANSFORM ARGN PREPEND "${app}/")
-  add_executable(${app} ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${app}/*.cpp)
+  add_executable(${app} ${sources})
   target_include_directories(${app} PRIVATE "${generated}")
-  target_link_libraries(${app} PRIVATE mppasim_apps_common)
+  target_link_libraries(${app} PRIVATE mppasim_apps_common ${ARGN})
 endfunction()
 
-mppasim_add_app(aes device_cipher.cpp key_schedule.cpp keys.cpp main.cpp reference.cpp)
-target_link_libraries(aes PRIVATE OpenSSL::Crypto)
-mppasim_add_app(fir fir_filter.cpp fir_stream.cpp main.cpp)
-mppasim_add_app(iir bank.cpp iir_filter.cpp main.cpp)
-mppasim_add_app(hmm device_model.cpp features.cpp main.cpp model.cpp model_file.cpp reference.cpp
-                tasks.cpp)
-mppasim_add_app(align device_aligner.cpp fasta.cpp main.cpp reference.cpp report.cpp scoring.cpp)
-target_link_libraries(align PRIVATE ZLIB::ZLIB)
-mppasim_add_app(nbody body_file.cpp device_system.cpp main.cpp reference.cpp)
-mppasim_add_app(microbench core_experiments.cpp device_text.cpp main.cpp memory_experiments.cpp
-                stopwatch.cpp)
+mppasim_add_app(aes OpenSSL::Crypto)
+mppasim_add_app(align ZLIB::ZLIB)
+mppasim_add_app(fir)
+mppasim_add_app(hmm)
+mppasim_add_app(iir)
+mppasim_add_app(microbench)
+mppasim_add_app(nbody)

@@ -16,8 +16,8 @@ public:
 private:
   Bytes transformBlocks(const Bytes& input);
 
-  Cipher cipher_; ///< Its `iv` is that of the next piece.
-  Owned<cl_command_queue, clReleaseCommandQueue> childQueue_; ///< Null without child kernels.
+  Cipher cipher_;         ///< Its `iv` is that of the next piece.
+  OwnedQueue childQueue_; ///< Null without child kernels.
   Program program_;
   Buffer schedule_;
   Buffer input_;

@@ -61,12 +61,14 @@ public:
   explicit Source(const Options& options)
       : pieceSize_(divideUp(options.pieceSize, blockSize) * blockSize), toGenerate_(options.size) {
     if (!options.input.empty())
-      file_.emplace(options.input);
+      file_.emplace(openInput(options.input));
   }
 
   Bytes next() {
-    if (file_)
-      return file_->read(pieceSize_);
+    if (file_) {
+      const std::string piece = file_->read(pieceSize_);
+      return {piece.begin(), piece.end()};
+    }
     Bytes bytes(std::min(pieceSize_, toGenerate_));
     toGenerate_ -= bytes.size();
     std::ranges::generate(bytes, [&] { return static_cast<std::uint8_t>(random_.bits()); });
@@ -76,7 +78,7 @@ public:
 private:
   std::size_t pieceSize_;
   std::size_t toGenerate_;
-  std::optional<InputFile> file_;
+  std::optional<Descriptor> file_;
   Random random_;
 };
 
@@ -111,7 +113,7 @@ void run(const Options& options) {
                        variants[i].name(), piece.size(), bytesIn);
     }
     if (output)
-      output->write(std::as_bytes(std::span(result)));
+      output->file().write({reinterpret_cast<const char*>(result.data()), result.size()});
     bytesIn += piece.size();
     bytesOut += result.size();
   } while (!following.empty());
@@ -149,8 +151,7 @@ void define(Command command, Options& options) {
 } // namespace mppasim::apps::aes
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  aes::Options options;
-  return runApp("aes", "Encrypts and decrypts files as `openssl enc` does, with OpenCL.", argc,
-                argv, [&](Command command) { aes::define(command, options); });
+  return mppasim::apps::runApp("aes",
+                               "Encrypts and decrypts files as `openssl enc` does, with OpenCL.",
+                               argc, argv, mppasim::apps::aes::define);
 }

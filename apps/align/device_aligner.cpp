@@ -38,7 +38,7 @@ DeviceAligner::DeviceAligner(Variant& variant, const Scoring& scoring, const Seq
       residues_(*variant.device), substitutions_(*variant.device) {
   const Device& device = *variant.device;
   for (std::size_t board = 0; board < device.boards(); ++board)
-    shares_.push_back({Buffer(device, board), Buffer(device, board), Buffer(device, board)});
+    batches_.push_back({Buffer(device, board), Buffer(device, board), Buffer(device, board)});
 
   std::vector<std::uint8_t> codes;
   for (const Sequences* sequences : {&queries, &targets}) {
@@ -55,17 +55,17 @@ DeviceAligner::DeviceAligner(Variant& variant, const Scoring& scoring, const Seq
 
 std::vector<Hit> DeviceAligner::align(std::span<const Pair> pairs) {
   deal(pairs);
-  const std::size_t boards = std::min(shares_.size(), pairs.size());
+  const std::size_t boards = std::min(batches_.size(), pairs.size());
   const auto begin = variant_->device->now();
   for (std::size_t board = 0; board < boards; ++board)
     start(board, pairs);
   program_.finish();
 
   std::vector<Hit> hits(pairs.size());
-  for (const Share& share : std::span(shares_).first(boards)) {
-    const std::vector<Hit> own = share.hits.download<Hit>(share.indices.size());
+  for (const Batch& batch : std::span(batches_).first(boards)) {
+    const std::vector<Hit> own = batch.hits.download<Hit>(batch.indices.size());
     for (std::size_t i = 0; i < own.size(); ++i)
-      hits[share.indices[i]] = own[i];
+      hits[batch.indices[i]] = own[i];
   }
   variant_->elapsed += variant_->device->now() - begin;
   return hits;
@@ -78,17 +78,17 @@ void DeviceAligner::deal(std::span<const Pair> pairs) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(),
                     [&](std::size_t i) { return std::pair(pairs[i].cells(), i); });
-  for (Share& share : shares_)
-    share.indices.clear();
+  for (Batch& batch : batches_)
+    batch.indices.clear();
   for (std::size_t turn = 0; turn < order.size(); ++turn)
-    shares_[turn % shares_.size()].indices.push_back(order[turn]);
+    batches_[turn % batches_.size()].indices.push_back(order[turn]);
 }
 
 void DeviceAligner::start(std::size_t board, std::span<const Pair> pairs) {
-  Share& share = shares_[board];
+  Batch& batch = batches_[board];
   std::vector<KernelPair> own;
   std::size_t stride = 1;
-  for (const std::size_t index : share.indices) {
+  for (const std::size_t index : batch.indices) {
     const auto [query, target] = pairs[index];
     const auto rows = static_cast<cl_uint>(query->residues.size());
     const auto columns = static_cast<cl_uint>(target->residues.size());
@@ -102,14 +102,14 @@ void DeviceAligner::start(std::size_t board, std::span<const Pair> pairs) {
   const std::size_t groups = std::min(own.size(), variant_->device->computeUnits());
   const std::size_t scoresPerSide = 2 * (scoring_->mostGaps + 1);
   const std::size_t sides = groups * stride * (program_.isTuned() ? 1 : 2);
-  share.scratch.reserve<Score>(sides * scoresPerSide);
-  share.hits.reserve<Hit>(own.size());
-  share.pairs.upload(own);
+  batch.scratch.reserve<Score>(sides * scoresPerSide);
+  batch.hits.reserve<Hit>(own.size());
+  batch.pairs.upload(own);
   const KernelRules rules{scoring_->gapOpen, scoring_->gapExtend,
                           static_cast<cl_uint>(scoring_->span)};
-  program_.start(board, "align", program_.groupGrid(groups), residues_, share.pairs,
-                 static_cast<cl_uint>(own.size()), substitutions_, rules, share.scratch,
-                 static_cast<cl_uint>(stride), share.hits);
+  program_.start(board, "align", program_.groupGrid(groups), residues_, batch.pairs,
+                 static_cast<cl_uint>(own.size()), substitutions_, rules, batch.scratch,
+                 static_cast<cl_uint>(stride), batch.hits);
 }
 
 } // namespace mppasim::apps::align

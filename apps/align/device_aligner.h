@@ -20,7 +20,7 @@ public:
 
 private:
   /// What a board has to itself.
-  struct Share {
+  struct Batch {
     Buffer pairs;
     Buffer scratch;
     Buffer hits;
@@ -37,7 +37,7 @@ private:
   // All boards read these two, so the runtime copies them to each.
   Buffer residues_;
   Buffer substitutions_;
-  std::vector<Share> shares_;
+  std::vector<Batch> batches_;
 };
 
 } // namespace mppasim::apps::align

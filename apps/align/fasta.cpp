@@ -123,7 +123,7 @@ Sequences readFasta(const std::string& path) {
   if (bytes.starts_with("\x1F\x8B"))
     bytes = gunzip(bytes, path);
   FastaReader reader(path);
-  for (const Line& line : splitLines(std::move(bytes), path))
+  for (const Line& line : splitLines(bytes, path))
     reader.read(line);
   return reader.finish();
 }

@@ -170,7 +170,7 @@ void run(const Options& options) {
   const bool isWanted = file || !options.queries.empty();
   const auto write = [&](std::string_view text) {
     if (file)
-      file->write(std::as_bytes(std::span(text)));
+      file->file().write(text);
     else
       fmt::print("{}", text);
   };
@@ -232,8 +232,7 @@ void define(Command command, Options& options) {
 } // namespace mppasim::apps::align
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  align::Options options;
-  return runApp("align", "Aligns sequences with a bounded number of gaps, with OpenCL.", argc, argv,
-                [&](Command command) { align::define(command, options); });
+  return mppasim::apps::runApp("align",
+                               "Aligns sequences with a bounded number of gaps, with OpenCL.", argc,
+                               argv, mppasim::apps::align::define);
 }

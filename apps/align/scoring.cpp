@@ -3,7 +3,8 @@
 #include "apps/common/error.h"
 #include "apps/common/files.h"
 #include "apps/common/numbers.h"
-#include "apps/common/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -106,13 +107,16 @@ Substitutions Substitutions::blosum62() { return parse(blosum62Text, "BLOSUM62")
 
 Substitutions Substitutions::read(const std::string& path) { return parse(readFile(path), path); }
 
-Substitutions Substitutions::parse(std::string text, const std::string& path) {
+Substitutions Substitutions::parse(std::string_view text, const std::string& path) {
   Substitutions result;
   result.name_ = path;
   std::string columns;
   std::string rows;
-  for (const Line& line : splitLines(std::move(text), path)) {
-    const std::vector<std::string> words = splitWords(line.text, " \t,;\"");
+  const std::vector<Line> lines = splitLines(text, path);
+  const TableParser parser(lines, path, TableKind::Labelled);
+  for (const Line& line : lines) {
+    // A row's letter may be set off by a space, even where commas separate the scores.
+    const auto words = splitWords(fmt::to_string(fmt::join(parser.cellsOf(line), " ")));
     if (columns.empty()) {
       for (const std::string& word : words)
         columns += parseLetter(word, path, line);

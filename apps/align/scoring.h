@@ -50,7 +50,7 @@ public:
   [[nodiscard]] const std::string& name() const { return name_; }
 
 private:
-  static Substitutions parse(std::string text, const std::string& path);
+  static Substitutions parse(std::string_view text, const std::string& path);
   void set(char query, char target, Score score);
   /// Gives `letter` the scores of `model`, if only that has any.
   void alias(char letter, char model);

@@ -41,7 +41,7 @@ bool isCutShort(SNDFILE* sound) {
   std::array<char, 4096> log{};
   sf_command(sound, SFC_GET_LOG_INFO, log.data(), log.size() - 1);
   return std::ranges::any_of(splitWords(log.data(), "\n"), [](const std::string& line) {
-    const std::string_view entry = trim(line);
+    const std::string_view entry = trimmed(line);
     return (entry.starts_with("data") || entry.starts_with("SSND")) &&
            entry.find("should be") != std::string_view::npos;
   });
@@ -50,7 +50,8 @@ bool isCutShort(SNDFILE* sound) {
 } // namespace
 
 AudioReader::AudioReader(const std::string& path)
-    : path_(path), file_(path), sound_(sf_open_fd(file_.descriptor(), SFM_READ, &info_, SF_FALSE)) {
+    : path_(path), file_(openInput(path)),
+      sound_(sf_open_fd(file_.get(), SFM_READ, &info_, SF_FALSE)) {
   if (!sound_)
     throw Error("cannot read {} as sound: {}", path, sf_strerror(nullptr));
   if (isCutShort(sound_.get()))
@@ -87,7 +88,7 @@ AudioWriter::AudioWriter(const std::string& path, const std::vector<std::string>
     like.format = container | encoding;
   }
   integerBits_ = integerBitsOf(encoding);
-  sound_.reset(sf_open_fd(file_.descriptor(), SFM_WRITE, &like, SF_FALSE));
+  sound_.reset(sf_open_fd(file_.file().get(), SFM_WRITE, &like, SF_FALSE));
   if (!sound_)
     throw Error("cannot write {} channels at {} Hz to {}: {}", like.channels, like.samplerate, path,
                 sf_strerror(nullptr));

@@ -38,7 +38,7 @@ public:
 
 private:
   std::string path_;
-  InputFile file_;
+  Descriptor file_;
   SF_INFO info_{};
   std::unique_ptr<SNDFILE, SoundCloser> sound_;
   std::size_t position_ = 0;

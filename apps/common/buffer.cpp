@@ -17,14 +17,12 @@ void Buffer::bind(cl_kernel kernel, cl_uint index) const {
 void Buffer::reserveBytes(std::size_t size) {
   if (size <= capacity_)
     return;
-  if (device_->usesOpenCl2()) {
+  if (device_->usesOpenCl2())
     shared_.emplace(*device_, size,
                     device_->sharing() == Sharing::FineGrained ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
-  } else {
-    cl_int status = CL_SUCCESS;
-    memory_.reset(clCreateBuffer(device_->context(), CL_MEM_READ_WRITE, size, nullptr, &status));
-    checkCl(status, fmt::format("allocate {} bytes", size));
-  }
+  else
+    memory_.reset(create(fmt::format("allocate {} bytes", size), clCreateBuffer, device_->context(),
+                         CL_MEM_READ_WRITE, size, nullptr));
   capacity_ = size;
 }
 

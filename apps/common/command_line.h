@@ -55,4 +55,12 @@ private:
 int runApp(const char* name, const char* description, int argc, char** argv,
            const std::function<void(Command)>& define) noexcept;
 
+/// The same, with options that live until the chosen action has run.
+template <typename Options>
+int runApp(const char* name, const char* description, int argc, char** argv,
+           void (*define)(Command, Options&)) {
+  Options options;
+  return runApp(name, description, argc, argv, [&](Command command) { define(command, options); });
+}
+
 } // namespace mppasim::apps

@@ -22,13 +22,6 @@ std::string_view explain(cl_int status) {
   }
 }
 
-template <typename T>
-T deviceInfo(cl_device_id device, cl_device_info name) {
-  T value{};
-  checkCl(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "query the device");
-  return value;
-}
-
 /// 0 on a device that is too old to know the question.
 cl_bitfield optionalCapabilities(cl_device_id device, cl_device_info name) {
   cl_bitfield value = 0;
@@ -60,14 +53,11 @@ Device::Device(std::size_t boards, Sharing sharing) : ids_(boards), sharing_(sha
                 "--set boards={0}",
                 boards, found);
 
-  cl_int status = CL_SUCCESS;
-  context_.reset(clCreateContext(nullptr, boards, ids_.data(), nullptr, nullptr, &status));
-  checkCl(status, "create a context");
-  for (cl_device_id board : ids_) {
-    queues_.emplace_back(
-        clCreateCommandQueue(context(), board, CL_QUEUE_PROFILING_ENABLE, &status));
-    checkCl(status, "create a queue");
-  }
+  context_.reset(
+      create("create a context", clCreateContext, nullptr, boards, ids_.data(), nullptr, nullptr));
+  for (cl_device_id board : ids_)
+    queues_.emplace_back(create("create a queue", clCreateCommandQueue, context(), board,
+                                CL_QUEUE_PROFILING_ENABLE));
   if (usesOpenCl2())
     requireSharedMemory(0);
 }
@@ -82,18 +72,15 @@ void Device::requireSharedMemory(cl_svm_mem_flags flags) const {
     throw Error("{} has no atomics in shared virtual memory", name());
 }
 
-Owned<cl_command_queue, clReleaseCommandQueue> Device::makeQueueOnDevice() const {
+OwnedQueue Device::makeQueueOnDevice() const {
   if (optionalCapabilities(id(), CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES) == 0)
     throw Error("kernels on {} can't enqueue others; use --api 1.2", name());
   const std::array<cl_queue_properties, 5> properties = {
       CL_QUEUE_PROPERTIES,
       CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-      CL_QUEUE_SIZE, deviceInfo<cl_uint>(id(), CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE), 0};
-  cl_int status = CL_SUCCESS;
-  Owned<cl_command_queue, clReleaseCommandQueue> queue(
-      clCreateCommandQueueWithProperties(context(), id(), properties.data(), &status));
-  checkCl(status, "create a queue on the device");
-  return queue;
+      CL_QUEUE_SIZE, query<cl_uint>(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE), 0};
+  return OwnedQueue(create("create a queue on the device", clCreateCommandQueueWithProperties,
+                           context(), id(), properties.data()));
 }
 
 std::chrono::nanoseconds timeCommand(std::string_view action,
@@ -129,21 +116,12 @@ std::chrono::nanoseconds Device::now() const {
 }
 
 std::string Device::name() const {
-  std::size_t size = 0;
-  checkCl(clGetDeviceInfo(id(), CL_DEVICE_NAME, 0, nullptr, &size), "query the device");
-  std::string name(size, '\0');
-  checkCl(clGetDeviceInfo(id(), CL_DEVICE_NAME, size, name.data(), nullptr), "query the device");
-  return name.substr(0, name.find('\0'));
-}
-
-std::size_t Device::computeUnits() const {
-  return deviceInfo<cl_uint>(id(), CL_DEVICE_MAX_COMPUTE_UNITS);
+  return queryText("query the device", clGetDeviceInfo, id(), CL_DEVICE_NAME);
 }
 
 std::size_t Device::groupSize() const {
   constexpr std::size_t preferred = 16;
-  const auto most = deviceInfo<std::size_t>(id(), CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  return std::bit_floor(std::min(preferred, most));
+  return std::bit_floor(std::min(preferred, query<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
 }
 
 } // namespace mppasim::apps

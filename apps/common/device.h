@@ -25,6 +25,24 @@ struct Releaser {
 
 template <typename Handle, auto Release>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
+using OwnedQueue = Owned<cl_command_queue, clReleaseCommandQueue>;
+
+/// Calls a clCreate function, whose last argument is for its status, and checks that.
+auto* create(std::string_view action, auto function, const auto&... arguments) {
+  cl_int status = CL_SUCCESS;
+  auto* handle = function(arguments..., &status);
+  checkCl(status, action);
+  return handle;
+}
+
+/// Calls a clGet...Info function whose answer is a text.
+std::string queryText(std::string_view action, auto function, const auto&... arguments) {
+  std::size_t size = 0;
+  checkCl(function(arguments..., 0, nullptr, &size), action);
+  std::string text(size, '\0');
+  checkCl(function(arguments..., size, text.data(), nullptr), action);
+  return text.substr(0, text.find('\0'));
+}
 
 /// When a command started or ended, by its device's clock.
 std::chrono::nanoseconds profiledTime(cl_event event, cl_profiling_info moment);
@@ -51,7 +69,7 @@ public:
   /// Throws unless the device has the kind of shared virtual memory that `flags` ask for.
   void requireSharedMemory(cl_svm_mem_flags flags) const;
   /// Kernels can enqueue others for as long as this lives.
-  [[nodiscard]] Owned<cl_command_queue, clReleaseCommandQueue> makeQueueOnDevice() const;
+  [[nodiscard]] OwnedQueue makeQueueOnDevice() const;
 
   /// Waits for the command that `enqueue` makes, and adds its time to that of all transfers.
   void transfer(std::string_view action, const std::function<cl_int(cl_event*)>& enqueue) const;
@@ -62,15 +80,23 @@ public:
   /// Finishes, and then reads the first board's clock.
   [[nodiscard]] std::chrono::nanoseconds now() const;
 
+  template <typename T>
+  [[nodiscard]] T query(cl_device_info name) const {
+    T value{};
+    checkCl(clGetDeviceInfo(id(), name, sizeof value, &value, nullptr), "query the device");
+    return value;
+  }
   [[nodiscard]] std::string name() const;
-  [[nodiscard]] std::size_t computeUnits() const;
+  [[nodiscard]] std::size_t computeUnits() const {
+    return query<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
+  }
   /// The size of the apps' work-groups: 16, or the largest power of two that the device allows.
   [[nodiscard]] std::size_t groupSize() const;
 
 private:
   std::vector<cl_device_id> ids_;
   Owned<cl_context, clReleaseContext> context_;
-  std::vector<Owned<cl_command_queue, clReleaseCommandQueue>> queues_;
+  std::vector<OwnedQueue> queues_;
   Sharing sharing_;
   mutable std::chrono::nanoseconds transferTime_{};
 };

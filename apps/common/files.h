@@ -1,59 +1,30 @@
-// Files whose errors name the path, and output that appears only when it is complete.
+// The apps' input and output files, whose errors name the path.
 #pragma once
 
-#include <cstdint>
-#include <cstdio>
-#include <memory>
-#include <span>
+#include "device_sim/support/files.h"
+
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace mppasim::apps {
 
-struct FileCloser {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-
-class InputFile {
-public:
-  explicit InputFile(std::string path);
-
-  /// Returns fewer than `size` bytes only at the end of the file.
-  std::vector<std::uint8_t> read(std::size_t size);
-  [[nodiscard]] int descriptor() const;
-
-private:
-  std::string path_;
-  std::unique_ptr<std::FILE, FileCloser> file_;
-};
-
+Descriptor openInput(const std::string& path);
 /// The whole of a file that is expected to be small.
 std::string readFile(const std::string& path);
 
-/// Writes beside `path` and moves the result there on `commit`, so that a failure or an interrupt
-/// leaves an existing file as it was. A device or a pipe is written directly.
-/// Only one may exist at a time.
+/// An AtomicFile whose draft also goes if a signal ends the program. Only one may exist at a time.
 class OutputFile {
 public:
   /// Refuses a `path` that is one of `inputs`.
-  OutputFile(std::string path, const std::vector<std::string>& inputs);
+  OutputFile(const std::string& path, const std::vector<std::string>& inputs);
   ~OutputFile();
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
 
-  void write(std::span<const std::byte> bytes);
-  void commit();
-  [[nodiscard]] int descriptor() const;
+  [[nodiscard]] const Descriptor& file() const { return output_.file(); }
+  /// Writes `lastBytes`, and puts the file in its place once it is on the disk.
+  void commit(std::string_view lastBytes = {});
 
 private:
-  void openTemporary();
-  [[noreturn]] void fail() const;
-
-  std::string path_;
-  std::string target_;    ///< `path_` after following links.
-  std::string temporary_; ///< Empty if there is nothing to move or remove.
-  std::unique_ptr<std::FILE, FileCloser> file_;
+  AtomicFile output_;
 };
 
 } // namespace mppasim::apps

@@ -1,13 +1,11 @@
 #include "apps/common/numbers.h"
 
 #include "apps/common/error.h"
-#include "apps/common/text.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -54,8 +52,7 @@ struct Body {
   std::string heading; ///< The last one.
   std::string upperHeading;
   std::vector<Line> lines;
-  bool isArray = false;
-  bool hasPoints = false;
+  TableKind kind = TableKind::Numbers;
 };
 
 /// Blanks out the syntax of an array, as in `float h[] = {1, 2};`, and says if there was any.
@@ -74,8 +71,6 @@ bool stripArraySyntax(std::string& text, bool mayOpen) {
   return opens || closes;
 }
 
-enum class Shape : std::uint8_t { Table, LabelledTable, List };
-
 /// Such a line is a row, even if it starts with a name.
 bool isMostlyNumbers(std::string_view text) {
   const std::vector<std::string> words = splitWords(text, anySeparator);
@@ -83,26 +78,25 @@ bool isMostlyNumbers(std::string_view text) {
   return 2 * std::ranges::count_if(words, isNumber) > std::ssize(words);
 }
 
-Body readBody(const std::string& path, Shape shape) {
-  Body body;
+Body readBody(const std::string& path, TableKind kind) {
+  Body body{.kind = kind};
   for (Line& line : readLines(path)) {
     for (const std::string_view comment : {" # ", "\t# ", "//"})
       line.text.erase(std::min(line.text.find(comment), line.text.size()));
-    if (shape == Shape::List && stripArraySyntax(line.text, body.lines.empty()))
-      body.isArray = true;
-    if (shape == Shape::List && line.text == "\"\"") // How CSV writes an empty cell on its own.
+    if (kind == TableKind::List && stripArraySyntax(line.text, body.lines.empty()))
+      body.kind = TableKind::Array;
+    if (kind == TableKind::List && line.text == "\"\"") // How CSV writes an empty cell on its own.
       throw Error("{}:{}: the cell is empty", path, line.number);
     if (line.text.find_first_not_of(anySeparator) == nowhere)
       continue;
     const bool numbersItsColumns = line.text == ",0" || line.text.starts_with(",0,1,") ||
                                    line.text == ",0,1"; // pandas, without column names
-    if (body.lines.empty() && !body.isArray &&
-        (numbersItsColumns || (isHeading(line.text) &&
-                               !(shape == Shape::LabelledTable && isMostlyNumbers(line.text))))) {
+    if (body.lines.empty() && body.kind != TableKind::Array &&
+        (numbersItsColumns ||
+         (isHeading(line.text) && !(kind == TableKind::Labelled && isMostlyNumbers(line.text))))) {
       fmt::print(stderr, "note: {}:{}: skipped the heading '{}'\n", path, line.number, line.text);
       body.upperHeading = std::exchange(body.heading, std::move(line.text));
     } else {
-      body.hasPoints |= line.text.find('.') != nowhere;
       body.lines.push_back(std::move(line));
     }
   }
@@ -112,12 +106,10 @@ Body readBody(const std::string& path, Shape shape) {
 }
 
 /// Whether all commas are decimal marks. Fails if they could just as well be separators.
-bool hasDecimalCommas(const Body& body, const std::string& path, Shape shape) {
-  if (body.hasPoints || body.isArray)
-    return false;
+bool commasAreDecimal(std::span<const Line> lines, const std::string& path, TableKind kind) {
   const Line* firstWithComma = nullptr;
   bool hasOtherSeparators = false;
-  for (const Line& line : body.lines) {
+  for (const Line& line : lines) {
     const std::vector<std::string> words = splitWords(line.text, " \t;|");
     hasOtherSeparators |= words.size() > 1 || line.text.find_first_of(";|\"") != nowhere;
     for (const std::string& word : words) {
@@ -133,14 +125,14 @@ bool hasDecimalCommas(const Body& body, const std::string& path, Shape shape) {
   }
   if (firstWithComma == nullptr)
     return false;
-  if (hasOtherSeparators || (shape == Shape::List && body.lines.size() > 1))
+  if (hasOtherSeparators || (kind == TableKind::List && lines.size() > 1))
     return true;
   throw Error("{}:{}: '{}' could be one number or two; write a decimal point, or a space after "
               "the comma",
               path, firstWithComma->number, firstWithComma->text);
 }
 
-std::vector<std::string> splitCells(std::string_view text, bool atCommas) {
+std::vector<std::string> splitFields(std::string_view text, bool atCommas) {
   std::vector<std::string> cells(1);
   bool quoted = false;
   for (const char letter : text) {
@@ -154,60 +146,55 @@ std::vector<std::string> splitCells(std::string_view text, bool atCommas) {
   return cells;
 }
 
-Row parseRow(const Line& line, const std::vector<std::string>& cells, const std::string& path,
-             Shape shape) {
-  const auto filled =
-      std::ranges::count_if(cells, [](const std::string& cell) { return !trim(cell).empty(); });
-  Row row{line.number, {}};
-  bool afterGap = false;
-  for (const std::string& cell : cells) {
-    const std::vector<std::string> words =
-        splitWords(trim(cell), filled > 1 ? std::string_view() : " \t");
-    if (afterGap && !words.empty())
-      throw Error("{}:{}: the cell before '{}' is empty", path, line.number, words[0]);
-    afterGap = words.empty() && !row.values.empty();
-    for (const std::string& word : words)
-      row.values.push_back(shape == Shape::LabelledTable && !toNumber(word)
-                               ? std::numeric_limits<double>::quiet_NaN()
-                               : parseNumber(word, path, line.number));
-  }
-  return row;
-}
-
 bool startsWithRowNumbers(const std::vector<Row>& rows) {
   double expected = rows[0].values[0] == 0 ? 0 : 1;
   return std::ranges::all_of(
       rows, [&](const Row& row) { return row.values.size() > 1 && row.values[0] == expected++; });
 }
 
-std::vector<Row> parseRows(const Body& body, const std::string& path, Shape shape) {
-  const bool decimalCommas = hasDecimalCommas(body, path, shape);
+std::vector<Row> parseRows(const Body& body, const std::string& path) {
+  const TableParser parser(body.lines, path, body.kind);
   std::vector<Row> rows;
-  rows.reserve(body.lines.size());
   for (const Line& line : body.lines) {
-    const bool atCommas = !decimalCommas && line.text.find_first_of(";|") == nowhere;
-    std::vector<std::string> cells = splitCells(line.text, atCommas);
-    // Beside decimal points, a comma that is left groups thousands. That is refused.
-    if (!body.hasPoints)
-      for (std::string& cell : cells)
-        std::ranges::replace(cell, ',', '.');
-    rows.push_back(parseRow(line, cells, path, shape));
+    Row& row = rows.emplace_back(Row{line.number});
+    for (const std::string& cell : parser.cellsOf(line))
+      row.values.push_back(body.kind == TableKind::Labelled && !toNumber(cell)
+                               ? std::numeric_limits<double>::quiet_NaN()
+                               : parseNumber(cell, path, line.number));
   }
   // pandas and R leave the heading of the row numbers empty.
-  if (!body.heading.empty() && splitCells(body.heading, true)[0].empty() &&
+  if (!body.heading.empty() && splitFields(body.heading, true)[0].empty() &&
       startsWithRowNumbers(rows))
     for (Row& row : rows)
       row.values.erase(row.values.begin());
   return rows;
 }
 
-Table readTableOfShape(const std::string& path, Shape shape) {
-  const Body body = readBody(path, shape);
-  return {splitWords(lowerCase(body.heading), anySeparator), parseRows(body, path, shape),
-          splitWords(lowerCase(body.upperHeading), anySeparator)};
-}
-
 } // namespace
+
+TableParser::TableParser(std::span<const Line> lines, std::string path, TableKind kind)
+    : path_(std::move(path)),
+      hasPoints_(std::ranges::any_of(
+          lines, [](const Line& line) { return line.text.find('.') != nowhere; })),
+      hasDecimalCommas_(!hasPoints_ && kind != TableKind::Array &&
+                        commasAreDecimal(lines, path_, kind)) {}
+
+std::vector<std::string> TableParser::cellsOf(const Line& line) const {
+  const bool atCommas = !hasDecimalCommas_ && line.text.find_first_of(";|") == nowhere;
+  std::vector<std::string> cells;
+  bool afterGap = false;
+  for (const std::string& field : splitFields(line.text, atCommas)) {
+    // Beside decimal points, a comma that is left groups thousands, and will be refused.
+    std::string cell = replaced(trimmed(field), ",", hasPoints_ ? "," : ".");
+    if (afterGap && !cell.empty())
+      throw Error("{}:{}: the cell before '{}' is empty", path_, line.number, cell);
+    afterGap = cell.empty() && !cells.empty();
+    if (!cell.empty())
+      cells.push_back(std::move(cell));
+  }
+  // Blanks separate cells only where nothing else does.
+  return cells.size() == 1 ? splitWords(cells[0]) : cells;
+}
 
 double parseNumber(std::string_view word, const std::string& path, std::size_t line) {
   const std::optional<double> value = toNumber(word);
@@ -218,18 +205,18 @@ double parseNumber(std::string_view word, const std::string& path, std::size_t l
   return *value;
 }
 
-Table readTable(const std::string& path) { return readTableOfShape(path, Shape::Table); }
-
-Table readLabelledTable(const std::string& path) {
-  return readTableOfShape(path, Shape::LabelledTable);
+Table readTable(const std::string& path, TableKind kind) {
+  const Body body = readBody(path, kind);
+  return {splitWords(lowerCase(body.heading), anySeparator), parseRows(body, path),
+          splitWords(lowerCase(body.upperHeading), anySeparator)};
 }
 
 std::vector<double> readList(const std::string& path) {
-  const Body body = readBody(path, Shape::List);
-  const std::vector<Row> rows = parseRows(body, path, Shape::List);
-  const bool isOneRow = body.isArray || rows.size() == 1 ||
+  const Body body = readBody(path, TableKind::List);
+  const std::vector<Row> rows = parseRows(body, path);
+  const bool isOneRow = body.kind == TableKind::Array || rows.size() == 1 ||
                         std::all_of(body.lines.begin(), body.lines.end() - 1, [](const Line& line) {
-                          return trim(line.text).ends_with(',');
+                          return trimmed(line.text).ends_with(',');
                         });
   std::vector<double> values;
   for (const Row& row : rows) {

@@ -6,29 +6,18 @@
 #include <utility>
 
 namespace mppasim::apps {
-namespace {
-
-std::string buildLog(cl_program program, cl_device_id device) {
-  std::size_t size = 0;
-  checkCl(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size),
-          "read the build log");
-  std::string log(size, '\0');
-  checkCl(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr),
-          "read the build log");
-  return log;
-}
-
-} // namespace
 
 Owned<cl_program, clReleaseProgram> buildProgram(const Device& device, std::span<const char*> texts,
                                                  const std::string& options) {
-  cl_int status = CL_SUCCESS;
-  Owned<cl_program, clReleaseProgram> program(
-      clCreateProgramWithSource(device.context(), texts.size(), texts.data(), nullptr, &status));
-  checkCl(status, "create a program");
-  status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
+  Owned<cl_program, clReleaseProgram> program(create("create a program", clCreateProgramWithSource,
+                                                     device.context(), texts.size(), texts.data(),
+                                                     nullptr));
+  const cl_int status =
+      clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    throw Error("cannot build the kernels:\n{}", buildLog(program.get(), device.id()));
+    throw Error("cannot build the kernels:\n{}",
+                queryText("read the build log", clGetProgramBuildInfo, program.get(), device.id(),
+                          CL_PROGRAM_BUILD_LOG));
   checkCl(status, "build the kernels");
   return program;
 }
@@ -48,9 +37,8 @@ cl_kernel Program::findKernel(const std::string& name) {
   auto& kernel = kernels_[name];
   if (!kernel) {
     const std::string fullName = fmt::format("{}_{}", name, variant_->name());
-    cl_int status = CL_SUCCESS;
-    kernel.reset(clCreateKernel(program_.get(), fullName.c_str(), &status));
-    checkCl(status, "create the kernel " + fullName);
+    kernel.reset(
+        create("create the kernel " + fullName, clCreateKernel, program_.get(), fullName.c_str()));
   }
   return kernel.get();
 }

@@ -1,10 +1,7 @@
 // Reads text however an editor or a spreadsheet saved it.
 #pragma once
 
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "device_sim/support/text.h"
 
 namespace mppasim::apps {
 
@@ -13,18 +10,13 @@ struct Line {
   std::string text;
 };
 
-/// Converts UTF-16 to UTF-8, drops a byte-order mark, ends lines with LF, and replaces typographic
-/// spaces and minus signs with plain ones.
-std::string normalizeText(std::string bytes);
+/// Decodes UTF-8, or the Unicode that a byte-order mark names. Ends lines with LF, and replaces
+/// typographic spaces and minus signs with plain ones.
+std::string normalizeText(std::string_view bytes);
 
 /// The trimmed lines of a file, without empty ones and those that start with `#`, `%` or `//`.
 std::vector<Line> readLines(const std::string& path);
 /// The same for the `bytes` that were read from `path`.
-std::vector<Line> splitLines(std::string bytes, const std::string& path);
-
-std::string_view trim(std::string_view text);
-std::string lowerCase(std::string_view text);
-/// The runs of characters that aren't `separators`.
-std::vector<std::string> splitWords(std::string_view text, std::string_view separators = " \t");
+std::vector<Line> splitLines(std::string_view bytes, const std::string& path);
 
 } // namespace mppasim::apps

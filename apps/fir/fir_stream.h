@@ -34,7 +34,7 @@ private:
   void publish(std::size_t frames);
   void collectOldest();
 
-  Owned<cl_command_queue, clReleaseCommandQueue> childQueue_;
+  OwnedQueue childQueue_;
   Program program_;
   cl_uint groups_; ///< One for each compute unit but the controller's.
   std::size_t history_;

@@ -56,8 +56,7 @@ void define(Command command, Options& options) {
 } // namespace mppasim::apps::fir
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  fir::Options options;
-  return runApp("fir", "Applies a finite impulse response filter to sound, with OpenCL.", argc,
-                argv, [&](Command command) { fir::define(command, options); });
+  return mppasim::apps::runApp("fir",
+                               "Applies a finite impulse response filter to sound, with OpenCL.",
+                               argc, argv, mppasim::apps::fir::define);
 }

@@ -19,7 +19,7 @@ public:
 
 private:
   Variant* variant_;
-  Owned<cl_command_queue, clReleaseCommandQueue> childQueue_; ///< Under OpenCL 2.0.
+  OwnedQueue childQueue_; ///< Under OpenCL 2.0.
   std::map<std::pair<std::size_t, std::size_t>, Program> programs_;
 };
 

@@ -61,9 +61,7 @@ void train(const Options& options) {
 
   Recogniser recogniser(options.variants, options.api);
   const Training training = recogniser.train(first, corpus, options.iterations, options.ridge);
-  const std::string text = formatModel(training.model);
-  output.write(std::as_bytes(std::span(text)));
-  output.commit();
+  output.commit(formatModel(training.model));
 
   for (std::size_t i = 1; i < training.logLikelihoods.size(); ++i)
     fmt::print("iteration {}: log-likelihood {:.4f}\n", i, training.logLikelihoods[i]);
@@ -168,8 +166,7 @@ Example: hmm train --word yes -o yes.hmm yes/*.csv
 } // namespace mppasim::apps::hmm
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  hmm::Options options;
-  return runApp("hmm", "Recognises isolated words with hidden Markov models, with OpenCL.", argc,
-                argv, [&](Command command) { hmm::define(command, options); });
+  return mppasim::apps::runApp("hmm",
+                               "Recognises isolated words with hidden Markov models, with OpenCL.",
+                               argc, argv, mppasim::apps::hmm::define);
 }

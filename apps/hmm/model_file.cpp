@@ -34,7 +34,7 @@ public:
       fail(fmt::format("expected '{}', found '{:.40}'", keyword, found));
     if (found == line)
       fail(fmt::format("'{}' has no value", keyword));
-    return std::string(trim(line.substr(found.size())));
+    return std::string(trimmed(line.substr(found.size())));
   }
 
   void numbers(std::string_view keyword, std::span<float> values) {
@@ -93,7 +93,7 @@ std::string formatRow(std::string_view keyword, std::span<const float> values) {
 } // namespace
 
 void checkWord(const std::string& word) {
-  if (word.find('\n') != std::string::npos || trim(normalizeText(word)) != word)
+  if (word.find('\n') != std::string::npos || trimmed(normalizeText(word)) != word)
     throw Error("the word must be one line, with plain spaces and hyphens, and none of its spaces "
                 "at either end");
 }

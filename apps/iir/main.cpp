@@ -60,8 +60,7 @@ Example: iir --sections bank.txt -i in.wav -o out.wav)");
 } // namespace mppasim::apps::iir
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  iir::Options options;
-  return runApp("iir", "Applies banks of parallel recursive filters to sound, with OpenCL.", argc,
-                argv, [&](Command command) { iir::define(command, options); });
+  return mppasim::apps::runApp("iir",
+                               "Applies banks of parallel recursive filters to sound, with OpenCL.",
+                               argc, argv, mppasim::apps::iir::define);
 }

@@ -56,7 +56,7 @@ IssueCosts measureCore(Stopwatch& watch, DeviceText& file) {
   const double floatPipeline =
       pipeline("pipeline.float", floatLatency, cost("costs.float", floatRate * multipliers));
   cost("costs.float_divide", watch.cyclesPerStep("float_divide_chain") - floatPipeline + 1);
-  if (watch.query<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0)
+  if (watch.device().query<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0)
     cost("costs.double", watch.cyclesPerStep("double_chain") - floatPipeline + 1);
   for (const char* function : plainMathFunctions)
     cost(fmt::format("math.{}", function),
@@ -74,7 +74,7 @@ IssueCosts measureCore(Stopwatch& watch, DeviceText& file) {
 
 void measureDispatch(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
   // A group takes twice as long once two of its work-items share a PE.
-  const auto largestGroup = watch.query<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto largestGroup = watch.device().query<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   const double alone = watch.cyclesPerStep("alu_chain");
   const std::size_t pes = largestWhere(std::min<std::size_t>(largestGroup, 256), [&](auto size) {
     return watch.cyclesPerStep("alu_chain", size) < 1.5 * alone;

@@ -22,10 +22,12 @@ void describe(const Stopwatch& watch, DeviceText& file) {
   };
   file.word("description", "Measured by microbench on " + watch.device().name());
   upTo("compute_units", watch.device().computeUnits(), 1024);
-  upTo("max_work_group_size", watch.query<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), 4096);
-  upTo("local_memory", watch.query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), 64 << 20);
-  upTo("global_memory", watch.query<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE), std::uint64_t{4} << 30);
-  upTo("clock_mhz", watch.query<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY), 100'000);
+  upTo("max_work_group_size", watch.device().query<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+       4096);
+  upTo("local_memory", watch.device().query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), 64 << 20);
+  upTo("global_memory", watch.device().query<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE),
+       std::uint64_t{4} << 30);
+  upTo("clock_mhz", watch.device().query<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY), 100'000);
 }
 
 void run(const Options& options) {
@@ -41,11 +43,9 @@ void run(const Options& options) {
   measureDispatch(watch, file, issue);
   measureMemory(watch, file, issue);
 
-  const std::string text = file.text();
   if (!output)
-    return fmt::print("{}", text);
-  output->write(std::as_bytes(std::span(text)));
-  output->commit();
+    return fmt::print("{}", file.text());
+  output->commit(file.text());
 }
 
 void define(Command command, Options& options) {
@@ -60,8 +60,7 @@ void define(Command command, Options& options) {
 } // namespace mppasim::apps::microbench
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  microbench::Options options;
-  return runApp("microbench", "Measures an OpenCL device, and writes a device file for mppasim.",
-                argc, argv, [&](Command command) { microbench::define(command, options); });
+  return mppasim::apps::runApp("microbench",
+                               "Measures an OpenCL device, and writes a device file for mppasim.",
+                               argc, argv, mppasim::apps::microbench::define);
 }

@@ -19,11 +19,11 @@ constexpr std::size_t largestTile = std::size_t{32} << 10;
 
 Stopwatch::Stopwatch(const Device& device, std::size_t repeats)
     : device_(&device), repeats_(repeats),
-      cyclesPerNanosecond_(query<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY) / 1000.0),
-      bufferSize_(std::bit_floor(
-          std::min<std::size_t>(query<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE) / 4, largestBuffer))),
-      tileSize_(std::bit_floor(
-          std::min<std::size_t>(query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) / 2, largestTile))) {
+      cyclesPerNanosecond_(device.query<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY) / 1000.0),
+      bufferSize_(std::bit_floor(std::min<std::size_t>(
+          device.query<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE) / 4, largestBuffer))),
+      tileSize_(std::bit_floor(std::min<std::size_t>(
+          device.query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) / 2, largestTile))) {
   if (cyclesPerNanosecond_ == 0)
     throw Error("{} doesn't tell its clock's frequency", device.name());
   if (bufferSize_ < smallestBuffer || tileSize_ < 64)
@@ -35,9 +35,8 @@ Stopwatch::Stopwatch(const Device& device, std::size_t repeats)
 }
 
 Stopwatch::Memory Stopwatch::makeZeros(std::size_t size) const {
-  cl_int status = CL_SUCCESS;
-  Memory memory(clCreateBuffer(device_->context(), CL_MEM_READ_WRITE, size, nullptr, &status));
-  checkCl(status, "allocate a buffer");
+  Memory memory(create("allocate a buffer", clCreateBuffer, device_->context(), CL_MEM_READ_WRITE,
+                       size, nullptr));
   const cl_uint zero = 0;
   checkCl(clEnqueueFillBuffer(device_->queue(), memory.get(), &zero, sizeof zero, 0, size, 0,
                               nullptr, nullptr),
@@ -57,11 +56,8 @@ double Stopwatch::nanoseconds(const std::string& action,
 double Stopwatch::cycles(const Run& run) {
   const std::string action = "run the kernel " + run.kernel;
   auto& kernel = kernels_[run.kernel];
-  if (!kernel) {
-    cl_int status = CL_SUCCESS;
-    kernel.reset(clCreateKernel(program_.get(), run.kernel.c_str(), &status));
-    checkCl(status, action);
-  }
+  if (!kernel)
+    kernel.reset(create(action, clCreateKernel, program_.get(), run.kernel.c_str()));
   cl_uint index = 0;
   for (cl_mem buffer : {zeros_.get(), out_.get()})
     checkCl(clSetKernelArg(kernel.get(), index++, sizeof(cl_mem), &buffer), action);

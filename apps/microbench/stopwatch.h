@@ -25,14 +25,6 @@ class Stopwatch {
 public:
   Stopwatch(const Device& device, std::size_t repeats);
 
-  template <typename T>
-  [[nodiscard]] T query(cl_device_info what) const {
-    T value{};
-    checkCl(clGetDeviceInfo(device_->id(), what, sizeof value, &value, nullptr),
-            "query the device");
-    return value;
-  }
-
   [[nodiscard]] const Device& device() const { return *device_; }
   [[nodiscard]] double cyclesPerNanosecond() const { return cyclesPerNanosecond_; }
   /// The size of the buffer that kernels walk through.

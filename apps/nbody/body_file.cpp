@@ -63,7 +63,7 @@ Layout layoutOf(const Table& table, const std::string& path) {
 } // namespace
 
 Bodies readBodies(const std::string& path) {
-  const Table table = readLabelledTable(path);
+  const Table table = readTable(path, TableKind::Labelled);
   const Layout layout = layoutOf(table, path);
   if (table.rows.size() > mostBodies)
     throw Error("{} has more than the limit of {} bodies", path, mostBodies);

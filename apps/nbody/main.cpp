@@ -99,11 +99,8 @@ void run(const Options& options) {
     outcome = simulate(variant, start, physics, options, host);
     error = std::max(error, outcome.error);
   }
-  if (output) {
-    const std::string text = formatBodies(outcome.bodies);
-    output->write(std::as_bytes(std::span(text)));
-    output->commit();
-  }
+  if (output)
+    output->commit(formatBodies(outcome.bodies));
 
   fmt::print("moved {} bodies by {} x {}; their energy went from {:.7g} to {:.7g}\n", start.size(),
              options.steps, options.timeStep, totalEnergy(start, physics, threads),
@@ -133,8 +130,6 @@ void define(Command command, Options& options) {
 } // namespace mppasim::apps::nbody
 
 int main(int argc, char** argv) {
-  using namespace mppasim::apps;
-  nbody::Options options;
-  return runApp("nbody", "Moves bodies under each other's gravity, with OpenCL.", argc, argv,
-                [&](Command command) { nbody::define(command, options); });
+  return mppasim::apps::runApp("nbody", "Moves bodies under each other's gravity, with OpenCL.",
+                               argc, argv, mppasim::apps::nbody::define);
 }

@@ -22,9 +22,17 @@ Cost readCost(Query& row, std::uint64_t weight = 1) {
   return cost;
 }
 
+/// The end of a list of columns: each counter of a launch, as the argument of `function`.
+std::string counterColumns(std::string_view function = {}) {
+  std::string columns;
+  for (const model::CounterField& field : model::counterFields)
+    columns += fmt::format(", {}(launch.{})", function, field.name);
+  return columns;
+}
+
 void readCounters(Query& row, model::Counters& counters) {
-  row.read(counters.pageFaults, counters.writeBacks, counters.prefetches, counters.globalAtomics,
-           counters.bytesIn, counters.bytesOut);
+  for (const model::CounterField& field : model::counterFields)
+    row.read(counters.*field.member);
 }
 
 /// The value of an enumeration whose `nameOf` is `name`.
@@ -34,16 +42,6 @@ std::optional<Enumeration> valueNamed(std::string_view name) {
     if (nameOf(static_cast<Enumeration>(value)) == name)
       return static_cast<Enumeration>(value);
   return std::nullopt;
-}
-
-void addTransfer(Command& command, const results::TransferRecord& transfer) {
-  command.transfers.push_back(transfer);
-  if (transfer.isMigration)
-    return;
-  command.bytes += transfer.bytes;
-  if (transfer.route != results::Route::InDdr)
-    command.link = transfer.route == results::Route::ToHost ? model::Direction::ToHost
-                                                            : model::Direction::ToDevice;
 }
 
 } // namespace
@@ -99,12 +97,13 @@ void TraceFile::loadRun() {
 }
 
 void TraceFile::loadKernels() {
-  Query row(database_,
-            "SELECT kernel.id, name, source, line, device, faults_kept, count(*), "
-            "sum(end_ns - start_ns) AS time, sum(stalled_ns), sum(page_faults), sum(write_backs), "
-            "sum(prefetches), sum(global_atomics), sum(bytes_in), sum(bytes_out) "
-            "FROM launch JOIN kernel ON kernel.id = launch.kernel "
-            "GROUP BY kernel.id ORDER BY time DESC, name, kernel.id");
+  static const std::string sql =
+      fmt::format("SELECT kernel.id, name, source, line, device, faults_kept, count(*), "
+                  "sum(end_ns - start_ns) AS time, sum(stalled_ns){} "
+                  "FROM launch JOIN kernel ON kernel.id = launch.kernel "
+                  "GROUP BY kernel.id ORDER BY time DESC, name, kernel.id",
+                  counterColumns("sum"));
+  Query row(database_, sql.c_str());
   Id device = 0;
   for (Kernel kernel;
        row.next(kernel.id, kernel.name, kernel.place.source, kernel.place.line, device,
@@ -117,10 +116,10 @@ void TraceFile::loadKernels() {
     kernels_.push_back(kernel);
   }
 
-  Query buffers(database_, "SELECT id, kernel, name, parameter, size FROM buffer");
+  Query buffers(database_, "SELECT id, kernel, name, size FROM buffer");
   Id id = 0;
   Id owner = 0;
-  for (Buffer buffer; buffers.next(id, owner, buffer.name, buffer.parameter, buffer.size);)
+  for (Buffer buffer; buffers.next(id, owner, buffer.name, buffer.size);)
     kernelToLoad(owner).buffers[id] = buffer;
 }
 
@@ -137,19 +136,19 @@ void TraceFile::loadLines() {
   SourceLocation place;
   for (Id buffer = 0;
        row.next(id, weight, nsPerStallCycle, profile, place.source, place.line, buffer);) {
-    Share share{readCost<LineCost>(row, weight)};
-    share.stalledNs = nsPerStallCycle * static_cast<double>(share.cost.stallCycles);
+    TotalCost total{readCost<LineCost>(row, weight)};
+    total.stalledNs = nsPerStallCycle * static_cast<double>(total.cost.stallCycles);
     Kernel& kernel = kernelToLoad(id);
     Line& line = lines[{id, place}];
     line.place = place;
-    line += share;
-    kernel.cost += share.cost;
+    line += total;
+    kernel.cost += total.cost;
     if (buffer == 0)
       continue;
     if (!kernel.buffers.contains(buffer))
       missing("buffer", buffer);
-    line.buffers[buffer] += share;
-    kernel.buffers[buffer] += share;
+    line.buffers[buffer] += total;
+    kernel.buffers[buffer] += total;
   }
 
   for (auto& [key, line] : lines)
@@ -274,24 +273,30 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
     return cost;
   };
 
-  Query row(database_, "SELECT pooled, launch.* FROM launch JOIN profile ON profile.id = "
-                       "launch.profile ORDER BY command, launch.id");
+  static const std::string sql = fmt::format(
+      "SELECT pooled, launch.id, command, launch.kernel, profile, board, engine, fallback_reason, "
+      "dimensions, offset_x, offset_y, offset_z, global_x, global_y, global_z, local_x, local_y, "
+      "local_z, units_used, start_ns, end_ns, launch.stalled_ns, pe_cycles{} "
+      "FROM launch JOIN profile ON profile.id = launch.profile ORDER BY command, launch.id",
+      counterColumns());
+  Query row(database_, sql.c_str());
   Launch launch;
   results::LaunchRecord& record = launch.record;
+  Id id = 0;
+  Id command = 0;
+  Id kernelId = 0;
   Id profile = 0;
   std::string engine;
-  for (bool isPooled = false;
-       row.next(isPooled, launch.id, launch.command, launch.parent, launch.kernel, profile,
-                record.board, engine, record.fallbackReason, record.range.dimensions);) {
-    row.read(record.range.offset, record.range.global, record.range.local, launch.unitsOffered,
-             record.unitsUsed, record.timing.interval.start, record.timing.interval.end,
-             record.timing.stalled);
+  for (bool isPooled = false; row.next(isPooled, id, command, kernelId, profile, record.board,
+                                       engine, record.fallbackReason, record.range.dimensions);) {
+    row.read(record.range.offset, record.range.global, record.range.local, record.unitsUsed,
+             record.timing.interval.start, record.timing.interval.end, record.timing.stalled,
+             record.peCycles);
     readCounters(row, record.counters);
-    row.read(record.peCycles);
     if (model::volume(record.range.local) == 0)
-      missing("the group size of launch", launch.id);
-    record.sequence = launch.command % idsPerProcess;
-    record.kernel = kernel(launch.kernel).name;
+      missing("the group size of launch", id);
+    record.sequence = command % idsPerProcess;
+    record.kernel = kernel(kernelId).name;
     record.engine = valueNamed<config::Engine>(engine).value_or(config::Engine::Fibers);
     launch.cost = isPooled ? std::nullopt : std::optional(costOf(profile));
     visit(launch);
@@ -301,26 +306,20 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
 void TraceFile::forEachCommand(const Visitor<Command>& visit) const {
   Query row(
       database_,
-      "SELECT command.id, process, queue, queue.board, in_order, type, status, follows, queued_ns, "
-      "command.start_ns, command.end_ns, kernel, units_offered, units_used "
+      "SELECT command.id, queue, in_order, type, queued_ns, command.start_ns, "
+      "command.end_ns, kernel, units_offered, units_used "
       "FROM command JOIN queue ON queue.id = command.queue "
       "LEFT JOIN launch ON launch.command = command.id AND parent IS NULL ORDER BY command.id");
-  std::string route;
-  for (Command command; row.next(command.id, command.process, command.queue, command.board,
-                                 command.isInOrder, command.type, command.status, command.follows,
+  for (Command command; row.next(command.id, command.queue, command.isInOrder, command.type,
                                  command.queued, command.interval.start, command.interval.end,
                                  command.kernel, command.unitsOffered, command.unitsUsed);
        command = {}) {
-    Query transfers(
-        database_,
-        "SELECT board, route, migrates, bytes, start_ns, end_ns FROM transfer WHERE command = ?",
-        command.id);
-    for (results::TransferRecord transfer;
-         transfers.next(transfer.board, route, transfer.isMigration, transfer.bytes,
-                        transfer.interval.start, transfer.interval.end);) {
-      transfer.route = valueNamed<results::Route>(route).value_or(results::Route::InDdr);
-      addTransfer(command, transfer);
-    }
+    Query routes(database_,
+                 "SELECT route = 'to_host' FROM transfer "
+                 "WHERE command = ? AND NOT migrates AND route != 'in_ddr'",
+                 command.id);
+    for (bool isToHost = false; routes.next(isToHost);)
+      command.link = isToHost ? model::Direction::ToHost : model::Direction::ToDevice;
     Query waits(database_, "SELECT waits_for FROM dependency WHERE command = ?", command.id);
     for (Id other = 0; waits.next(other);)
       command.waitsFor.push_back(other);

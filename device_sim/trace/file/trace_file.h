@@ -53,27 +53,26 @@ struct SourceLocation {
 };
 
 /// Costs summed over a kernel's launches.
-struct Share {
+struct TotalCost {
   LineCost cost;
-  /// Each launch's stalled time is shared out among its lines by their stall cycles.
+  /// Each launch's stalled time is divided among its lines by their stall cycles.
   double stalledNs = 0;
 
-  Share& operator+=(const Share& other) {
+  TotalCost& operator+=(const TotalCost& other) {
     cost += other.cost;
     stalledNs += other.stalledNs;
     return *this;
   }
 };
 
-struct Buffer : Share {
+struct Buffer : TotalCost {
   std::string name;
-  std::optional<unsigned> parameter;
   Bytes size = 0;
 };
 
-struct Line : Share {
+struct Line : TotalCost {
   SourceLocation place;
-  std::map<Id, Share> buffers; ///< By `Kernel::buffers`' keys.
+  std::map<Id, TotalCost> buffers; ///< By `Kernel::buffers`' keys.
 };
 
 struct Kernel {
@@ -104,11 +103,6 @@ struct UnitTotal {
 };
 
 struct Launch {
-  Id id = 0;
-  Id command = 0;
-  Id parent = 0;
-  Id kernel = 0;
-  unsigned unitsOffered = 0;
   results::LaunchRecord record;
   std::optional<LineCost> cost; ///< Of all lines; empty for a pooled launch.
 };
@@ -122,19 +116,14 @@ struct MemoryUse {
 
 struct Command {
   Id id = 0;
-  Id process = 0;
   Id queue = 0;
-  unsigned board = 0;
   bool isInOrder = true; ///< Its queue is.
   std::string type;
-  int status = 0;
-  Id follows = 0;
   Nanoseconds queued = 0;
   model::Interval interval;
-  std::vector<results::TransferRecord> transfers;
-  Bytes bytes = 0;                      ///< Of its transfers, without migrations.
-  std::optional<model::Direction> link; ///< If those cross the host link.
-  Id kernel = 0;                        ///< Of a launch.
+  std::optional<model::Direction>
+      link;      ///< If its own bytes, not a migration's, cross the host link.
+  Id kernel = 0; ///< Of a launch.
   unsigned unitsOffered = 0;
   unsigned unitsUsed = 0;
   std::vector<Id> waitsFor;

@@ -82,7 +82,7 @@ TEST_F(Views, ThePageWorksInABrowser) {
   EXPECT_NEAR(seen["zoom"].get<double>(), 2, 1e-9);
 }
 
-TEST_F(Views, FaultsWithOtherCachesEqualThoseOfRunningWithThem) {
+TEST_F(Views, WhatIfFaultsEqualThoseOfRunningWithThoseCaches) {
   const Words command = program({"refetch:512:16"});
   report(command);
   std::map<Words, std::string> estimates;

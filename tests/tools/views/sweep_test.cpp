@@ -154,13 +154,13 @@ TEST(Plot, TicksAreRoundAndSpanTheValues) {
   const plot::Axis linear;
   const plot::Scale fromZero(linear, {130, 870, NAN}, true);
   EXPECT_THAT(fromZero.ticks(), ElementsAre(0, 200, 400, 600, 800, 1000));
-  EXPECT_DOUBLE_EQ(fromZero.shareOf(250), 0.25);
+  EXPECT_DOUBLE_EQ(fromZero.fractionOf(250), 0.25);
   EXPECT_EQ(fromZero.textOf(2.5e6), "2.5M");
 
   const plot::Axis logarithmic{.logarithmic = true};
   const plot::Scale decades(logarithmic, {0, 30, 9000}, true);
   EXPECT_THAT(decades.ticks(), ElementsAre(10, 100, 1000, 10000));
-  EXPECT_DOUBLE_EQ(decades.shareOf(100), 1.0 / 3);
+  EXPECT_DOUBLE_EQ(decades.fractionOf(100), 1.0 / 3);
 }
 
 TEST(Plot, EscapesNamesAndLeavesGaps) {

@@ -24,7 +24,7 @@ Row rowOf(const KernelTotals& totals) {
           totals.fewestUnits == totals.mostUnits
               ? std::to_string(totals.mostUnits)
               : fmt::format("{}-{}", totals.fewestUnits, totals.mostUnits),
-          shareText(totals.stalled, totals.time),
+          percentText(totals.stalled, totals.time),
           std::string(totals.engines.size() == 1 ? nameOf(*totals.engines.begin()) : "both")};
 }
 

@@ -1,5 +1,6 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/config/settings.h"
+#include "device_sim/support/text.h"
 #include "tools/mppasim/manual/manual.h"
 
 #include <fmt/format.h>
@@ -9,17 +10,11 @@ namespace {
 
 /// Text that roff takes for no request, and whose hyphens and quotes can be pasted into a shell.
 std::string roff(std::string_view text) {
-  std::string escaped = "\\&";
-  for (const char letter : text) {
-    switch (letter) {
-    case '\\': escaped += "\\e"; break;
-    case '-': escaped += "\\-"; break;
-    case '\'': escaped += "\\(aq"; break;
-    case '\n': escaped += "\n\\&"; break;
-    default: escaped += letter;
-    }
-  }
-  return escaped;
+  std::string escaped(text);
+  for (const auto& [from, to] :
+       {std::pair("\\", "\\e"), {"-", "\\-"}, {"'", "\\(aq"}, {"\n", "\n\\&"}})
+    escaped = replaced(escaped, from, to);
+  return "\\&" + escaped;
 }
 
 std::string bold(std::string_view text) { return "\\fB" + roff(text) + "\\fR"; }

@@ -138,10 +138,10 @@ private:
     const Scale xs = scaleFor(panel, panel.x, &Point::x);
     const Scale ys = scaleFor(panel, panel.y, &Point::y);
     const auto xOf = [&](double value) {
-      return std::lerp(areaLeft + areaInset, areaRight - areaInset, xs.shareOf(value));
+      return std::lerp(areaLeft + areaInset, areaRight - areaInset, xs.fractionOf(value));
     };
     const auto yOf = [&](double value) {
-      return std::lerp(areaBottom, areaTop, ys.shareOf(value));
+      return std::lerp(areaBottom, areaTop, ys.fractionOf(value));
     };
 
     addText({areaLeft, areaTop - 14}, panel.title, R"(font-size="13" font-weight="600")");

@@ -70,7 +70,7 @@ Scale::Scale(const Axis& axis, std::vector<double> values, bool includesZero)
 
 bool Scale::canShow(double value) const { return std::isfinite(warped(value)); }
 
-double Scale::shareOf(double value) const {
+double Scale::fractionOf(double value) const {
   return least_ == most_ ? 0.5 : (warped(value) - least_) / (most_ - least_);
 }
 

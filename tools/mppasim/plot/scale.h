@@ -16,7 +16,7 @@ public:
 
   [[nodiscard]] bool canShow(double value) const;
   /// From 0 at the axis's start to 1 at its end.
-  [[nodiscard]] double shareOf(double value) const;
+  [[nodiscard]] double fractionOf(double value) const;
   /// Ascending.
   [[nodiscard]] std::span<const double> ticks() const { return ticks_; }
   [[nodiscard]] std::string textOf(double tick) const;

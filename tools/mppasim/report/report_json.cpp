@@ -3,116 +3,114 @@
 #include "device_sim/results/run_json.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace mppasim::tools {
 namespace {
 
-using results::jsonString;
+using Json = nlohmann::ordered_json;
 using trace::TraceFile;
 
-/// A JSON array of objects, whose members `membersOf` gives.
-std::string objects(const auto& elements, const auto& membersOf, std::string_view indent = "") {
-  std::string text;
-  for (const auto& element : elements)
-    text += fmt::format("{}{}{{{}}}", text.empty() ? "" : ",", indent, membersOf(element));
-  return '[' + text + ']';
+/// An object's text without its braces, which the run's JSON takes into objects of its own.
+std::string membersOf(const Json& object, int indent = -1) {
+  const std::string text = object.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return text.substr(1, text.size() - 2);
 }
 
-std::string usedPerFetched(const trace::LineCost& cost) {
-  return cost.bytesFetched == 0 ? "null" : fmt::to_string(ratio(cost.bytesUsed, cost.bytesFetched));
+Json usedPerFetched(const trace::LineCost& cost) {
+  return cost.bytesFetched == 0 ? Json() : Json(ratio(cost.bytesUsed, cost.bytesFetched));
 }
 
-std::string costMembers(const trace::LineCost& cost) {
-  std::string text = fmt::format(R"("page_faults":{})", cost.faults());
+Json withCost(Json entry, const trace::TotalCost& total) {
+  entry["stalled_ns"] = std::llround(total.stalledNs);
+  entry["page_faults"] = total.cost.faults();
   for (const auto& [name, field] : trace::LineCost::columns())
-    text += fmt::format(R"(,"{}":{})", name, cost.*field);
-  return text + R"(,"used_per_fetched":)" + usedPerFetched(cost);
+    entry[std::string(name)] = total.cost.*field;
+  entry["used_per_fetched"] = usedPerFetched(total.cost);
+  return entry;
 }
 
-std::string shareMembers(const trace::Share& share) {
-  return fmt::format(R"("stalled_ns":{},{})", std::llround(share.stalledNs),
-                     costMembers(share.cost));
-}
-
-std::string placeMembers(const TraceFile& trace, trace::SourceLocation place) {
+Json placeJson(const TraceFile& trace, trace::SourceLocation place) {
   if (place.source == 0)
-    return R"("file":null,"line":null,"text":null)";
+    return {{"file", nullptr}, {"line", nullptr}, {"text", nullptr}};
   const trace::Source& source = trace.source(place.source);
-  return fmt::format(R"("file":{},"line":{},"text":{})", jsonString(source.name()), place.line,
-                     jsonString(source.line(place.line)));
+  return {{"file", source.name()}, {"line", place.line}, {"text", source.line(place.line)}};
 }
 
-std::string kernelMembers(const TraceFile& trace, const trace::Kernel& kernel) {
-  const auto bufferMembers = [&](const auto& entry) {
-    const trace::Buffer& buffer = kernel.buffers.at(entry.first);
-    return fmt::format(R"("name":{},"size":{},{})", jsonString(buffer.name), buffer.size,
-                       shareMembers(entry.second));
-  };
-  const auto lineMembers = [&](const trace::Line& line) {
-    return fmt::format(R"({},{},"buffers":{})", placeMembers(trace, line.place), shareMembers(line),
-                       objects(line.buffers, bufferMembers));
-  };
-  return fmt::format(R"("kernel":{},{},"launches":{},"simulated_ns":{},"stalled_ns":{},{},)"
-                     R"("faults_kept":{},"buffers":{},"lines":{})",
-                     jsonString(kernel.name), placeMembers(trace, kernel.place), kernel.launches,
-                     kernel.time, kernel.stalled, costMembers(kernel.cost), kernel.faultsKept,
-                     objects(kernel.buffers, bufferMembers, "\n    "),
-                     objects(kernel.lines, lineMembers, "\n    "));
+Json buffersJson(const trace::Kernel& kernel, const auto& totalsByBuffer) {
+  Json buffers = Json::array();
+  for (const auto& [id, total] : totalsByBuffer) {
+    const trace::Buffer& buffer = kernel.buffers.at(id);
+    buffers.push_back(withCost({{"name", buffer.name}, {"size", buffer.size}}, total));
+  }
+  return buffers;
 }
 
-std::string adviceMembers(const TraceFile& trace, const Advice& piece) {
-  return fmt::format(
-      R"("kind":"{}","kernel":{},{},"buffer":{},"title":{},"evidence":{},"cure":{},)"
-      R"("at_stake_ns":{})",
-      nameOf(piece.kind), piece.kernel == 0 ? "null" : jsonString(trace.kernel(piece.kernel).name),
-      placeMembers(trace, piece.place), piece.buffer.empty() ? "null" : jsonString(piece.buffer),
-      jsonString(piece.title), jsonString(piece.evidence), jsonString(piece.cure), piece.atStake);
+Json kernelJson(const TraceFile& trace, const trace::Kernel& kernel) {
+  Json entry{{"kernel", kernel.name}};
+  entry.update(placeJson(trace, kernel.place));
+  entry.update(withCost({{"launches", kernel.launches}, {"simulated_ns", kernel.time}},
+                        {kernel.cost, static_cast<double>(kernel.stalled)}));
+  entry["faults_kept"] = kernel.faultsKept;
+  entry["buffers"] = buffersJson(kernel, kernel.buffers);
+  entry["lines"] = Json::array();
+  for (const trace::Line& line : kernel.lines) {
+    Json& added = entry["lines"].emplace_back(withCost(placeJson(trace, line.place), line));
+    added["buffers"] = buffersJson(kernel, line.buffers);
+  }
+  return entry;
 }
 
-std::string traceMembers(const TraceFile& trace) {
-  const trace::Run& run = trace.run();
-  std::vector<std::string> caveats = trace.caveats();
-  for (std::string& caveat : caveats)
-    caveat = jsonString(caveat);
-  return fmt::format(R"("command":{},"processes":{},"whole":{},"fault_budget":{},"caveats":[{}])",
-                     jsonString(run.command), run.processes, run.isWhole(), run.faultBudget,
-                     fmt::join(caveats, ","));
+Json adviceJson(const TraceFile& trace, const Advice& piece) {
+  Json entry{{"kind", piece.kind},
+             {"kernel", piece.kernel == 0 ? Json() : Json(trace.kernel(piece.kernel).name)}};
+  entry.update(placeJson(trace, piece.place));
+  entry.update({{"buffer", piece.buffer.empty() ? Json() : Json(piece.buffer)},
+                {"title", piece.title},
+                {"evidence", piece.evidence},
+                {"cure", piece.cure},
+                {"at_stake_ns", piece.atStake}});
+  return entry;
 }
 
-std::string launchMembers(const trace::Launch& launch) {
-  if (!launch.cost)
-    return "";
-  const trace::LineCost& cost = *launch.cost;
-  return fmt::format(R"("first_touch_faults":{},"capacity_faults":{},"barrier_faults":{},)"
-                     R"("bytes_used":{},"bytes_fetched":{},"used_per_fetched":{})",
-                     cost.firstTouchFaults, cost.capacityFaults, cost.barrierFaults, cost.bytesUsed,
-                     cost.bytesFetched, usedPerFetched(cost));
+Json launchJson(const trace::LineCost& cost) {
+  return {
+      {"first_touch_faults", cost.firstTouchFaults}, {"capacity_faults", cost.capacityFaults},
+      {"barrier_faults", cost.barrierFaults},        {"bytes_used", cost.bytesUsed},
+      {"bytes_fetched", cost.bytesFetched},          {"used_per_fetched", usedPerFetched(cost)}};
 }
 
 } // namespace
 
 void writeReportJson(const std::filesystem::path& path, const TraceFile& trace,
                      std::span<const Advice> advice) {
+  const trace::Run& run = trace.run();
+  Json more{{"trace",
+             {{"command", run.command},
+              {"processes", run.processes},
+              {"whole", run.isWhole()},
+              {"fault_budget", run.faultBudget},
+              {"caveats", trace.caveats()}}},
+            {"kernels", Json::array()},
+            {"advice", Json::array()}};
+  for (const trace::Kernel& kernel : trace.kernels())
+    more["kernels"].push_back(kernelJson(trace, kernel));
+  for (const Advice& piece : advice)
+    more["advice"].push_back(adviceJson(trace, piece));
+
   const std::vector<results::Finding> findings = trace.findings();
   const auto forEachLaunch = [&](const results::RunContents::LaunchVisitor& visit) {
-    trace.forEachLaunch(
-        [&](const trace::Launch& launch) { visit(launch.record, launchMembers(launch)); });
+    trace.forEachLaunch([&](const trace::Launch& launch) {
+      visit(launch.record, launch.cost ? membersOf(launchJson(*launch.cost)) : "");
+    });
   };
-  const std::string kernels = objects(
-      trace.kernels(), [&](const trace::Kernel& kernel) { return kernelMembers(trace, kernel); },
-      "\n  ");
-  const std::string pieces =
-      objects(advice, [&](const Advice& piece) { return adviceMembers(trace, piece); }, "\n  ");
-  results::writeRunJson(
-      path, trace.run().device,
-      {.activity = trace.activity(),
-       .forEachLaunch = forEachLaunch,
-       .findings = findings,
-       .moreMembers = fmt::format("\"trace\":{{{}}},\n \"kernels\":{},\n \"advice\":{}",
-                                  traceMembers(trace), kernels, pieces)});
+  results::writeRunJson(path, run.device,
+                        {.activity = trace.activity(),
+                         .forEachLaunch = forEachLaunch,
+                         .findings = findings,
+                         .moreMembers = membersOf(more, 1)});
 }
 
 } // namespace mppasim::tools

@@ -36,14 +36,16 @@ Row withFaults(Row row, const LineCost& cost) {
   return row;
 }
 
-std::string stallText(const trace::Share& share) { return timeText(std::llround(share.stalledNs)); }
+std::string stallText(const trace::TotalCost& total) {
+  return timeText(std::llround(total.stalledNs));
+}
 
 std::string kernelSection(const TraceFile& trace, unsigned top) {
   std::vector<Row> rows{
       faultHeadings({"kernel", "launches", "time", "stalled"}, trace.run().device)};
   for (const Kernel& kernel : topOf(trace.kernels(), top))
     rows.push_back(withFaults({printable(kernel.name), std::to_string(kernel.launches),
-                               timeText(kernel.time), shareText(kernel.stalled, kernel.time)},
+                               timeText(kernel.time), percentText(kernel.stalled, kernel.time)},
                               kernel.cost));
   return "\nKernels\n" + aligned(rows, "<>>>>>>>>") + omission(trace.kernels().size(), top);
 }
@@ -78,9 +80,9 @@ std::string lineSection(const TraceFile& trace, unsigned top) {
                           printable(kernel->name), stallText(*line));
     if (const std::string excerpt = excerptOf(trace, line->place); !excerpt.empty())
       heading += fmt::format("  | {}\n", excerpt);
-    for (const auto& [buffer, share] : line->buffers)
+    for (const auto& [buffer, total] : line->buffers)
       rows.push_back(withFaults(
-          {"  " + printable(kernel->buffers.at(buffer).name), stallText(share)}, share.cost));
+          {"  " + printable(kernel->buffers.at(buffer).name), stallText(total)}, total.cost));
     if (line->buffers.empty())
       rows.push_back({"  (async copies)", stallText(*line)});
   }
@@ -101,8 +103,8 @@ std::string adviceSection(const TraceFile& trace, std::span<const Advice> advice
   std::string text = "\nAdvice\n";
   for (unsigned number = 0; const Advice& piece : topOf(advice, top)) {
     text += number == 0 ? "" : "\n";
-    text += paragraph(fmt::format("{:3}. ", ++number),
-                      fmt::format("{} [{}]", piece.title, nameOf(piece.kind)));
+    text +=
+        paragraph(fmt::format("{:3}. ", ++number), fmt::format("{} [{}]", piece.title, piece.kind));
     const std::string stake = fmt::format("up to {} at stake", timeText(piece.atStake));
     if (piece.kernel == 0) {
       text += fmt::format("     {}\n", stake);

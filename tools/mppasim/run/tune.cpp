@@ -63,7 +63,7 @@ std::string tuningText(const Tuning& tuning, const config::Device& device) {
       rows.push_back({std::to_string(rank + 1), shapeOf(tuning, trial), timeText(trial.time),
                       fmt::format("{:.2f}", ratio(own.time, trial.time)),
                       std::to_string(trial.faults), std::to_string(trial.unitsUsed),
-                      shareText(trial.stalled, trial.time), remarkOn(tuning, trial)});
+                      percentText(trial.stalled, trial.time), remarkOn(tuning, trial)});
   }
 
   const Trial& best = trials.front();

@@ -48,12 +48,9 @@ SweepAxis parseAxis(std::string_view text) {
     throw SettingsError(fmt::format("--vary: expected KEY=VALUE,VALUE..., not '{}'", text));
   if (axis.name == "point")
     throw SettingsError("--vary: {point} stands for a point's folder, so choose another name");
-  for (std::size_t start = equals + 1; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    if (const auto value = trimmed(text.substr(start, end - start)); !value.empty())
-      axis.values.emplace_back(value);
-    start = end + 1;
-  }
+  for (const std::string& value : splitWords(text.substr(equals + 1), ","))
+    if (!trimmed(value).empty())
+      axis.values.emplace_back(trimmed(value));
   if (axis.values.empty())
     throw SettingsError(fmt::format("--vary: {} has no values", axis.name));
   axis.numbers = numbersOf(axis);

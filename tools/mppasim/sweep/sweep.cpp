@@ -1,5 +1,6 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/support/files.h"
+#include "device_sim/support/text.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
 #include "tools/mppasim/sweep/sweep_results.h"
@@ -51,10 +52,7 @@ SweepOptions parseSweepOptions(CommandLine& line) {
 std::string shellWord(const std::string& word) {
   if (word.find('\n') != std::string::npos)
     throw std::runtime_error(fmt::format("--list: '{}' doesn't fit on one line", word));
-  std::string quoted = "'";
-  for (const char letter : word)
-    quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return quoted + '\'';
+  return '\'' + replaced(word, "'", R"('\'')") + '\'';
 }
 
 /// What comes before a point's folder on the command line that runs it.

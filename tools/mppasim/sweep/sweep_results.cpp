@@ -138,7 +138,7 @@ std::string sweepTable(const SweepResults& sweep) {
       const KernelTotals& totals = *sweep.totalsAt(point);
       figures = {std::to_string(totals.launches),
                  timeText(totals.time),
-                 shareText(totals.stalled, totals.time),
+                 percentText(totals.stalled, totals.time),
                  std::to_string(totals.counters.pageFaults),
                  bytesText(totals.counters.bytesIn + totals.counters.bytesOut),
                  timeText(sweep.results[point]->elapsed),

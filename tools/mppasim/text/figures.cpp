@@ -42,7 +42,7 @@ double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string shareText(std::uint64_t part, std::uint64_t whole) {
+std::string percentText(std::uint64_t part, std::uint64_t whole) {
   return fmt::format("{:.0f}%", 100 * ratio(part, whole));
 }
 

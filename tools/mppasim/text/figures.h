@@ -18,6 +18,6 @@ std::string counted(std::uint64_t count, std::string_view one, std::string_view 
 /// 0 if `whole` is.
 double ratio(std::uint64_t part, std::uint64_t whole);
 /// "25%".
-std::string shareText(std::uint64_t part, std::uint64_t whole);
+std::string percentText(std::uint64_t part, std::uint64_t whole);
 
 } // namespace mppasim::tools

@@ -1,5 +1,7 @@
 #include "tools/mppasim/text/table.h"
 
+#include "device_sim/support/text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -19,10 +21,7 @@ std::string csvField(std::string text) {
     text.insert(0, "'");
   if (text.find_first_of(",\"\r\n") == std::string::npos)
     return text;
-  std::string quoted = "\"";
-  for (const char letter : text)
-    quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return '"' + replaced(text, "\"", "\"\"") + '"';
 }
 
 } // namespace

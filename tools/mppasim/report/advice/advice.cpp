@@ -3,6 +3,7 @@
 #include "tools/mppasim/report/advice/rules.h"
 
 #include <algorithm>
+#include <list>
 
 namespace mppasim::tools {
 namespace {
@@ -29,23 +30,6 @@ std::map<trace::Id, std::vector<ShapeUse>> shapesByKernel(const trace::TraceFile
 
 } // namespace
 
-std::string_view nameOf(AdviceKind kind) {
-  switch (kind) {
-  case AdviceKind::SharedFetch: return "shared-fetch";
-  case AdviceKind::WorkingSet: return "working-set";
-  case AdviceKind::Stride: return "stride";
-  case AdviceKind::Prefetch: return "prefetch";
-  case AdviceKind::UnusedPrefetch: return "unused-prefetch";
-  case AdviceKind::SharedWrite: return "shared-write";
-  case AdviceKind::GlobalFence: return "global-fence";
-  case AdviceKind::GlobalAtomics: return "global-atomics";
-  case AdviceKind::IdleUnits: return "idle-units";
-  case AdviceKind::SmallGroups: return "small-groups";
-  case AdviceKind::InOrder: return "in-order";
-  }
-  return "unknown";
-}
-
 Nanoseconds timeOfTraffic(const trace::Kernel& kernel, double units) {
   const config::Device& device = kernel.device;
   const model::Counters& counters = kernel.counters;
@@ -71,10 +55,12 @@ std::vector<Advice> advise(const trace::TraceFile& trace) {
   if (std::optional<Advice> piece = adviseOnOrder(trace))
     advice.push_back(std::move(*piece));
 
-  std::ranges::sort(advice, {}, [](const Advice& piece) {
-    return std::tuple(~piece.atStake, piece.kind, piece.kernel, piece.place);
+  // A list's sort is stable, so ties at one line keep the order of the rules.
+  std::list<Advice> ranked(advice.begin(), advice.end());
+  ranked.sort([](const Advice& a, const Advice& b) {
+    return std::tie(b.atStake, a.kernel, a.place) < std::tie(a.atStake, b.kernel, b.place);
   });
-  return advice;
+  return {ranked.begin(), ranked.end()};
 }
 
 } // namespace mppasim::tools

@@ -5,28 +5,11 @@
 
 namespace mppasim::tools {
 
-enum class AdviceKind : std::uint8_t {
-  SharedFetch,
-  WorkingSet,
-  Stride,
-  Prefetch,
-  UnusedPrefetch,
-  SharedWrite,
-  GlobalFence,
-  GlobalAtomics,
-  IdleUnits,
-  SmallGroups,
-  InOrder
-};
-
-/// As in "shared-fetch".
-std::string_view nameOf(AdviceKind kind);
-
 struct Advice {
-  AdviceKind kind = AdviceKind::SharedFetch;
-  trace::Id kernel = 0; ///< 0 for commands among which there is no launch.
-  trace::SourceLocation
-      place; ///< The kernel's first line, if the advice is about how it is launched.
+  std::string_view kind; ///< As in "shared-fetch".
+  trace::Id kernel = 0;  ///< 0 for commands among which there is no launch.
+  /// The kernel's first line, if the advice is about how it is launched.
+  trace::SourceLocation place;
   std::string buffer;
   std::string title;
   std::string evidence;

@@ -20,19 +20,13 @@ struct Symptom {
   double atStake = 0;
 };
 
-struct Wording {
-  std::string title;
-  std::string evidence;
-  std::string cure;
-};
-
 class MemoryRules {
 public:
   MemoryRules(const trace::Kernel& kernel, std::span<const ShapeUse> shapes,
               std::vector<Advice>& advice)
       : kernel_(kernel), device_(kernel.device), clock_(device_, 1), advice_(advice) {
     for (const ShapeUse& shape : shapes)
-      shares_ += shape.launches * shape.unitsUsed;
+      unitLaunches_ += shape.launches * shape.unitsUsed;
   }
 
   void sharedFetch() {
@@ -42,14 +36,14 @@ public:
                  : 0;
     };
     for (const Symptom& found : find(stalls))
-      add(AdviceKind::SharedFetch, found,
-          {say("The PEs of a group fetch the same {pages} of {}", namesOf(found)),
-           say("{} of {} {faults} fetch a {page} that another PE fetches for the same "
-               "work-group. PEs share no {pages}, so each copy crosses the unit's link.",
-               found.cost.sharedFaults, found.cost.faults()),
-           say("Copy what the group needs into __local memory once, with "
-               "async_work_group_copy, or give each work-item whole {pages} ({}) of its own.",
-               page())});
+      add("shared-fetch", found,
+          say("The PEs of a group fetch the same {pages} of {}", namesOf(found)),
+          say("{} of {} {faults} fetch a {page} that another PE fetches for the same "
+              "work-group. PEs share no {pages}, so each copy crosses the unit's link.",
+              found.cost.sharedFaults, found.cost.faults()),
+          say("Copy what the group needs into __local memory once, with "
+              "async_work_group_copy, or give each work-item whole {pages} ({}) of its own.",
+              page()));
   }
 
   void sharedWrite() {
@@ -59,14 +53,13 @@ public:
                                 : 0;
     };
     for (const Symptom& found : find(stalls))
-      add(AdviceKind::SharedWrite, found,
-          {say("Several PEs write each {page} of {}", namesOf(found)),
-           say("{} of {} write-backs are of a {page} that another PE writes for the same "
-               "work-group. Each PE fetches the whole {page} and writes it all back.",
-               found.cost.sharedWriteBacks, found.cost.writeBacks),
-           say("Collect the group's results in __local memory and store them with "
-               "async_work_group_copy, or give each work-item whole {pages} ({}) to write.",
-               page())});
+      add("shared-write", found, say("Several PEs write each {page} of {}", namesOf(found)),
+          say("{} of {} write-backs are of a {page} that another PE writes for the same "
+              "work-group. Each PE fetches the whole {page} and writes it all back.",
+              found.cost.sharedWriteBacks, found.cost.writeBacks),
+          say("Collect the group's results in __local memory and store them with "
+              "async_work_group_copy, or give each work-item whole {pages} ({}) to write.",
+              page()));
   }
 
   /// All of a PE's lines compete for its pages, so this is one piece, at the worst of them.
@@ -88,21 +81,21 @@ public:
     }
     const std::uint64_t pages =
         (all.cost.nearDistance + all.cost.nearFaults / 2) / all.cost.nearFaults;
-    add(AdviceKind::WorkingSet, all,
-        {say("The working set is just over a PE's {} {pages}", device_.pagesPerPe),
-         say("{} of {} {faults} on {} fetch a {page} that has only just been evicted. A PE "
-             "goes round about {} {pages}, and drops the oldest before it comes back to it.",
-             all.cost.nearFaults, all.cost.faults(), namesOf(all), pages),
-         say("Split or tile the loop so that a pass touches at most {} {pages}, pack small "
-             "buffers into one, or keep a table in __local memory.",
-             device_.pagesPerPe)});
+    add("working-set", all,
+        say("The working set is just over a PE's {} {pages}", device_.pagesPerPe),
+        say("{} of {} {faults} on {} fetch a {page} that has only just been evicted. A PE "
+            "goes round about {} {pages}, and drops the oldest before it comes back to it.",
+            all.cost.nearFaults, all.cost.faults(), namesOf(all), pages),
+        say("Split or tile the loop so that a pass touches at most {} {pages}, pack small "
+            "buffers into one, or keep a table in __local memory.",
+            device_.pagesPerPe));
   }
 
   /// Judged by buffer, since one line may fetch the page that others use.
   void stride() {
     const auto isWasteful = [&](const trace::Buffer& buffer) {
       const std::uint64_t fetches = distinctFetches(buffer.cost);
-      return buffer.size > device_.pageSize && fetches >= leastFetchesOfStride * shares_ &&
+      return buffer.size > device_.pageSize && fetches >= leastFetchesOfStride * unitLaunches_ &&
              buffer.cost.bytesUsed * wasteOfStride < fetches * device_.pageSize;
     };
     const auto stalls = [&](const LineCost& cost, const trace::Buffer& buffer) {
@@ -114,14 +107,13 @@ public:
         whole += kernel_.buffers.at(buffer).cost;
       const Bytes used = whole.bytesUsed / distinctFetches(whole);
       found.atStake *= 1 - ratio(used, device_.pageSize);
-      add(AdviceKind::Stride, found,
-          {say("The stride through {} wastes most of each {page}", namesOf(found)),
-           say("The kernel uses only {} of each {} {page} that a group fetches, and "
-               "{} {faults} happen here.",
-               bytesText(used), page(), found.cost.faults()),
-           "Make a work-item's next access lie beside its last: swap the loops or the dimensions, "
-           "or transpose the data. Or gather the elements into __local memory with "
-           "async_work_group_strided_copy."});
+      add("stride", found, say("The stride through {} wastes most of each {page}", namesOf(found)),
+          say("The kernel uses only {} of each {} {page} that a group fetches, and "
+              "{} {faults} happen here.",
+              bytesText(used), page(), found.cost.faults()),
+          "Make a work-item's next access lie beside its last: swap the loops or the dimensions, "
+          "or transpose the data. Or gather the elements into __local memory with "
+          "async_work_group_strided_copy.");
     }
   }
 
@@ -134,16 +126,15 @@ public:
     // A prefetch only hides a wait. The computing and the traffic remain.
     const Nanoseconds floor =
         std::max(kernel_.time - kernel_.stalled,
-                 timeOfTraffic(kernel_, std::max(ratio(shares_, kernel_.launches), 1.0)));
+                 timeOfTraffic(kernel_, std::max(ratio(unitLaunches_, kernel_.launches), 1.0)));
     const auto hideable = static_cast<double>(kernel_.time - std::min(floor, kernel_.time));
     for (Symptom& found : find(stalls)) {
       found.atStake *= hideable / std::max(static_cast<double>(kernel_.stalled), 1.0);
-      add(AdviceKind::Prefetch, found,
-          {say("A prefetch would hide the {faults} on {}", namesOf(found)),
-           say("{} of {} {faults} are on the {page} after the one that the PE was using, and "
-               "the link has time to spare while the PEs compute.",
-               found.cost.sequentialFaults, found.cost.faults()),
-           say("On reaching a {page}, call prefetch for the address {} further on.", page())});
+      add("prefetch", found, say("A prefetch would hide the {faults} on {}", namesOf(found)),
+          say("{} of {} {faults} are on the {page} after the one that the PE was using, and "
+              "the link has time to spare while the PEs compute.",
+              found.cost.sequentialFaults, found.cost.faults()),
+          say("On reaching a {page}, call prefetch for the address {} further on.", page()));
     }
   }
 
@@ -154,18 +145,18 @@ public:
       if (!wastesPrefetches(line.cost))
         continue;
       Symptom found{line.place, {}, line.cost};
-      for (const auto& [buffer, share] : line.buffers)
-        if (share.cost.unusedPrefetches != 0)
+      for (const auto& [buffer, total] : line.buffers)
+        if (total.cost.unusedPrefetches != 0)
           found.buffers.push_back(buffer);
       found.atStake =
           static_cast<double>(kernel_.stalled) * ratio(line.cost.unusedPrefetches, fetches);
-      add(AdviceKind::UnusedPrefetch, found,
-          {say("Prefetched {pages} of {} are dropped unused", namesOf(found)),
-           say("{} of {} prefetched {pages} leave the PE before their first use. A prefetch "
-               "evicts as a {fault} does, and a PE holds {} {pages}.",
-               line.cost.unusedPrefetches, line.cost.prefetches, device_.pagesPerPe),
-           say("Prefetch only a {page} or two ahead, and only what this work-item will use before "
-               "the next barrier with CLK_GLOBAL_MEM_FENCE.")});
+      add("unused-prefetch", found,
+          say("Prefetched {pages} of {} are dropped unused", namesOf(found)),
+          say("{} of {} prefetched {pages} leave the PE before their first use. A prefetch "
+              "evicts as a {fault} does, and a PE holds {} {pages}.",
+              line.cost.unusedPrefetches, line.cost.prefetches, device_.pagesPerPe),
+          say("Prefetch only a {page} or two ahead, and only what this work-item will use before "
+              "the next barrier with CLK_GLOBAL_MEM_FENCE."));
     }
   }
 
@@ -175,27 +166,25 @@ public:
                                                          : 0;
     };
     for (const Symptom& found : find(stalls))
-      add(AdviceKind::GlobalFence, found,
-          {say("Barriers keep emptying the caches of {}", namesOf(found)),
-           say("{} of {} {faults} fetch a {page} that the PE held until a barrier with "
-               "CLK_GLOBAL_MEM_FENCE.",
-               found.cost.barrierFaults, found.cost.faults()),
-           "Exchange data through __local memory, and give the barrier only CLK_LOCAL_MEM_FENCE."});
+      add("global-fence", found, say("Barriers keep emptying the caches of {}", namesOf(found)),
+          say("{} of {} {faults} fetch a {page} that the PE held until a barrier with "
+              "CLK_GLOBAL_MEM_FENCE.",
+              found.cost.barrierFaults, found.cost.faults()),
+          "Exchange data through __local memory, and give the barrier only CLK_LOCAL_MEM_FENCE.");
   }
 
   void globalAtomics() {
     const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
-      return cost.globalAtomics >= leastAtomics * shares_
+      return cost.globalAtomics >= leastAtomics * unitLaunches_
                  ? cost.globalAtomics * device_.latencies.nocRoundTrip
                  : 0;
     };
     for (const Symptom& found : find(stalls))
-      add(AdviceKind::GlobalAtomics, found,
-          {say("Atomics on {} wait for the DDR", namesOf(found)),
-           say("Each of {} global atomics is a round trip of {} cycles.", found.cost.globalAtomics,
-               device_.latencies.nocRoundTrip),
-           "Accumulate in private variables or with atomics on __local memory, and update global "
-           "memory once for each work-group."});
+      add("global-atomics", found, say("Atomics on {} wait for the DDR", namesOf(found)),
+          say("Each of {} global atomics is a round trip of {} cycles.", found.cost.globalAtomics,
+              device_.latencies.nocRoundTrip),
+          "Accumulate in private variables or with atomics on __local memory, and update global "
+          "memory once for each work-group.");
   }
 
 private:
@@ -230,18 +219,18 @@ private:
     return static_cast<Cycles>(static_cast<double>(all) * ratio(faults, cost.faults()));
   }
 
-  /// `stalls` gives the stall cycles that a rule blames on a line's use of a buffer.
+  /// `stalls` gives the stall cycles that a rule attributes to a line's use of a buffer.
   [[nodiscard]] std::vector<Symptom> find(const auto& stalls) const {
     std::vector<Symptom> symptoms;
     for (const trace::Line& line : kernel_.lines) {
       Symptom symptom{line.place};
-      for (const auto& [buffer, share] : line.buffers) {
-        const Cycles blamed = stalls(share.cost, kernel_.buffers.at(buffer));
-        if (blamed == 0)
+      for (const auto& [buffer, total] : line.buffers) {
+        const Cycles cycles = stalls(total.cost, kernel_.buffers.at(buffer));
+        if (cycles == 0)
           continue;
         symptom.buffers.push_back(buffer);
-        symptom.cost += share.cost;
-        symptom.atStake += share.stalledNs * std::min(ratio(blamed, share.cost.stallCycles), 1.0);
+        symptom.cost += total.cost;
+        symptom.atStake += total.stalledNs * std::min(ratio(cycles, total.cost.stallCycles), 1.0);
       }
       if (!symptom.buffers.empty())
         symptoms.push_back(std::move(symptom));
@@ -267,17 +256,17 @@ private:
     return fmt::to_string(fmt::join(names, ", "));
   }
 
-  void add(AdviceKind kind, const Symptom& symptom, Wording wording) {
-    advice_.push_back({kind, kernel_.id, symptom.place, namesOf(symptom, ""),
-                       std::move(wording.title), std::move(wording.evidence),
-                       std::move(wording.cure), static_cast<Nanoseconds>(symptom.atStake)});
+  void add(std::string_view kind, const Symptom& symptom, const std::string& title,
+           const std::string& evidence, const std::string& cure) {
+    advice_.push_back({kind, kernel_.id, symptom.place, namesOf(symptom, ""), title, evidence, cure,
+                       static_cast<Nanoseconds>(symptom.atStake)});
   }
 
   const trace::Kernel& kernel_;
   const config::Device& device_;
   model::UnitClock clock_;
   std::vector<Advice>& advice_;
-  std::uint64_t shares_ = 0; ///< The units of all launches.
+  std::uint64_t unitLaunches_ = 0; ///< The units that a launch used, summed over all.
 };
 
 } // namespace
@@ -286,11 +275,11 @@ void adviseOnMemory(const trace::Kernel& kernel, std::span<const ShapeUse> shape
                     std::vector<Advice>& advice) {
   MemoryRules rules(kernel, shapes, advice);
   rules.sharedFetch();
-  rules.sharedWrite();
   rules.workingSet();
   rules.stride();
   rules.prefetch();
   rules.unusedPrefetch();
+  rules.sharedWrite();
   rules.globalFence();
   rules.globalAtomics();
 }

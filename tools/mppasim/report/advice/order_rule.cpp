@@ -151,7 +151,7 @@ std::optional<Advice> adviseOnOrder(const trace::TraceFile& trace) {
 
   const trace::Id kernel = waiter.kernel != 0 ? waiter.kernel : holder.kernel;
   return Advice{
-      .kind = AdviceKind::InOrder,
+      .kind = "in-order",
       .kernel = kernel,
       .place = kernel != 0 ? trace.kernel(kernel).place : trace::SourceLocation{},
       .title = "An in-order queue holds back independent commands",

@@ -45,18 +45,17 @@ std::string extentText(const model::Extent& extent, const ShapeUse& shape) {
 
 std::uint64_t groupsOfBusiestUnit(const ShapeUse& shape) {
   std::uint64_t most = 0;
-  for (const model::Chunk& share : model::dispatch(shape.range.groups(), shape.unitsOffered).chunks)
+  for (const model::Chunk& chunk : model::dispatch(shape.range.groups(), shape.unitsOffered).chunks)
     most =
-        std::max(most, model::volume({share.end[0] - share.begin[0], share.end[1] - share.begin[1],
-                                      share.end[2] - share.begin[2]}));
+        std::max(most, model::volume({chunk.end[0] - chunk.begin[0], chunk.end[1] - chunk.begin[1],
+                                      chunk.end[2] - chunk.begin[2]}));
   return most;
 }
 
 Advice idleUnits(const ShapeUse& shape) {
   const model::Extent groups = shape.range.groups();
   const unsigned units = shape.unitsOffered;
-  Advice advice{.kind = AdviceKind::IdleUnits,
-                .title = "The first dimension leaves compute units idle"};
+  Advice advice{.kind = "idle-units", .title = "The first dimension leaves compute units idle"};
   if (model::volume(groups) <= units) {
     advice.evidence = fmt::format("The launch has {}, and so uses {} of {} units.",
                                   counted(model::volume(groups), "work-group", "work-groups"),
@@ -79,7 +78,7 @@ Advice idleUnits(const ShapeUse& shape) {
 
 Advice smallGroups(const ShapeUse& shape, unsigned pes) {
   const std::uint64_t items = model::volume(shape.range.local);
-  return {.kind = AdviceKind::SmallGroups,
+  return {.kind = "small-groups",
           .title = fmt::format("Work-groups under {} leave PEs idle", pes),
           .evidence = fmt::format("The local size is {}. A unit runs one group at a time, so {} of "
                                   "its {} PEs never have work.",

@@ -2,6 +2,7 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/config/memory_words.h"
 #include "device_sim/support/files.h"
+#include "device_sim/support/text.h"
 #include "tools/mppasim/report/views/tracks.h"
 #include "tools/mppasim/report/views/views.h"
 
@@ -51,7 +52,7 @@ json linesJson(const trace::Kernel& kernel) {
     json& entry = lines.emplace_back(costJson(line.cost, line.stalledNs));
     entry.update({{"source", line.place.source}, {"line", line.place.line}});
     entry["buffers"] = json::array();
-    for (const auto& [buffer, share] : line.buffers)
+    for (const auto& [buffer, total] : line.buffers)
       if (const auto named = kernel.buffers.find(buffer); named != kernel.buffers.end())
         entry["buffers"].push_back(named->second.name);
   }
@@ -60,7 +61,7 @@ json linesJson(const trace::Kernel& kernel) {
 
 /// By buffer. A kernel's launches are laid end to end, without the gaps between them.
 std::map<Id, json> sampleFaults(const trace::TraceFile& trace) {
-  const std::size_t share =
+  const std::size_t quota =
       std::min(mostFaultsOfKernel, mostFaults / std::max<std::size_t>(trace.kernels().size(), 1));
   trace::Query rows(trace.database(), R"(
       WITH placed AS (
@@ -76,7 +77,7 @@ std::map<Id, json> sampleFaults(const trace::TraceFile& trace) {
   Id buffer = 0;
   for (std::array<std::uint64_t, 4> fault{};
        rows.next(kernel, buffer, fault[0], fault[1], fault[2], fault[3]);)
-    if (random() % std::max<std::uint64_t>(trace.kernel(kernel).faultsKept, 1) < share)
+    if (random() % std::max<std::uint64_t>(trace.kernel(kernel).faultsKept, 1) < quota)
       samples[buffer].push_back(fault);
   return samples;
 }
@@ -163,9 +164,9 @@ json timelineJson(const trace::TraceFile& trace) {
   for (const SliceLabel& label : tracks.labels)
     timeline["labels"].push_back({{"text", label.text}, {"kernel", label.kernel}});
   for (const Track& track : tracks.rows) {
-    // Any two merged neighbours span more than a grain, so a row keeps at most its share.
-    const std::size_t share = std::max<std::size_t>(mostSlices / tracks.rows.size(), 1000);
-    const Nanoseconds grain = track.slices.size() <= share ? 0 : 2 * tracks.end / share + 1;
+    // Any two merged neighbours span more than a grain, so a row stays within its quota.
+    const std::size_t quota = std::max<std::size_t>(mostSlices / tracks.rows.size(), 1000);
+    const Nanoseconds grain = track.slices.size() <= quota ? 0 : 2 * tracks.end / quota + 1;
     const bool namesBoard = tracks.boards > 1 && track.kind != Track::Kind::Queue;
     timeline["rows"].push_back(
         {{"name", namesBoard ? fmt::format("Board {}: {}", track.board, track.name) : track.name},
@@ -216,25 +217,16 @@ json pageData(const trace::TraceFile& trace, std::span<const Advice> advice) {
   return data;
 }
 
-/// Without a "<", nothing in it can end the script element that holds it.
-std::string embeddable(const json& data) {
-  std::string text;
-  for (const char letter : data.dump(-1, ' ', false, json::error_handler_t::replace)) {
-    if (letter == '<')
-      text += "\\u003c";
-    else
-      text += letter;
-  }
-  return text;
-}
-
 } // namespace
 
 void writePage(const std::filesystem::path& path, const trace::TraceFile& trace,
                std::span<const Advice> advice) {
   constexpr std::string_view marker = R"("the trace goes here")";
   std::string page(pageTemplate);
-  page.replace(page.find(marker), marker.size(), embeddable(pageData(trace, advice)));
+  const std::string data =
+      pageData(trace, advice).dump(-1, ' ', false, json::error_handler_t::replace);
+  // Without a "<", nothing in the data can end the script element that holds it.
+  page.replace(page.find(marker), marker.size(), replaced(data, "<", "\\u003c"));
   createFile(path).write(page);
 }
 

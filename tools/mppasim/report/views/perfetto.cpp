@@ -1,19 +1,16 @@
+#include "device_sim/results/run_json.h"
 #include "device_sim/support/files.h"
 #include "tools/mppasim/report/views/tracks.h"
 #include "tools/mppasim/report/views/views.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <unordered_map>
 
 namespace mppasim::tools {
 namespace {
 
-/// In quotes. Bytes that aren't UTF-8 are replaced.
-std::string jsonString(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+using results::jsonString;
 
 /// The format counts in microseconds.
 std::string microseconds(Nanoseconds time) {

@@ -119,7 +119,7 @@ private:
     }
   }
 
-  /// Moves the slice to its process's stretch of time, and labels it.
+  /// Shifts the slice by its process's start, and labels it.
   void place(Slice& slice, Id process, Id kernel, const std::string& type) {
     slice.interval.start += starts_[process];
     slice.interval.end += starts_[process];

@@ -73,7 +73,7 @@ function counted(count, one, many) {
 }
 
 /** @param {number} part @param {number} whole */
-function shareText(part, whole) {
+function percentText(part, whole) {
   const percent = 100 * ratio(part, whole);
   return percent > 0 && percent < 1 ? "<1%" : `${percent.toFixed(0)}%`;
 }

@@ -22,9 +22,9 @@ function totalTiles({kernels, timeline}) {
     tile("Simulated run", timeText(timeline.end), `${bytesText(moved)} over the host link`),
     tile("In kernels", timeText(time),
       counted(total(kernel => kernel.launches), "launch", "launches")),
-    tile("Stalled on memory", shareText(stalled, time), `${timeText(stalled)} of kernel time`),
+    tile("Stalled on memory", percentText(stalled, time), `${timeText(stalled)} of kernel time`),
     tile(worded("Page faults"), shortCount(faults),
-      worded(`${shareText(repeats, faults)} fetch a page again`)),
+      worded(`${percentText(repeats, faults)} fetch a page again`)),
     tile("Used per byte fetched", useText({bytesUsed, bytesFetched}),
       `${bytesText(bytesFetched)} fetched`));
 }
@@ -39,7 +39,7 @@ function kernelTable(kernels, select) {
       countText(kernel.launches),
       gauge(timeText(time),
         bar([[time - stalled, "computing"], [stalled, "stalled"]], kernels[0].time)),
-      shareText(stalled, time),
+      percentText(stalled, time),
       gauge(countText(sum(faults)), faultBar(faults, mostFaults)),
       useText(kernel),
     ];
@@ -92,7 +92,7 @@ function showKernelList(kernels, select) {
   const list = make("div", "");
   const more = showFirst(list, kernels, 50, (kernel, rank) => {
     const entry = button("", () => select(kernel), make("span", "name", kernel.name),
-      make("span", "", shareText(kernel.time, time)),
+      make("span", "", percentText(kernel.time, time)),
       bar([[kernel.time, kernelColour(rank)]], time));
     entry.dataset.kernel = String(kernel.id);
     entry.title = kernel.name;

@@ -31,7 +31,7 @@ function peMap(kernel, figure) {
       bar([[computing, "computing"], [cycles - computing, "stalled"]], longest));
     addTip(time, `Unit ${unit}`, () => [
       ["Busy", timeText(cycles * 1000 / kernel.device.clockMhz)],
-      ["Stalled", shareText(cycles - computing, cycles)],
+      ["Stalled", percentText(cycles - computing, cycles)],
     ]);
     grid.append(time);
   }

@@ -107,7 +107,7 @@ class TimelineChart {
   }
 
   /**
-   * Widens the stretch shown by `factor` around `centre`, then moves it by `shift` of its width.
+   * Widens the interval shown by `factor` around `centre`, then moves it by `shift` of its width.
    * @param {number} factor @param {number} shift @param {number} [centre]
    */
   move(factor, shift, centre) {
@@ -150,7 +150,7 @@ class TimelineChart {
     showTip(event, count === 1 ? text : `${text} and ${counted(count - 1, "other", "others")}`, [
       ["Start", timeText(start)],
       ["Duration", timeText(busy)],
-      stalled > 0 && ["Stalled", shareText(stalled, busy)],
+      stalled > 0 && ["Stalled", percentText(stalled, busy)],
       faults > 0 && ["Page faults", countText(faults)],
       bytes > 0 && ["Size", bytesText(bytes)],
     ]);

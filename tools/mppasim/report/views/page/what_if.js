@@ -64,7 +64,7 @@ function showWhatIf(kernel) {
   const view = cleared("what-if");
   const traced = kernel.whatIf.find(point => isTracedDevice(kernel, point));
   if (traced === undefined || kernel.whatIf.every(point => point.faults === 0)) {
-    fill(view, heading("With other caches", make("code", "", kernel.name)),
+    fill(view, heading("What-if", make("code", "", kernel.name)),
       emptyNote(sum(kernel.faults) === 0 ? "This kernel has no page faults." :
         "The trace has no estimate for this kernel. mppasim sweep can measure it."));
     return;
@@ -80,7 +80,7 @@ function showWhatIf(kernel) {
       "The counts are exact; mppasim sweep also gives times." :
       `The others are scaled from ${traced.whole ? "" : "the start of "}one launch; ` +
         "mppasim sweep measures them."));
-  view.prepend(heading("With other caches", make("code", "", kernel.name), switcher([
+  view.prepend(heading("What-if", make("code", "", kernel.name), switcher([
     ["Faults", () => drawWhatIf(canvas, kernel, sizes, point => scale * point.faults, shortCount)],
     ["Bytes", () => drawWhatIf(canvas, kernel, sizes,
       point => scale * point.faults * point.pageSize, bytesText)],

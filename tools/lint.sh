@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs clang-format, shellcheck, ESLint, tsc and clang-tidy on the files given, or on all code. It
-# changes none of them. It also checks the links of the whole manual.
+# changes none of them. It also checks that each C++ header among them compiles alone, and checks the
+# layers of the whole tree and the links of the whole manual.
 set -euo pipefail
 
 # shellcheck source=tools/setup.sh
@@ -45,12 +46,13 @@ while IFS=$'\t' read -r target file; do
   target_of[$file]=$target
 done < <(compiled_files)
 
-formatted=() scripts=() page_scripts=()
+formatted=() headers=() scripts=() page_scripts=()
 for file in "${files[@]}"; do
   case $file in
     *.sh | .ci/run) scripts+=("$file") ;;
     *.js) page_scripts+=("$file") ;;
-    *.h | *.cl) formatted+=("$file") ;; # clang-tidy sees a header in the files that include it.
+    kernels/*.h | *.cl) formatted+=("$file") ;;
+    *.h) formatted+=("$file") headers+=("$file") ;; # clang-tidy sees it where it is included.
     *.cpp | *.c)
       formatted+=("$file")
       units[${target_of[$file]:-$file}.${file##*.}]+=$file$'\t'
@@ -59,7 +61,13 @@ for file in "${files[@]}"; do
 done
 
 status=0
+tools/check_layers.sh || status=1
 tools/check_links.sh || status=1
+if ((${#headers[@]} > 0)); then
+  # Clang's tools give a header the flags of the nearest source file.
+  printf '%s\0' "${headers[@]}" |
+    xargs -0 -n 8 -P "$(nproc)" clang-check-19 -p build-dev --extra-arg=-w || status=1
+fi
 if ((${#formatted[@]} > 0)); then
   clang-format-19 --dry-run --Werror "${formatted[@]}" || status=1
 fi

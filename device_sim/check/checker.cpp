@@ -1,9 +1,10 @@
 #include "device_sim/check/checker.h"
 
-#include <fmt/core.h>
+#include "device_sim/check/host_commands.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 namespace mppasim::check {
@@ -14,14 +15,6 @@ using PastCommand = Allocation::PastCommand;
 /// An allocation remembers this many commands that nothing has superseded, if they are small.
 constexpr std::size_t mostPastCommands = 256;
 constexpr Bytes weightThatIsAlwaysKept = 1 << 20;
-
-bool isBeingDebugged() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;)
-    if (word == "TracerPid:")
-      return status >> word && word != "0";
-  return false;
-}
 
 std::string nameOfCommand(const Command& command) {
   return command.kernel.empty() ? command.function : fmt::format("kernel '{}'", command.kernel);
@@ -139,23 +132,6 @@ const MappedBytes* Allocation::mappingAgainst(const ByteSet& bytes, AccessKind k
   return found == mappings.end() ? nullptr : &*found;
 }
 
-Checker::Checker(config::CheckSettings settings, Sink sink)
-    : settings_(std::move(settings)), suppressions_(settings_.suppressions),
-      sink_(std::move(sink)) {}
-
-bool Checker::report(results::Finding finding) const {
-  if (suppressions_.match(finding))
-    finding.severity = results::Severity::Suppressed;
-  return sink_(finding) && finding.severity == results::Severity::Error && settings_.breaks &&
-         isBeingDebugged();
-}
-
-void Checker::reportOnHost(results::Finding finding) const {
-  // Unlike a raised signal, this gets through on threads that block them.
-  if (report(std::move(finding)))
-    __builtin_debugtrap();
-}
-
 std::shared_ptr<Allocation> Checker::allocation(std::uint64_t id, Bytes size, bool isDefined) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Allocation>& known = allocations_[id];
@@ -164,9 +140,26 @@ std::shared_ptr<Allocation> Checker::allocation(std::uint64_t id, Bytes size, bo
   return known;
 }
 
-void Checker::forgetAllocation(std::uint64_t id) {
+void Checker::freed(std::uint64_t allocation) {
   const std::scoped_lock lock(mutex_);
-  allocations_.erase(id);
+  allocations_.erase(allocation);
+}
+
+void Checker::ordered(results::ClockId earlier, results::ClockId later) {
+  const std::scoped_lock lock(mutex_);
+  pasts_[later].add(pasts_[earlier]);
+}
+
+void Checker::clockDestroyed(results::ClockId clock) {
+  const std::scoped_lock lock(mutex_);
+  pasts_.erase(clock);
+}
+
+CommandSet Checker::passThrough(results::ClockId clock, CommandId command) {
+  const std::scoped_lock lock(mutex_);
+  CommandSet& past = pasts_[clock];
+  past.add(command);
+  return past;
 }
 
 void Checker::add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch) {
@@ -189,31 +182,46 @@ void Checker::findRaces(PastCommand now, const CommandSet& earlier,
   forgetOldest(history, allocationSize);
 }
 
-void Checker::endRelative(CommandId id, bool isChild, const CommandSet& earlier) {
-  const Command launch{id, id.number, "", std::exchange(lastKernel_, {})};
-  if (!isChild)
-    familyKernel_ = launch.kernel;
+// The launches under one command of the host's race with each other as commands do. Their ids have
+// queue 0. To other commands, they are all that one command.
+
+void Checker::launchStarting(const results::StartingLaunch& launch) {
+  launch.input.checker = this;
+  if (launch.parent == 0)
+    kernel_ = launch.kernel;
+  if (launch.start != nullptr)
+    passThrough(launch.start, {0, launch.number});
+}
+
+void Checker::launchEnded(const results::EndedLaunch& ended) {
+  const results::StartingLaunch& launch = ended.launch;
+  if (launch.start == nullptr || !ended.completed)
+    return;
+  // A kernel is taken to be ordered with its children, also those that ran while it spun.
+  ordered(launch.start, launch.family);
+  const Command relative{{0, launch.number}, launch.number, "", launch.kernel};
+  const CommandSet earlier = passThrough(launch.family, relative.id);
   for (auto& [allocation, touches] : std::exchange(touched_, {})) {
-    findRaces({launch, touches}, earlier, relatives_[allocation.get()], allocation->size);
+    findRaces({relative, touches}, earlier, relatives_[allocation.get()], allocation->size);
     for (Touch& touch : touches)
       add(touchedByFamily_, allocation, std::move(touch));
   }
 }
 
-void Checker::endCommand(Command command, const CommandSet& earlier) {
-  command.kernel = familyKernel_.empty() ? lastKernel_ : familyKernel_;
+void Checker::commandEnded(const results::EndedCommand& ended) {
+  const Command command{{ended.queue, ended.number},
+                        ended.sequence,
+                        std::string(ended.type.function),
+                        std::exchange(kernel_, {})};
+  const CommandSet earlier = passThrough(ended.clock, command.id);
+  const bool hasRun = ended.status == 0;
+  if (hasRun)
+    followMemoryUses(*this, ended);
   for (Touches* all : {&touched_, &touchedByFamily_})
     for (auto& [allocation, touches] : std::exchange(*all, {}))
-      findRaces({command, std::move(touches)}, earlier, allocation->past, allocation->size);
-  abandonCommand();
-}
-
-void Checker::abandonCommand() {
-  touched_.clear();
-  touchedByFamily_.clear();
+      if (hasRun)
+        findRaces({command, std::move(touches)}, earlier, allocation->past, allocation->size);
   relatives_.clear();
-  lastKernel_.clear();
-  familyKernel_.clear();
 }
 
 } // namespace mppasim::check

@@ -7,12 +7,12 @@
 #include "device_sim/check/shadow_memory.h"
 #include "device_sim/config/settings.h"
 #include "device_sim/exec/checks.h"
-#include "device_sim/results/suppressions.h"
+#include "device_sim/results/observers.h"
 
 #include <deque>
-#include <functional>
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
 namespace mppasim::check {
 
@@ -58,61 +58,60 @@ struct Allocation {
 };
 
 /// Commands run one at a time, and only the running one may use an `Allocation`.
-class Checker final : public exec::Checks {
+class Checker final : public results::Observer, public exec::Checks {
 public:
-  /// Takes each finding, and says whether it is the first of its like.
-  using Sink = std::function<bool(const results::Finding&)>;
+  /// Findings go to the observers.
+  Checker(config::CheckSettings settings, results::Observers& observers)
+      : settings_(std::move(settings)), observers_(observers) {}
 
-  /// Throws config::SettingsError.
-  Checker(config::CheckSettings settings, Sink sink);
+  void allocated(const abi::BufferArgument& memory, bool holdsData) override {
+    allocation(memory.allocation, memory.allocationSize, holdsData);
+  }
+  void freed(std::uint64_t allocation) override;
+  void ordered(results::ClockId earlier, results::ClockId later) override;
+  void clockDestroyed(results::ClockId clock) override;
+  void launchStarting(const results::StartingLaunch& launch) override;
+  void launchEnded(const results::EndedLaunch& ended) override;
+  void commandEnded(const results::EndedCommand& command) override;
 
   [[nodiscard]] const config::CheckSettings& settings() const { return settings_; }
   std::unique_ptr<exec::LaunchChecks> beginChecks(const exec::LaunchPlan& plan) override;
 
   /// Gives whether to stop in the debugger now. Thread-safe.
-  bool report(results::Finding finding) const;
+  bool report(results::Finding finding) const { return observers_.report(std::move(finding)); }
   /// Reports what no kernel's frame belongs to, and stops here if it should. Thread-safe.
-  void reportOnHost(results::Finding finding) const;
+  void reportOnHost(results::Finding finding) const { observers_.reportOnHost(std::move(finding)); }
 
   /// Makes it if it is new, and only then looks at `isDefined`. Thread-safe.
   std::shared_ptr<Allocation> allocation(std::uint64_t id, Bytes size, bool isDefined);
-  /// Thread-safe.
-  void forgetAllocation(std::uint64_t id);
 
   /// Notes what the running command has done.
   void touch(const std::shared_ptr<Allocation>& allocation, Touch touch) {
     add(touched_, allocation, std::move(touch));
   }
-  /// After a launch's touches.
-  void endLaunch(std::string_view kernel) { lastKernel_ = kernel; }
-  /// After each launch of a kernel that enqueues others, and of those. Finds its races with the
-  /// relatives that aren't in `earlier`. Their ids have queue 0.
-  void endRelative(CommandId id, bool isChild, const CommandSet& earlier);
-  /// Finds the command's races with those that aren't in `earlier`.
-  void endCommand(Command command, const CommandSet& earlier);
-  /// Instead, for one that failed.
-  void abandonCommand();
 
 private:
   /// Not sorted by address, since the order of findings must not depend on that.
   using Touches = std::vector<std::pair<std::shared_ptr<Allocation>, std::vector<Touch>>>;
 
   static void add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch);
+  /// Adds the command to the clock's past, and gives all of that.
+  CommandSet passThrough(results::ClockId clock, CommandId command);
+  /// Finds the races of `now` with the commands of `history` that aren't in `earlier`.
   void findRaces(Allocation::PastCommand now, const CommandSet& earlier,
                  std::deque<Allocation::PastCommand>& history, Bytes allocationSize) const;
 
   config::CheckSettings settings_;
-  results::Suppressions suppressions_;
-  Sink sink_;
+  results::Observers& observers_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::shared_ptr<Allocation>> allocations_;
+  std::unordered_map<results::ClockId, CommandSet> pasts_;
 
   Touches touched_;
-  std::string lastKernel_;
+  std::string kernel_; ///< The one that the running command has launched.
   // Of the running command's launches that have ended, if it has several.
   Touches touchedByFamily_;
   std::map<const Allocation*, std::deque<Allocation::PastCommand>> relatives_;
-  std::string familyKernel_;
 };
 
 /// "4 bytes at offset 8"

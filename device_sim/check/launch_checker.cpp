@@ -103,7 +103,6 @@ void LaunchChecker::finish() {
                                          std::string(memory.namesAtSites[site])});
     }
   }
-  checker_.endLaunch(plan_.kernel.name);
 }
 
 } // namespace mppasim::check

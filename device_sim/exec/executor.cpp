@@ -65,15 +65,11 @@ public:
   }
 
 private:
-  friend std::shared_ptr<const std::string> deviceIrOf(const Program& program);
-
   std::shared_ptr<const std::string> deviceIr_;
   std::optional<ProgramStorage> storage_;
   std::mutex mutex_;
   std::map<std::string, Kernel, std::less<>> kernels_;
 };
-
-std::shared_ptr<const std::string> deviceIrOf(const Program& program) { return program.deviceIr_; }
 
 std::span<std::byte> variablesOf(Program& program) { return program.storage().data.bytes; }
 

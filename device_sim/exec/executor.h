@@ -24,7 +24,6 @@ public:
 /// kernel is translated when it is first needed.
 class Program;
 
-std::shared_ptr<const std::string> deviceIrOf(const Program& program);
 /// The bytes of its program-scope variables. Only for use between launches.
 std::span<std::byte> variablesOf(Program& program);
 

@@ -16,7 +16,7 @@ config::Settings withoutChecks(config::Settings settings) {
 
 Replay::Replay(const config::Settings& settings, const Original& original)
     : original_(original), executor_(withoutChecks(settings), original.cache),
-      program_(executor_.load(exec::deviceIrOf(original.program))),
+      program_(executor_.load(original.deviceIr)),
       sharedMemory_(original.launch.sharedMemory.begin(), original.launch.sharedMemory.end()),
       launch_{.range = original.launch.range,
               .arguments = original.launch.arguments,
@@ -56,16 +56,16 @@ results::LaunchResult Replay::run() {
     for (abi::BufferArgument* user : copy.users)
       user->allocationData = copy.bytes.get();
   }
-  std::ranges::copy(exec::variablesOf(original_.program), exec::variablesOf(*program_).begin());
+  std::ranges::copy(original_.facts.variables, exec::variablesOf(*program_).begin());
   return executor_.run(*program_, original_.kernel, launch_);
 }
 
-std::optional<std::string>
-Replay::differenceFrom(const Replay& other, std::span<const std::string> parameterNames) const {
+std::optional<std::string> Replay::differenceFrom(const Replay& other) const {
   for (const auto& [allocation, copy] : copies_)
     if (std::memcmp(copy.bytes.get(), other.copies_.at(allocation).bytes.get(),
                     copy.original.size()) != 0)
-      return copy.parameter ? '\'' + parameterNames[*copy.parameter] + '\'' : "shared memory";
+      return copy.parameter ? '\'' + original_.facts.parameterNames[*copy.parameter] + '\''
+                            : "shared memory";
   if (!std::ranges::equal(exec::variablesOf(*program_), exec::variablesOf(*other.program_)))
     return "a program-scope variable";
   return std::nullopt;

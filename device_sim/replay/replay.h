@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/exec/executor.h"
+#include "device_sim/results/observer.h"
 
 #include <map>
 #include <optional>
@@ -12,9 +13,14 @@ namespace mppasim::replay {
 
 /// What it refers to must stay as it is while the launch is replayed.
 struct Original {
-  exec::Program& program;
+  Original(const results::StartingLaunch& starting, codegen::CodeCache cache)
+      : deviceIr(starting.deviceIr), kernel(starting.kernel), launch(starting.input),
+        facts(starting.facts()), cache(std::move(cache)) {}
+
+  std::shared_ptr<const std::string> deviceIr;
   std::string kernel;
   const abi::Launch& launch;
+  results::KernelFacts facts;
   codegen::CodeCache cache;
 };
 
@@ -35,8 +41,7 @@ public:
   void cancel() { executor_.cancel(); }
 
   /// What the last runs of two replays of one launch left different, in words; empty for nothing.
-  [[nodiscard]] std::optional<std::string>
-  differenceFrom(const Replay& other, std::span<const std::string> parameterNames) const;
+  [[nodiscard]] std::optional<std::string> differenceFrom(const Replay& other) const;
 
 private:
   struct Copy {

@@ -2,7 +2,7 @@
 
 #include "device_sim/model/group_shapes.h"
 #include "device_sim/model/timeline.h"
-#include "device_sim/results/tuning_log.h"
+#include "device_sim/support/hash.h"
 
 #include <fmt/core.h>
 
@@ -34,11 +34,11 @@ std::multiset<std::string> linesOf(const std::string& text) {
 /// One launch's trials.
 class Experiment {
 public:
-  Experiment(config::Settings settings, const Original& original, const KernelFacts& facts)
-      : settings_(std::move(settings)), original_(original), facts_(facts) {
+  Experiment(config::Settings settings, const Original& original)
+      : settings_(std::move(settings)), original_(original) {
     using namespace std::chrono;
     expected_ = reference_.emplace(settings_, original).run();
-    // What atomics return depends on the host's threads, and would be blamed on the shape.
+    // What atomics return depends on the host's threads, and the shape would seem to be the cause.
     if (expected_.cost.counters.globalAtomics != 0 && std::exchange(settings_.threads, 1) != 1)
       expected_ = reference_.emplace(settings_, original).run();
     if (!expected_.completed)
@@ -78,8 +78,9 @@ private:
         given += memory->size;
     const std::uint64_t scale =
         (model::volume(local) - 1) / model::volume(original_.launch.range.local) + 1;
-    return given != 0 && facts_.localMemory + given * scale <= settings_.device.localMemory ? scale
-                                                                                            : 1;
+    return given != 0 && original_.facts.localMemory + given * scale <= settings_.device.localMemory
+               ? scale
+               : 1;
   }
 
   [[nodiscard]] Trial measured(const Extent& local, const results::LaunchResult& result) const {
@@ -94,7 +95,7 @@ private:
   [[nodiscard]] std::string rejectionOf(const results::LaunchResult& result) const {
     if (!result.completed)
       return "doesn't end";
-    if (const auto difference = candidate_->differenceFrom(*reference_, facts_.parameterNames))
+    if (const auto difference = candidate_->differenceFrom(*reference_))
       return "changes " + *difference;
     if (linesOf(result.printed) != linesOf(expected_.printed))
       return "changes what is printed";
@@ -108,7 +109,6 @@ private:
 
   config::Settings settings_;
   const Original& original_;
-  const KernelFacts& facts_;
   std::optional<Replay> reference_;
   std::optional<Replay> candidate_;
   results::LaunchResult expected_;
@@ -128,30 +128,33 @@ std::vector<Extent> otherShapes(const config::Device& device, const abi::Launch&
 
 } // namespace
 
-void Tuner::consider(const Original& original, const KernelFacts& facts) {
-  if (!settings_.tune.kernel.empty() && settings_.tune.kernel != original.kernel)
+void Tuner::launchStarting(const results::StartingLaunch& launch) {
+  if (launch.parent != 0 ||
+      (!settings_.tune.kernel.empty() && settings_.tune.kernel != launch.kernel))
     return;
-  const model::NdRange& range = original.launch.range;
-  const std::shared_ptr<const std::string> deviceIr = exec::deviceIrOf(original.program);
-  Sizes& sizes = seen_[{deviceIr, original.kernel}];
+  const model::NdRange& range = launch.input.range;
+  Sizes& sizes = seen_[{launch.deviceIr, launch.kernel}];
   if (sizes.size() > mostSizes || !sizes.emplace(range.global, range.local).second)
     return;
 
-  results::Tuning tuning{original.kernel, std::hash<std::string>()(*deviceIr), range};
+  const Original original(launch, cache_);
+  results::Tuning tuning{original.kernel, hashOf(*launch.deviceIr), range};
   std::vector<Extent> shapes = otherShapes(settings_.device, original.launch);
   if (shapes.size() > settings_.tune.shapes) {
     tuning.shapesLeftOut = shapes.size() - settings_.tune.shapes;
     shapes.resize(settings_.tune.shapes);
   }
-  if (!facts.obstacle.empty()) {
-    tuning.obstacle = facts.obstacle;
+  if (original.facts.requiresGroupSize) {
+    tuning.obstacle = "it has reqd_work_group_size";
+  } else if (launch.input.runtime != nullptr) {
+    tuning.obstacle = "it enqueues others";
   } else if (shapes.empty()) {
     tuning.obstacle = "no other shape divides its range";
   } else if (sizes.size() > mostSizes) {
     tuning.obstacle = fmt::format("only a kernel's first {} sizes are", mostSizes);
   } else {
     try {
-      Experiment experiment(settings_, original, facts);
+      Experiment experiment(settings_, original);
       tuning.trials.push_back(experiment.own());
       for (const Extent& shape : shapes) {
         if (cancelled_)
@@ -164,7 +167,7 @@ void Tuner::consider(const Original& original, const KernelFacts& facts) {
       tuning.obstacle = "there is no room for copies of its buffers";
     }
   }
-  results::appendTuning(settings_.runFolder, tuning);
+  log_.append(tuning);
 }
 
 } // namespace mppasim::replay

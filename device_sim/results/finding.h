@@ -4,6 +4,7 @@
 #include "device_sim/support/source_line.h"
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -78,6 +79,16 @@ struct Finding {
     column = source.column;
     sourceText = source.text;
   }
+};
+
+/// Tells which findings are repeats: those of one kind at one place, whatever their numbers.
+class SeenFindings {
+public:
+  /// Gives how many different findings came before the first of its like, and whether it is that.
+  std::pair<std::size_t, bool> add(const Finding& finding);
+
+private:
+  std::map<std::string, std::size_t> numbers_;
 };
 
 } // namespace mppasim::results

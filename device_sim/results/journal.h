@@ -1,48 +1,69 @@
-// The temporary file in which a run's launches and findings collect.
+// The one channel from a run's processes to its launcher: a file of records.
 #pragma once
 
 #include "device_sim/results/finding.h"
-#include "device_sim/results/run_log.h"
+#include "device_sim/results/records.h"
+#include "device_sim/results/tuning.h"
 #include "device_sim/support/descriptor.h"
 
-#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
+#include <sstream>
+#include <variant>
 
 namespace mppasim::results {
+
+/// An `Activity` is the sum of some transfers.
+using Record = std::variant<LaunchRecord, model::Activity, Finding, Tuning, TraceLoss>;
 
 /// $TMPDIR as an absolute path if it is a folder, else /tmp.
 std::filesystem::path temporaryFolder();
 
-/// Each record is one `write` to the end of the file, or goes into a mapped stretch that was added
-/// in that way. So all the processes of a run can share a journal, and a crash loses nothing.
-/// Failures throw std::system_error.
+/// All the processes of a run map the file, and reserve room for a record with an atomic operation.
+/// So a record needs no system call, which would take as long as a tiny launch, and survives a
+/// crash. An object is for one thread at a time. Failures throw std::system_error.
 class Journal {
 public:
-  /// Opens the journal in a launcher's folder, or starts it.
-  static Journal inFolder(const std::filesystem::path& runFolder);
-  /// A journal without a name, for one process.
-  static Journal temporary();
+  /// Makes the file, or else one without a name.
+  static Journal create(const std::filesystem::path& runFolder = {});
+  /// Opens the one that the launcher has made.
+  static Journal open(const std::filesystem::path& runFolder);
 
-  void append(const LaunchRecord& launch);
-  void append(const Finding& finding) const;
-  void append(const model::Activity& transfers) const;
+  /// If this fails, the journal remembers that it lacks something. That takes no room on the disk.
+  void append(const Record& record);
 
-  [[nodiscard]] const Descriptor& file() const { return file_; }
+  /// The records, still encoded. They live as long as the list does.
+  struct Contents {
+    struct Entry {
+      std::uint64_t process; ///< Who wrote it.
+      std::string_view bytes;
+    };
+    std::vector<Entry> entries;
+    bool complete = true; ///< False if a record was lost, or its writer was killed halfway.
+    std::shared_ptr<const char> mapping;
+
+    static Record decode(const Entry& entry);
+  };
+  [[nodiscard]] Contents contents() const;
 
 private:
-  explicit Journal(const Descriptor& opened, const char* name);
+  struct Header;
 
-  /// Gives false if the file can't be mapped.
-  bool reserveStretch();
+  Journal(const Descriptor& opened, const char* name, bool isNew);
+  [[nodiscard]] std::shared_ptr<char> map(std::uint64_t offset, std::uint64_t size) const;
+  [[nodiscard]] Header& header() const;
+  void moveWindow(std::uint64_t offset, std::uint64_t size);
 
   Descriptor file_;
-  /// A system call takes as long as a tiny launch, so a process with many reserves room for them.
-  std::uint64_t launches_ = 0;
-  std::shared_ptr<void> stretch_;
-  std::span<char> room_; ///< What is left of the stretch. It reads as one record of padding.
-  std::uint64_t writer_; ///< Tells processes apart, since each counts its launches from the start.
+  std::shared_ptr<char> header_;
+  std::uint64_t process_ = 0;
+  std::ostringstream encoded_;
+  // The part of the file that is mapped for writing.
+  std::shared_ptr<char> window_;
+  std::uint64_t windowStart_ = 0;
+  std::uint64_t windowEnd_ = 0;
 };
 
 } // namespace mppasim::results

@@ -1,126 +1,65 @@
 #include "device_sim/results/journal_reader.h"
 
-#include "device_sim/results/journal_records.h"
-
-#include <cctype>
-
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <algorithm>
+#include <map>
 
 namespace mppasim::results {
 namespace {
 
-/// Leaves out each word that starts with a digit.
-std::string withoutNumbers(std::string_view text) {
-  std::string rest;
-  bool inWord = false;
-  bool inNumber = false;
-  for (const char letter : text) {
-    const bool isInWord = std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-    inNumber = isInWord && (inWord ? inNumber : letter >= '0' && letter <= '9');
-    inWord = isInWord;
-    if (!inNumber)
-      rest += letter;
-  }
-  return rest;
+auto identityOf(const Tuning& tuning) {
+  return std::tie(tuning.kernel, tuning.program, tuning.range.global, tuning.range.local);
 }
 
 } // namespace
 
-std::pair<std::size_t, bool> SeenFindings::add(const Finding& finding) {
-  RecordEncoder key;
-  key(finding.kind, finding.cause, finding.kernel, finding.file, finding.line, finding.sourceText,
-      finding.variable, finding.severity);
-  for (const Remark& remark : finding.remarks)
-    key(remark.source.file, remark.source.line);
-  // What happens on the host has no line to tell it by.
-  if (finding.line == 0 || finding.kind == FindingKind::CommandRace)
-    key(withoutNumbers(finding.message));
-  const auto [known, isNew] = numbers_.emplace(key.seal(RecordTag::Finding, 0), numbers_.size());
-  return {known->second, isNew};
-}
-
-JournalReader::JournalReader(const Journal& journal) {
-  struct stat status{};
-  if (fstat(journal.file().get(), &status) != 0)
-    journal.file().fail();
-  const auto size = static_cast<std::size_t>(status.st_size);
-  if (size == 0)
-    return;
-  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, journal.file().get(), 0);
-  if (mapped == MAP_FAILED)
-    journal.file().fail();
-  bytes_ = {static_cast<const char*>(mapped), size};
-  index();
-}
-
-JournalReader::~JournalReader() {
-  if (!bytes_.empty())
-    munmap(const_cast<char*>(bytes_.data()), bytes_.size());
-}
-
-void JournalReader::index() {
+JournalReader::JournalReader(const Journal& journal) : contents_(journal.contents()) {
   struct Process {
-    std::vector<std::size_t> places; ///< Those that its launches take in `launches_`.
-    std::vector<std::pair<std::uint64_t, std::size_t>> offsetsBySequence;
+    std::vector<std::size_t> positions; ///< Those that its launches take in `launches_`.
+    std::vector<std::pair<std::uint64_t, const Journal::Contents::Entry*>> launchesBySequence;
     model::Activity activity;
   };
   std::map<std::uint64_t, Process> processes;
   SeenFindings seen;
-  LaunchRecord launch;
-  Finding finding;
-  model::Activity transfers;
-
-  for (std::size_t offset = 0; complete_ && offset < bytes_.size();) {
-    RecordHeader header;
-    RecordDecoder rest(bytes_.substr(offset));
-    if (!rest(header) || rest.left() < header.size) {
-      complete_ = false;
-      break;
-    }
-    offset += sizeof header;
-    RecordDecoder fields(bytes_.substr(offset, header.size));
-    if (header.tag == RecordTag::Launch && transferLaunch(fields, launch)) {
-      Process& process = processes[header.writer];
-      process.places.push_back(launches_.size());
-      process.offsetsBySequence.emplace_back(launch.sequence, offset);
-      process.activity.merge(launch.activity());
-      launches_.push_back(offset);
-    } else if (header.tag == RecordTag::Transfers && fields(transfers)) {
-      processes[header.writer].activity.merge(transfers);
-    } else if (header.tag == RecordTag::Finding && transferFinding(fields, finding)) {
-      if (const auto [number, isNew] = seen.add(finding); isNew)
-        findings_.push_back(finding);
+  for (const Journal::Contents::Entry& entry : contents_.entries) {
+    Process& process = processes[entry.process];
+    const Record record = Journal::Contents::decode(entry);
+    if (const auto* launch = std::get_if<LaunchRecord>(&record)) {
+      process.positions.push_back(launches_.size());
+      process.launchesBySequence.emplace_back(launch->sequence, &entry);
+      process.activity.merge(launch->activity());
+      launches_.push_back(&entry);
+    } else if (const auto* transfers = std::get_if<model::Activity>(&record)) {
+      process.activity.merge(*transfers);
+    } else if (const auto* finding = std::get_if<Finding>(&record)) {
+      if (const auto [number, isNew] = seen.add(*finding); isNew)
+        findings_.push_back(*finding);
       else
-        findings_[number].count += finding.count;
-    } else if (header.tag != RecordTag::Padding) {
-      complete_ = false;
+        findings_[number].count += finding->count;
+    } else if (const auto* tuning = std::get_if<Tuning>(&record)) {
+      if (std::ranges::count(tunings_, identityOf(*tuning), identityOf) == 0)
+        tunings_.push_back(*tuning);
+    } else {
+      traceLoss_ = {traceLoss_.value_or(TraceLoss()).launches +
+                    std::get<TraceLoss>(record).launches};
     }
-    offset += header.size;
   }
 
-  const auto isAside = [](const Finding& f) { return f.severity != Severity::Error; };
+  const auto isAside = [](const Finding& finding) { return finding.severity != Severity::Error; };
   std::ranges::copy_if(findings_, std::back_inserter(asides_), isAside);
   std::erase_if(findings_, isAside);
 
-  for (const auto& [writer, process] : processes)
-    activity_.append(process.activity);
-
   // Launches were written as they ended, which with several queues is not as they were enqueued.
   for (auto& [writer, process] : processes) {
-    std::ranges::sort(process.offsetsBySequence);
-    for (std::size_t i = 0; i < process.places.size(); ++i)
-      launches_[process.places[i]] = process.offsetsBySequence[i].second;
+    activity_.append(process.activity);
+    std::ranges::sort(process.launchesBySequence);
+    for (std::size_t i = 0; i < process.positions.size(); ++i)
+      launches_[process.positions[i]] = process.launchesBySequence[i].second;
   }
 }
 
 void JournalReader::forEachLaunch(const std::function<void(const LaunchRecord&)>& visit) const {
-  LaunchRecord launch;
-  for (const std::size_t offset : launches_) {
-    RecordDecoder fields(bytes_.substr(offset));
-    transferLaunch(fields, launch);
-    visit(launch);
-  }
+  for (const Journal::Contents::Entry* entry : launches_)
+    visit(std::get<LaunchRecord>(Journal::Contents::decode(*entry)));
 }
 
 } // namespace mppasim::results

@@ -1,56 +1,44 @@
-// Reads a run's launches and findings back, in order and with repeats merged.
+// Reads a run's results back, in order and with repeats merged.
 #pragma once
 
 #include "device_sim/results/journal.h"
 
-#include <functional>
-#include <map>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <optional>
 
 namespace mppasim::results {
-
-/// Tells the first finding of a kind at a place from its repeats.
-class SeenFindings {
-public:
-  /// Gives the number of the finding among the distinct ones, and whether it is the first like it.
-  std::pair<std::size_t, bool> add(const Finding& finding);
-
-private:
-  std::map<std::string, std::size_t> numbers_;
-};
 
 /// What a journal holds at one moment.
 class JournalReader {
 public:
   /// Throws std::system_error.
   explicit JournalReader(const Journal& journal);
-  ~JournalReader();
   JournalReader(const JournalReader&) = delete;
   JournalReader& operator=(const JournalReader&) = delete;
 
-  /// Each process's launches come in the order of enqueueing. Processes interleave about as they
-  /// ran.
+  /// Each process's launches come in the order of enqueueing. Processes interleave as they ran.
   void forEachLaunch(const std::function<void(const LaunchRecord&)>& visit) const;
+  [[nodiscard]] std::size_t launchCount() const { return launches_.size(); }
   /// The errors, with their repeats merged.
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   /// Likewise the notes and what was suppressed.
   [[nodiscard]] const std::vector<Finding>& asides() const { return asides_; }
+  /// Without the repeats that several processes make.
+  [[nodiscard]] const std::vector<Tuning>& tunings() const { return tunings_; }
   /// Of all launches and transfers. Processes count as having run one after the other.
   [[nodiscard]] const model::Activity& activity() const { return activity_; }
-  /// False if reading stopped at a record that was cut short, or is from another version.
-  [[nodiscard]] bool complete() const { return complete_; }
+  /// Empty unless a process had to stop tracing.
+  [[nodiscard]] std::optional<TraceLoss> traceLoss() const { return traceLoss_; }
+  /// False if the journal itself lacks a record.
+  [[nodiscard]] bool complete() const { return contents_.complete; }
 
 private:
-  void index();
-
-  std::string_view bytes_;            ///< The file, mapped.
-  std::vector<std::size_t> launches_; ///< Offsets into `bytes_`.
+  Journal::Contents contents_;
+  std::vector<const Journal::Contents::Entry*> launches_; ///< There may be millions.
   std::vector<Finding> findings_;
   std::vector<Finding> asides_;
+  std::vector<Tuning> tunings_;
   model::Activity activity_;
-  bool complete_ = true;
+  std::optional<TraceLoss> traceLoss_;
 };
 
 } // namespace mppasim::results

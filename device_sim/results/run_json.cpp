@@ -52,21 +52,21 @@ std::string launchText(const config::Device& device, const LaunchRecord& launch,
   const auto used = [&](const model::Extent& extent) {
     return fmt::join(extent.begin(), extent.begin() + std::min(launch.range.dimensions, 3U), ",");
   };
-  const model::Counters& counters = launch.counters;
+  std::string counters;
+  for (const model::CounterField& field : model::counterFields)
+    counters += fmt::format(R"("{}":{},)", field.name, launch.counters.*field.member);
   const model::Interval& interval = launch.timing.interval;
-  return fmt::format(
-      R"({{"kernel":{},"engine":"{}","fallback_reason":{},"sequence":{},"board":{},)"
-      R"("global_offset":[{}],"global_size":[{}],"local_size":[{}],"units_used":{},)"
-      R"("start_ns":{},"end_ns":{},"simulated_ns":{},"stalled_ns":{},"page_faults":{},)"
-      R"("write_backs":{},"prefetches":{},"global_atomics":{},"bytes_in":{},"bytes_out":{},)"
-      R"("pe_cycles":{},"dynamic_energy_j":{}{}{}}})",
-      jsonText(launch.kernel), nameOf(launch.engine),
-      launch.fallbackReason.empty() ? "null" : jsonText(launch.fallbackReason), launch.sequence,
-      launch.board, used(launch.range.offset), used(launch.range.global), used(launch.range.local),
-      launch.unitsUsed, interval.start, interval.end, interval.length(), launch.timing.stalled,
-      counters.pageFaults, counters.writeBacks, counters.prefetches, counters.globalAtomics,
-      counters.bytesIn, counters.bytesOut, launch.peCycles,
-      energyOf(device, launch.activity()).dynamic(), moreMembers.empty() ? "" : ",", moreMembers);
+  return fmt::format(R"({{"kernel":{},"engine":"{}","fallback_reason":{},"sequence":{},"board":{},)"
+                     R"("global_offset":[{}],"global_size":[{}],"local_size":[{}],"units_used":{},)"
+                     R"("start_ns":{},"end_ns":{},"simulated_ns":{},"stalled_ns":{},{})"
+                     R"("pe_cycles":{},"dynamic_energy_j":{}{}{}}})",
+                     jsonText(launch.kernel), nameOf(launch.engine),
+                     launch.fallbackReason.empty() ? "null" : jsonText(launch.fallbackReason),
+                     launch.sequence, launch.board, used(launch.range.offset),
+                     used(launch.range.global), used(launch.range.local), launch.unitsUsed,
+                     interval.start, interval.end, interval.length(), launch.timing.stalled,
+                     counters, launch.peCycles, energyOf(device, launch.activity()).dynamic(),
+                     moreMembers.empty() ? "" : ",", moreMembers);
 }
 
 /// Opening /dev/stdout anew would wipe out what the program has written to a file behind it.
@@ -120,18 +120,18 @@ void writeRunJson(const std::filesystem::path& path, const config::Device& devic
   file.write(text + (run.moreMembers.empty() ? "]" : "],\n " + run.moreMembers) + "}\n");
 }
 
-void writeRunJson(const std::filesystem::path& path, const config::Device& device,
-                  const JournalReader& run) {
+void writeRunFiles(const config::Settings& settings, const JournalReader& run) {
   const auto forEachLaunch = [&](const RunContents::LaunchVisitor& visit) {
     run.forEachLaunch([&](const LaunchRecord& launch) { visit(launch, ""); });
   };
-  writeRunJson(path, device, {run.activity(), forEachLaunch, run.findings(), run.asides()});
-}
-
-void writeSarif(const std::filesystem::path& path, const JournalReader& run) {
-  std::vector<Finding> all = run.findings();
-  all.insert(all.end(), run.asides().begin(), run.asides().end());
-  openJsonFile(path).write(sarifLog(all));
+  if (!settings.json.empty())
+    writeRunJson(settings.json, settings.device,
+                 {run.activity(), forEachLaunch, run.findings(), run.asides()});
+  if (!settings.check.sarif.empty()) {
+    std::vector<Finding> all = run.findings();
+    all.insert(all.end(), run.asides().begin(), run.asides().end());
+    openJsonFile(settings.check.sarif).write(sarifLog(all));
+  }
 }
 
 } // namespace mppasim::results

@@ -1,7 +1,7 @@
 // Writes the files of `--json` and `--sarif`.
 #pragma once
 
-#include "device_sim/config/device.h"
+#include "device_sim/config/settings.h"
 #include "device_sim/results/journal_reader.h"
 
 #include <filesystem>
@@ -26,10 +26,7 @@ std::string jsonString(std::string_view text);
 /// These throw std::system_error.
 void writeRunJson(const std::filesystem::path& path, const config::Device& device,
                   const RunContents& run);
-void writeRunJson(const std::filesystem::path& path, const config::Device& device,
-                  const JournalReader& run);
-
-/// Throws std::system_error.
-void writeSarif(const std::filesystem::path& path, const JournalReader& run);
+/// Writes those of the two files that the settings ask for.
+void writeRunFiles(const config::Settings& settings, const JournalReader& run);
 
 } // namespace mppasim::results

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(mppasim_icd SHARED ${sources})
-target_link_libraries(mppasim_icd PRIVATE mppasim_core)
+target_link_libraries(mppasim_icd PRIVATE mppasim_core mppasim_check mppasim_trace)
 target_compile_definitions(mppasim_icd PRIVATE MPPASIM_VERSION="${PROJECT_VERSION}")
 
 # The library's threads and exit handler outlive a dlclose, so it is never unloaded.

@@ -7,18 +7,16 @@
 namespace mppasim::api {
 namespace {
 
-using core::BoxSize;
-using core::DevicePlace;
-using core::PitchedPointer;
+using core::DevicePointer;
 
 cl_mem createBufferWithProperties(cl_context handle, const cl_mem_properties* properties,
                                   cl_mem_flags flags, size_t size, void* hostPointer) {
   const Ref<core::Context> context = resolve(handle);
   const core::MemoryOptions options = parseMemoryOptions(properties, flags, hostPointer);
   require(size != 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
-  requireAllocatable(size, CL_INVALID_BUFFER_SIZE);
+  requireAllocatable(context->chip(), size, CL_INVALID_BUFFER_SIZE);
   if ((flags & CL_MEM_USE_HOST_PTR) != 0 && context->svm().find(hostPointer)) {
-    const DevicePlace shared = context->svm().locate(hostPointer, size, CL_INVALID_BUFFER_SIZE);
+    const DevicePointer shared = context->svm().locate(hostPointer, size, CL_INVALID_BUFFER_SIZE);
     return handOut<cl_mem>(core::Object::make<core::Buffer>(*shared.memory, options, size));
   }
   return handOut<cl_mem>(core::Object::make<core::Buffer>(*context, options, size));
@@ -67,7 +65,7 @@ public:
     span_ = offsetOf(shape.rowBytes, shape.rows - 1, shape.slices - 1);
   }
 
-  [[nodiscard]] DevicePlace in(const Ref<core::Buffer>& buffer) const {
+  [[nodiscard]] DevicePointer in(const Ref<core::Buffer>& buffer) const {
     return {buffer, {placeInBuffer(buffer, offset_, span_).place.start, rowPitch_, slicePitch_}};
   }
 
@@ -97,7 +95,7 @@ void enqueueReadBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking, 
                        size_t size, void* pointer, cl_uint waitCount, const cl_event* waitList,
                        cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const DevicePlace from = placeInBuffer(command.buffer(handle), offset, size);
+  const DevicePointer from = placeInBuffer(command.buffer(handle), offset, size);
   const PitchedPointer to{hostBytes(pointer)};
   requireHostMayRead(*from.memory);
   command.submit(CL_COMMAND_READ_BUFFER, readWork(command.device(), from, to, {size}), blocking);
@@ -107,7 +105,7 @@ void enqueueWriteBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking,
                         size_t size, const void* pointer, cl_uint waitCount,
                         const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const DevicePlace to = placeInBuffer(command.buffer(handle), offset, size);
+  const DevicePointer to = placeInBuffer(command.buffer(handle), offset, size);
   const PitchedPointer from{hostBytes(pointer)};
   requireHostMayWrite(*to.memory);
   command.submit(CL_COMMAND_WRITE_BUFFER, writeWork(command.device(), from, to, {size}), blocking);
@@ -117,8 +115,8 @@ void enqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem destination
                        size_t sourceOffset, size_t destinationOffset, size_t size,
                        cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const DevicePlace from = placeInBuffer(command.buffer(source), sourceOffset, size);
-  const DevicePlace to = placeInBuffer(command.buffer(destination), destinationOffset, size);
+  const DevicePointer from = placeInBuffer(command.buffer(source), sourceOffset, size);
+  const DevicePointer to = placeInBuffer(command.buffer(destination), destinationOffset, size);
   requireNoOverlap(from, to, {size});
   command.submit(CL_COMMAND_COPY_BUFFER, copyWork(command.device(), from, to, {size}));
 }
@@ -131,7 +129,7 @@ void enqueueReadBufferRect(cl_command_queue queue, cl_mem handle, cl_bool blocki
   Command command(queue, waitCount, waitList, event);
   const Ref<core::Buffer> buffer = command.buffer(handle);
   const BoxSize shape = shapeOfRectangle(region);
-  const DevicePlace from =
+  const DevicePointer from =
       Rectangle(bufferOrigin, shape, bufferRowPitch, bufferSlicePitch).in(buffer);
   const PitchedPointer to =
       Rectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch).onHost(pointer);
@@ -148,7 +146,7 @@ void enqueueWriteBufferRect(cl_command_queue queue, cl_mem handle, cl_bool block
   Command command(queue, waitCount, waitList, event);
   const Ref<core::Buffer> buffer = command.buffer(handle);
   const BoxSize shape = shapeOfRectangle(region);
-  const DevicePlace to =
+  const DevicePointer to =
       Rectangle(bufferOrigin, shape, bufferRowPitch, bufferSlicePitch).in(buffer);
   const PitchedPointer from =
       Rectangle(hostOrigin, shape, hostRowPitch, hostSlicePitch).onHost(pointer);
@@ -166,8 +164,8 @@ void enqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem destina
   const BoxSize shape = shapeOfRectangle(region);
   const Rectangle read(sourceOrigin, shape, sourceRowPitch, sourceSlicePitch);
   const Rectangle written(destinationOrigin, shape, destinationRowPitch, destinationSlicePitch);
-  const DevicePlace from = read.in(command.buffer(source));
-  const DevicePlace to = written.in(command.buffer(destination));
+  const DevicePointer from = read.in(command.buffer(source));
+  const DevicePointer to = written.in(command.buffer(destination));
   require(source != destination || read.sharesAPitchWith(written), CL_INVALID_VALUE,
           "a copy within a buffer can't change both pitches");
   requireNoOverlap(from, to, shape);
@@ -178,7 +176,7 @@ void enqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void* patter
                        size_t patternSize, size_t offset, size_t size, cl_uint waitCount,
                        const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const DevicePlace to = placeInBuffer(command.buffer(handle), offset, size);
+  const DevicePointer to = placeInBuffer(command.buffer(handle), offset, size);
   command.submit(
       CL_COMMAND_FILL_BUFFER,
       fillWork(command.device(), to, {size}, parsePattern(pattern, patternSize, offset, size)));
@@ -188,7 +186,7 @@ void* enqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking, 
                        size_t offset, size_t size, cl_uint waitCount, const cl_event* waitList,
                        cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const DevicePlace mapped = placeInBuffer(command.buffer(handle), offset, size);
+  const DevicePointer mapped = placeInBuffer(command.buffer(handle), offset, size);
   require(size != 0, CL_INVALID_VALUE, "the size is 0");
   return command.submitMap(CL_COMMAND_MAP_BUFFER, *mapped.memory, {mapped.place, {size}, flags},
                            blocking);

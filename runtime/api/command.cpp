@@ -34,7 +34,7 @@ Ref<core::Image> Command::image(cl_mem handle) const { return asImage(memory(han
 void Command::submit(cl_command_type type, core::Work work, cl_bool blocking) {
   if (blocking != CL_FALSE)
     core::Scheduler::requireMayWait();
-  core::Scheduler& scheduler = core::scheduler();
+  core::Scheduler& scheduler = context().simulator().scheduler;
   const bool onlyWaits = type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER;
   const core::Scheduler::Ordering ordering{.followsEarlier = onlyWaits && waitList_.empty(),
                                            .precedesLater = type == CL_COMMAND_BARRIER};

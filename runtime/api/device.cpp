@@ -7,7 +7,6 @@
 namespace mppasim::api {
 namespace {
 
-using core::chip;
 namespace limits = core::limits;
 
 using PartitionProperty = cl_device_partition_property;
@@ -48,7 +47,8 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
        {CL_MAKE_VERSION(2, 0, 0), "OpenCL C"},
        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}}};
-  const size_t group = chip().maxWorkGroupSize;
+  const config::Device& chip = device.chip();
+  const size_t group = chip.maxWorkGroupSize;
   const auto units = static_cast<cl_uint>(device.units().size());
   if (isOpenCl12() && name >= CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS &&
       name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
@@ -57,14 +57,14 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   switch (name) {
   // Identity
   case CL_DEVICE_TYPE: return Info::of<cl_device_type>(CL_DEVICE_TYPE_ACCELERATOR);
-  case CL_DEVICE_PLATFORM: return Info::handle<cl_platform_id>(core::Platform::instance());
-  case CL_DEVICE_NAME: return Info::text(chip().name);
+  case CL_DEVICE_PLATFORM: return Info::handle<cl_platform_id>(&device.platform());
+  case CL_DEVICE_NAME: return Info::text(chip.name);
   case CL_DEVICE_VENDOR: return Info::text(vendorName);
   case CL_DEVICE_VENDOR_ID: return Info::of<cl_uint>(0);
   // Programs key their caches of binaries by this, and checking needs binaries of its own.
   case CL_DRIVER_VERSION:
-    return Info::text(core::Platform::instance()->settings().check.isOn ? MPPASIM_VERSION "+check"
-                                                                        : MPPASIM_VERSION);
+    return Info::text(device.platform().settings().check.isOn ? MPPASIM_VERSION "+check"
+                                                              : MPPASIM_VERSION);
   case CL_DEVICE_PROFILE: return Info::text(profileName);
   case CL_DEVICE_VERSION: return Info::text(versionText());
   case CL_DEVICE_NUMERIC_VERSION: return Info::of<cl_version>(openClVersion);
@@ -119,11 +119,12 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
 
   // Execution
   case CL_DEVICE_MAX_COMPUTE_UNITS: return Info::of<cl_uint>(units);
-  case CL_DEVICE_MAX_CLOCK_FREQUENCY: return Info::of<cl_uint>(chip().clockMhz);
+  case CL_DEVICE_MAX_CLOCK_FREQUENCY: return Info::of<cl_uint>(chip.clockMhz);
   case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return Info::of<cl_uint>(3);
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return Info::list<size_t>(std::array{group, group, group});
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return Info::of<size_t>(group);
-  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return Info::of<size_t>(core::fullGroupSize());
+  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+    return Info::of<size_t>(core::fullGroupSize(chip));
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return Info::of<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
@@ -134,18 +135,17 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   // Memory. `__constant` is `__global`, and the cache is a PE's pages.
   case CL_DEVICE_GLOBAL_MEM_SIZE:
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return Info::of<cl_ulong>(chip().globalMemory);
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return Info::of<cl_ulong>(chip.globalMemory);
   case CL_DEVICE_MAX_CONSTANT_ARGS: return Info::of<cl_uint>(limits::objectArguments);
   case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
     return Info::of<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
-  case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return Info::of<cl_uint>(chip().pageSize);
-  case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
-    return Info::of<cl_ulong>(chip().pageSize * chip().pagesPerPe);
-  case CL_MPPA_PAGE_SIZE_KALRAY: return Info::of<cl_uint>(chip().pageSize);
-  case CL_MPPA_PAGE_PER_PE_KALRAY: return Info::of<cl_uint>(chip().pagesPerPe);
-  case CL_MPPA_PAGE_PER_CU_KALRAY: return Info::of<cl_uint>(chip().pagesPerPe * chip().pesPerUnit);
+  case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return Info::of<cl_uint>(chip.pageSize);
+  case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return Info::of<cl_ulong>(chip.pageSize * chip.pagesPerPe);
+  case CL_MPPA_PAGE_SIZE_KALRAY: return Info::of<cl_uint>(chip.pageSize);
+  case CL_MPPA_PAGE_PER_PE_KALRAY: return Info::of<cl_uint>(chip.pagesPerPe);
+  case CL_MPPA_PAGE_PER_CU_KALRAY: return Info::of<cl_uint>(chip.pagesPerPe * chip.pesPerUnit);
   case CL_DEVICE_LOCAL_MEM_TYPE: return Info::of<cl_device_local_mem_type>(CL_LOCAL);
-  case CL_DEVICE_LOCAL_MEM_SIZE: return Info::of<cl_ulong>(chip().localMemory);
+  case CL_DEVICE_LOCAL_MEM_SIZE: return Info::of<cl_ulong>(chip.localMemory);
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return Info::of<cl_uint>(8 * limits::bufferAlignment);
   case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return Info::of<cl_uint>(limits::bufferAlignment);
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:

@@ -1,11 +1,12 @@
 #include "runtime/api/entry.h"
 
-#include "runtime/core/simulator.h"
+#include "runtime/api/platform.h"
+#include "runtime/core/process.h"
 
 namespace mppasim::api {
 
 bool isUsableProcess() {
-  if (!core::Simulator::isForkedCopy())
+  if (core::enterRuntime())
     return true;
   static std::atomic_flag told;
   if (!told.test_and_set())
@@ -17,8 +18,8 @@ bool isUsableProcess() {
 cl_int failCall(const char* name, std::initializer_list<const void*> handles) noexcept {
   for (const void* handle : handles)
     if (const Ref<core::Object> object = core::Object::find(handle); object && object->owner())
-      return core::reportCurrentException(name, object->owner());
-  return core::reportCurrentException(name, nullptr);
+      return core::reportCurrentException(name, thePlatform(), object->owner());
+  return core::reportCurrentException(name, thePlatform(), nullptr);
 }
 
 } // namespace mppasim::api

@@ -6,6 +6,10 @@
 namespace mppasim::api {
 namespace {
 
+core::Scheduler& schedulerOf(const core::Event& event) {
+  return event.context().simulator().scheduler;
+}
+
 cl_event createUserEvent(cl_context context) {
   return handOut<cl_event>(core::Object::make<core::Event>(*resolve(context)));
 }
@@ -15,7 +19,7 @@ void setUserEventStatus(cl_event handle, cl_int status) {
   require(event->type() == CL_COMMAND_USER, CL_INVALID_EVENT, "the event is not a user event");
   require(status <= CL_COMPLETE, CL_INVALID_VALUE, "status {} is neither CL_COMPLETE nor negative",
           status);
-  require(core::scheduler().setUserEvent(*event, status), CL_INVALID_OPERATION,
+  require(schedulerOf(*event).setUserEvent(*event, status), CL_INVALID_OPERATION,
           "the user event has been set before");
 }
 
@@ -24,7 +28,7 @@ void releaseEvent(cl_event handle) {
   release(handle);
   // Nobody can set it any more, so what waits for it fails rather than hangs.
   if (event->type() == CL_COMMAND_USER && event->hostReferences() == 0)
-    core::scheduler().setUserEvent(*event, CL_INVALID_EVENT);
+    schedulerOf(*event).setUserEvent(*event, CL_INVALID_EVENT);
 }
 
 void waitForEvents(cl_uint count, const cl_event* handles) {
@@ -34,7 +38,7 @@ void waitForEvents(cl_uint count, const cl_event* handles) {
     require(&event->context() == &events.front()->context(), CL_INVALID_CONTEXT,
             "the events are of different contexts");
   for (const Ref<core::Event>& event : events)
-    core::scheduler().wait(*event);
+    schedulerOf(*event).wait(*event);
   for (const Ref<core::Event>& event : events)
     requireSuccess(*event);
 }
@@ -53,7 +57,7 @@ void setEventCallback(cl_event handle, cl_int trigger,
   require(trigger == CL_SUBMITTED || trigger == CL_RUNNING || trigger == CL_COMPLETE,
           CL_INVALID_VALUE, "{} is not CL_SUBMITTED, CL_RUNNING or CL_COMPLETE", trigger);
   event->addCallback(trigger, [=, self = event.get()](cl_int status) {
-    core::scheduler().learnOf(*self);
+    schedulerOf(*self).learnOf(*self);
     callback(handle, status, userData);
   });
 }
@@ -63,7 +67,8 @@ Info eventInfo(const core::Event& event, cl_event_info name) {
   case CL_EVENT_COMMAND_QUEUE: return Info::handle<cl_command_queue>(event.queue());
   case CL_EVENT_CONTEXT: return Info::handle<cl_context>(&event.context());
   case CL_EVENT_COMMAND_TYPE: return Info::of<cl_command_type>(event.type());
-  case CL_EVENT_COMMAND_EXECUTION_STATUS: return Info::of<cl_int>(core::scheduler().observe(event));
+  case CL_EVENT_COMMAND_EXECUTION_STATUS:
+    return Info::of<cl_int>(schedulerOf(event).observe(event));
   case CL_EVENT_REFERENCE_COUNT: return Info::of<cl_uint>(event.hostReferences());
   default: failUnknownQuery(name);
   }

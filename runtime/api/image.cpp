@@ -124,7 +124,7 @@ cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_
     return makeImageView(*context, description->buffer, std::move(options), geometry);
   }
   if ((flags & CL_MEM_USE_HOST_PTR) != 0)
-    requireAllocatable(saturatedProduct(geometry.slicePitch, geometry.size[2]),
+    requireAllocatable(context->chip(), saturatedProduct(geometry.slicePitch, geometry.size[2]),
                        CL_MEM_OBJECT_ALLOCATION_FAILURE);
   return handOut<cl_mem>(core::Object::make<core::Image>(*context, options, geometry));
 }

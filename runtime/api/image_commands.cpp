@@ -6,10 +6,8 @@
 namespace mppasim::api {
 namespace {
 
-using core::BoxSize;
 using core::Coordinates;
-using core::DevicePlace;
-using core::PitchedPointer;
+using core::DevicePointer;
 
 /// A checked part of an image.
 class ImageRegion {
@@ -29,11 +27,11 @@ public:
   [[nodiscard]] const core::ImageGeometry& geometry() const { return image_->geometry(); }
   [[nodiscard]] BoxSize shape() const { return geometry().shapeOf(size_); }
 
-  [[nodiscard]] DevicePlace place() const { return {image_, image_->placeOf(origin_)}; }
+  [[nodiscard]] DevicePointer place() const { return {image_, image_->placeOf(origin_)}; }
 
   /// With the layers of a 1D array as rows, which is what they are copied to and from.
-  [[nodiscard]] DevicePlace placeAsGiven() const {
-    DevicePlace given = place();
+  [[nodiscard]] DevicePointer placeAsGiven() const {
+    DevicePointer given = place();
     if (image_->type() == CL_MEM_OBJECT_IMAGE1D_ARRAY)
       given.place.rowPitch = given.place.slicePitch;
     return given;
@@ -52,7 +50,7 @@ public:
   }
 
   /// Where the same pixels are in a buffer, without gaps.
-  [[nodiscard]] DevicePlace inBuffer(const Ref<core::Buffer>& buffer, size_t offset) const {
+  [[nodiscard]] DevicePointer inBuffer(const Ref<core::Buffer>& buffer, size_t offset) const {
     require(image_->parent() != buffer.get(), CL_INVALID_MEM_OBJECT,
             "the image was made from this very buffer");
     return {buffer, onHost(placeInBuffer(buffer, offset, shape().bytes()).place.start, 0, 0)};
@@ -104,8 +102,8 @@ void enqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem destination,
   const ImageRegion to(command.image(destination), destinationOrigin, region);
   require(core::isSameFormat(from.geometry().format, to.geometry().format),
           CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
-  const DevicePlace read = from.placeAsGiven();
-  const DevicePlace written = to.placeAsGiven();
+  const DevicePointer read = from.placeAsGiven();
+  const DevicePointer written = to.placeAsGiven();
   const BoxSize shape = from.geometry().shapeOf({region[0], region[1], region[2]});
   requireNoOverlap(read, written, shape);
   command.submit(CL_COMMAND_COPY_IMAGE, copyWork(command.device(), read, written, shape));
@@ -116,7 +114,7 @@ void enqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffe
                               cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const ImageRegion from(command.image(image), origin, region);
-  const DevicePlace to = from.inBuffer(command.buffer(buffer), offset);
+  const DevicePointer to = from.inBuffer(command.buffer(buffer), offset);
   command.submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
                  copyWork(command.device(), from.place(), to, from.shape()));
 }
@@ -126,7 +124,7 @@ void enqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem imag
                               const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const ImageRegion to(command.image(image), origin, region);
-  const DevicePlace from = to.inBuffer(command.buffer(buffer), offset);
+  const DevicePointer from = to.inBuffer(command.buffer(buffer), offset);
   command.submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE,
                  copyWork(command.device(), from, to.place(), to.shape()));
 }

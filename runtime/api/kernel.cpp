@@ -285,10 +285,11 @@ void getKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, 
 
 Info workGroupInfo(const core::Kernel& kernel, const compiler::KernelInfo& info,
                    cl_kernel_work_group_info name) {
-  const config::Device& chip = core::chip();
+  const config::Device& chip = kernel.context().chip();
   switch (name) {
   case CL_KERNEL_WORK_GROUP_SIZE: return Info::of<size_t>(chip.maxWorkGroupSize);
-  case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return Info::of<size_t>(core::fullGroupSize());
+  case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+    return Info::of<size_t>(core::fullGroupSize(chip));
   case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
     return Info::list<size_t>(info.requiredGroupSize.value_or(model::Extent{}));
   case CL_KERNEL_LOCAL_MEM_SIZE:

@@ -25,8 +25,8 @@ model::NdRange parseRange(const core::Device& device, const compiler::KernelInfo
   else if (kernel.requiredGroupSize)
     std::copy_n(kernel.requiredGroupSize->begin(), dimensions, range.local.begin());
   else
-    range.local = core::chooseGroupSize(range.global, device.units().size());
-  core::requireValidGroups(range, kernel);
+    range.local = core::chooseGroupSize(device.chip(), range.global, device.units().size());
+  core::requireValidGroups(device.chip(), range, kernel);
   return range;
 }
 
@@ -80,9 +80,9 @@ void enqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)(voi
     std::memcpy(&block[offset], static_cast<const void*>(&data), sizeof(data));
   }
   // It runs on the host, for which the model has no times.
-  auto run = [function, block = std::move(block)](Nanoseconds ready, auto) mutable {
+  auto run = [function, block = std::move(block)](const core::Booking& booking) mutable {
     function(block.empty() ? nullptr : block.data());
-    return model::Interval{ready, ready};
+    return model::Interval{booking.ready, booking.ready};
   };
   command.submit(CL_COMMAND_NATIVE_KERNEL, {std::move(run), std::move(uses)});
 }

@@ -120,10 +120,10 @@ cl_mem_flags inheritFlags(const core::Memory& parent, cl_mem_flags flags) {
          narrow(hostAccessFlags, 0, CL_MEM_HOST_NO_ACCESS) | (parent.flags() & hostPointerFlags);
 }
 
-void requireAllocatable(size_t size, cl_int error) {
-  if (size > core::chip().globalMemory)
+void requireAllocatable(const config::Device& chip, size_t size, cl_int error) {
+  if (size > chip.globalMemory)
     throw core::Refusal(error, "{} bytes don't fit in global memory: {} has {} bytes", size,
-                        core::chip().name, core::chip().globalMemory);
+                        chip.name, chip.globalMemory);
 }
 
 void requireValidMigrationFlags(cl_mem_migration_flags flags) {
@@ -158,16 +158,16 @@ std::byte* hostBytes(const void* pointer) {
   return static_cast<std::byte*>(const_cast<void*>(pointer));
 }
 
-core::DevicePlace placeInBuffer(const Ref<core::Buffer>& buffer, size_t offset, size_t size) {
+core::DevicePointer placeInBuffer(const Ref<core::Buffer>& buffer, size_t offset, size_t size) {
   require(saturatedSum(offset, size) <= buffer->size(), CL_INVALID_VALUE,
           "{} bytes at offset {} don't lie in the buffer's {}", size, offset, buffer->size());
   return {buffer, {buffer->data() + offset}};
 }
 
-void requireNoOverlap(const core::DevicePlace& from, const core::DevicePlace& to,
-                      const core::BoxSize& shape) {
+void requireNoOverlap(const core::DevicePointer& from, const core::DevicePointer& to,
+                      const BoxSize& shape) {
   require(from.memory->view().allocation != to.memory->view().allocation ||
-              !core::boxesOverlap(from.place, to.place, shape),
+              !boxesOverlap(from.place, to.place, shape),
           CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
 }
 

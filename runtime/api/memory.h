@@ -29,7 +29,7 @@ core::MemoryOptions parseMemoryOptions(const cl_mem_properties* properties, cl_m
 /// The flags of a sub-buffer or an image that is a view of `parent`.
 cl_mem_flags inheritFlags(const core::Memory& parent, cl_mem_flags flags);
 /// Refuses with `error` more than the device's whole memory.
-void requireAllocatable(size_t size, cl_int error);
+void requireAllocatable(const config::Device& chip, size_t size, cl_int error);
 
 void requireValidMigrationFlags(cl_mem_migration_flags flags);
 /// The pattern for a fill of `size` bytes from `start`.
@@ -42,8 +42,8 @@ void requireHostMayWrite(const core::Memory& memory);
 /// Throws if `pointer` is null.
 std::byte* hostBytes(const void* pointer);
 /// Throws unless the bytes lie in the buffer.
-core::DevicePlace placeInBuffer(const Ref<core::Buffer>& buffer, size_t offset, size_t size);
-void requireNoOverlap(const core::DevicePlace& from, const core::DevicePlace& to,
-                      const core::BoxSize& shape);
+core::DevicePointer placeInBuffer(const Ref<core::Buffer>& buffer, size_t offset, size_t size);
+void requireNoOverlap(const core::DevicePointer& from, const core::DevicePointer& to,
+                      const BoxSize& shape);
 
 } // namespace mppasim::api

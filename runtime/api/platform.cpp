@@ -2,6 +2,7 @@
 
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
+#include "runtime/api/observers.h"
 
 namespace mppasim::api {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 void getPlatformIds(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
   require(platforms != nullptr || count != nullptr, CL_INVALID_VALUE,
           "neither the platforms nor their number is asked for");
-  const core::Platform* platform = core::Platform::instance();
+  const core::Platform* platform = thePlatform();
   storeIfWanted(count, 0);
   require(platform != nullptr, CL_PLATFORM_NOT_FOUND_KHR, "the settings are bad");
   deliverList(std::array{handleOf<cl_platform_id>(platform)}, capacity, platforms, count);
@@ -58,10 +59,25 @@ void* CL_API_CALL platformExtensionFunction(cl_platform_id platform, const char*
 
 } // namespace
 
-bool isOpenCl12() { return core::chip().dialect == config::Dialect::K1; }
+core::Platform* thePlatform() {
+  static core::Platform* const platform = []() -> core::Platform* {
+    try {
+      return core::Object::make<core::Platform>(config::Settings::fromEnvironment(),
+                                                attachObservers)
+          .detach();
+    } catch (const std::exception& error) {
+      core::printError(error.what());
+      return nullptr;
+    }
+  }();
+  return platform;
+}
+
+bool isOpenCl12() { return thePlatform()->settings().device.dialect == config::Dialect::K1; }
 
 void requireOpenCl20() {
-  require(!isOpenCl12(), CL_INVALID_OPERATION, "{} offers only OpenCL 1.2", core::chip().name);
+  require(!isOpenCl12(), CL_INVALID_OPERATION, "{} offers only OpenCL 1.2",
+          thePlatform()->settings().device.name);
 }
 
 std::string_view versionText() {
@@ -70,7 +86,7 @@ std::string_view versionText() {
 }
 
 Ref<core::Platform> resolvePlatform(cl_platform_id handle) {
-  return resolve(handle != nullptr ? handle : handleOf<cl_platform_id>(core::Platform::instance()));
+  return resolve(handle != nullptr ? handle : handleOf<cl_platform_id>(thePlatform()));
 }
 
 core::Devices devicesOfType(const core::Platform& platform, cl_device_type type) {

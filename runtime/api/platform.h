@@ -12,6 +12,9 @@ constexpr cl_version openClVersion = CL_MAKE_VERSION(3, 0, 0);
 constexpr cl_version extensionVersion = CL_MAKE_VERSION(1, 0, 0);
 constexpr std::string_view icdExtension = "cl_khr_icd";
 
+/// Null if the settings are bad; the first call then prints why.
+core::Platform* thePlatform();
+
 /// Whether the platform stops at OpenCL 1.2, as Kalray's first toolchain did.
 bool isOpenCl12();
 /// Throws CL_INVALID_OPERATION if it does.

@@ -101,7 +101,7 @@ void flush(cl_command_queue queue) { resolveHostQueue(queue); }
 
 void finish(cl_command_queue queue) {
   const Ref<core::Queue> resolved = resolveHostQueue(queue);
-  core::scheduler().finish(*resolved);
+  resolved->context().simulator().scheduler.finish(*resolved);
 }
 
 void enqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,

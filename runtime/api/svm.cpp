@@ -22,7 +22,7 @@ void* allocateSvm(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uin
   require((flags & CL_MEM_SVM_ATOMICS) == 0 || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0,
           CL_INVALID_VALUE, "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
   require(size != 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
-  requireAllocatable(size, CL_INVALID_BUFFER_SIZE);
+  requireAllocatable(context->chip(), size, CL_INVALID_BUFFER_SIZE);
   require(std::popcount(alignment) <= 1 && alignment <= core::SvmArena::alignment, CL_INVALID_VALUE,
           "the alignment is {}, not a power of two up to {}", alignment, core::SvmArena::alignment);
   return context->svm().allocate(flags, size);
@@ -54,13 +54,13 @@ void enqueueSvmFree(cl_command_queue queue, cl_uint count, void** list, SvmFreeF
     for (const void* pointer : pointers)
       (void)svm.locate(pointer, 0, CL_INVALID_VALUE);
   }
-  const auto run = [=, &svm](Nanoseconds ready, auto) {
+  const auto run = [=, &svm](const core::Booking& booking) {
     if (function != nullptr)
       function(queue, count, std::vector(pointers).data(), userData);
     else
       for (const void* pointer : pointers)
         svm.free(pointer);
-    return model::Interval{ready, ready};
+    return model::Interval{booking.ready, booking.ready};
   };
   command.submit(CL_COMMAND_SVM_FREE, {run});
 }
@@ -70,8 +70,8 @@ void enqueueSvmMemcpy(cl_command_queue queue, cl_bool blocking, void* destinatio
                       cl_event* event) {
   Command command(queue, waitCount, waitList, event);
   const core::SvmTable& svm = command.context().svm();
-  const core::DevicePlace from = svm.locateAnywhere(hostBytes(source), size);
-  const core::DevicePlace to = svm.locateAnywhere(hostBytes(destination), size);
+  const core::DevicePointer from = svm.locateAnywhere(hostBytes(source), size);
+  const core::DevicePointer to = svm.locateAnywhere(hostBytes(destination), size);
   const auto [low, high] = std::minmax(
       {reinterpret_cast<std::uintptr_t>(source), reinterpret_cast<std::uintptr_t>(destination)});
   require(high - low >= size, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
@@ -83,7 +83,7 @@ void enqueueSvmMemFill(cl_command_queue queue, void* pointer, const void* patter
                        size_t patternSize, size_t size, cl_uint waitCount, const cl_event* waitList,
                        cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const core::DevicePlace to = command.context().svm().locateAnywhere(hostBytes(pointer), size);
+  const core::DevicePointer to = command.context().svm().locateAnywhere(hostBytes(pointer), size);
   std::vector<std::byte> bytes =
       parsePattern(pattern, patternSize, reinterpret_cast<std::uintptr_t>(pointer), size);
   command.submit(CL_COMMAND_SVM_MEMFILL,
@@ -93,7 +93,8 @@ void enqueueSvmMemFill(cl_command_queue queue, void* pointer, const void* patter
 void enqueueSvmMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer,
                    size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const core::DevicePlace mapped = command.context().svm().locateAnywhere(hostBytes(pointer), size);
+  const core::DevicePointer mapped =
+      command.context().svm().locateAnywhere(hostBytes(pointer), size);
   require(size != 0, CL_INVALID_VALUE, "the size is 0");
   requireValidMapFlags(flags);
   if (core::isInDdr(mapped))
@@ -105,7 +106,7 @@ void enqueueSvmMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
 void enqueueSvmUnmap(cl_command_queue queue, void* pointer, cl_uint waitCount,
                      const cl_event* waitList, cl_event* event) {
   Command command(queue, waitCount, waitList, event);
-  const core::DevicePlace mapped = command.context().svm().locateAnywhere(hostBytes(pointer), 0);
+  const core::DevicePointer mapped = command.context().svm().locateAnywhere(hostBytes(pointer), 0);
   core::Work work;
   if (core::isInDdr(mapped)) {
     const std::optional<core::Mapping> mapping = mapped.memory->removeMapping(pointer);
@@ -124,7 +125,7 @@ void enqueueSvmMigrate(cl_command_queue queue, cl_uint count, const void** point
   std::vector<Ref<core::Memory>> parts;
   for (cl_uint i = 0; i < count; ++i) {
     const size_t size = sizes == nullptr ? 0 : sizes[i];
-    const core::DevicePlace part =
+    const core::DevicePointer part =
         command.context().svm().locate(hostBytes(pointers[i]), size, CL_INVALID_VALUE);
     if (core::isInDdr(part) && size == 0)
       parts.push_back(part.memory);

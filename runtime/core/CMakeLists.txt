@@ -1,2 +1,1 @@
-mppasim_add_library(core PUBLIC mppasim_check mppasim_compiler mppasim_exec mppasim_trace
-                                Threads::Threads)
+mppasim_add_library(core PUBLIC mppasim_compiler mppasim_exec Threads::Threads)

@@ -43,17 +43,16 @@ Work onBoard(const Device& device, Work work) {
   memories->ledger.reserve(device.board(), work.uses);
   work.runHoldsObjects = true;
   work.run = [&residency = memories->residency, board = device.board(), uses = work.uses,
-              run = std::move(work.run)](Nanoseconds ready, std::uint64_t sequence) {
-    Nanoseconds start = ready;
+              run = std::move(work.run)](const Booking& booking) {
+    Nanoseconds start = booking.ready;
     for (const MemoryUse& use : uses)
       if (use.reads())
-        start =
-            std::max(start, residency.fetch(board, use, {ready, sequence}, /*wasAskedFor=*/false));
+        start = std::max(start, residency.fetch(board, use, booking, /*wasAskedFor=*/false));
     // Waiting for this command is up to the program. Without a time, neighbouring writes merge.
     for (const MemoryUse& use : uses)
       if (use.writes())
         residency.leaveOnlyAt(board, use, 0);
-    return run(start, sequence);
+    return run(booking.from(start));
   };
   return work;
 }
@@ -81,18 +80,17 @@ Work migrateWork(Device& device, const std::vector<Ref<Memory>>& objects,
 
   BoardMemories* memories = memoriesOf(uses);
   if (memories == nullptr)
-    return {[=](Nanoseconds ready, std::uint64_t sequence) {
-              return Booking{ready, sequence}.transfer(
-                  board, toHost ? Route::ToHost : Route::ToBoard, bytes);
+    return {[=](const Booking& booking) {
+              return booking.transfer(board, toHost ? Route::ToHost : Route::ToBoard, bytes);
             },
             std::move(uses)};
   if (toHost)
     memories->ledger.vacate(moves);
   else
     memories->ledger.reserve(board, moves);
-  return {[=, moves = std::move(moves)](Nanoseconds ready, std::uint64_t sequence) {
-            return bookMigration(memories->residency, board, toHost, moves,
-                                 {ready, sequence, true});
+  return {[=, moves = std::move(moves)](Booking booking) {
+            booking.isMigration = true;
+            return bookMigration(memories->residency, board, toHost, moves, booking);
           },
           std::move(uses)};
 }

@@ -9,6 +9,8 @@ namespace mppasim::core {
 
 /// What a context with several boards knows about their DDRs.
 struct BoardMemories {
+  explicit BoardMemories(const Context& context) : ledger(context) {}
+
   DdrLedger ledger;
   Residency residency;
 };

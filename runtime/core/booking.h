@@ -1,17 +1,23 @@
-// Books a transfer on its board's timeline, and tells the log.
+// Books a transfer on its board's timeline, and tells the observers.
 #pragma once
 
-#include "device_sim/results/run_log.h"
+#include "device_sim/results/records.h"
 
 namespace mppasim::core {
 
+class Context;
 using results::Route;
 
 /// What a running command needs in order to book time.
 struct Booking {
+  const Context& context;
   Nanoseconds ready = 0;
-  std::uint64_t sequence = 0;
+  std::uint64_t sequence = 0; ///< Grows in the order of enqueueing.
   bool isMigration = false;
+
+  [[nodiscard]] Booking from(Nanoseconds start) const {
+    return {context, start, sequence, isMigration};
+  }
 
   /// Starts when both the command and, from `available` on, the data are ready.
   [[nodiscard]] model::Interval transfer(unsigned board, Route route, Bytes bytes,

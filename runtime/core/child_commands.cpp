@@ -38,17 +38,17 @@ void ChildCommands::profile(ChildCommand& command, std::byte* times) {
     command.profiles.push_back(times);
     return;
   }
-  const std::array values{command.interval.length(), command.completedAt - command.interval.start};
+  const std::array values{command.interval.length(),
+                          command.complete.time() - command.interval.start};
   std::memcpy(times, values.data(), sizeof values);
 }
 
 void ChildCommands::submit(const Pointer& command, Nanoseconds ready,
                            std::span<const Pointer> waitList) {
-  command->ready = ready;
+  command->ready.advanceTo(ready);
   for (const Pointer& other : waitList) {
     if (other->isComplete()) {
-      command->ready = std::max(command->ready, other->completedAt);
-      command->past.add(other->family);
+      command->ready.follow(other->complete);
       command->hasFailed |= other->hasFailed;
     } else {
       other->dependants.push_back(command);
@@ -63,7 +63,7 @@ void ChildCommands::submit(const Pointer& command, Nanoseconds ready,
 
 void ChildCommands::makeStartable(const Pointer& command) {
   const int rank = prefersDepth_ ? -static_cast<int>(command->depth) : 0;
-  startable_.emplace(std::pair(rank, command->ready), command);
+  startable_.emplace(std::pair(rank, command->ready.time()), command);
 }
 
 ChildCommands::Pointer ChildCommands::takeNext() {
@@ -72,15 +72,14 @@ ChildCommands::Pointer ChildCommands::takeNext() {
 
 void ChildCommands::end(const Pointer& command, model::Interval interval) {
   command->interval = interval;
-  command->family.add(command->past);
-  command->completedAt = std::max(command->completedAt, interval.end);
+  command->complete.learnOf(command->ready);
+  command->complete.advanceTo(interval.end);
   for (Pointer done = command; done && --done->unfinished == 0;
        done = std::exchange(done->parent, nullptr)) {
     for (std::byte* times : std::exchange(done->profiles, {}))
       profile(*done, times);
     for (const Pointer& dependant : std::exchange(done->dependants, {})) {
-      dependant->ready = std::max(dependant->ready, done->completedAt);
-      dependant->past.add(done->family);
+      dependant->ready.follow(done->complete);
       dependant->hasFailed |= done->hasFailed;
       if (--dependant->awaited == 0) {
         waiting_.erase(dependant.get());
@@ -88,8 +87,7 @@ void ChildCommands::end(const Pointer& command, model::Interval interval) {
       }
     }
     if (done->parent) {
-      done->parent->completedAt = std::max(done->parent->completedAt, done->completedAt);
-      done->parent->family.add(done->family);
+      done->parent->complete.follow(done->complete);
       done->parent->hasFailed |= done->hasFailed;
     }
   }

@@ -1,7 +1,7 @@
 // The commands and events that kernels make under one command of the host's, and their order.
 #pragma once
 
-#include "device_sim/check/command_set.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/kernel_launch.h"
 
 #include <map>
@@ -13,25 +13,26 @@ namespace mppasim::core {
 struct ChildCommand {
   using Pointer = std::shared_ptr<ChildCommand>;
 
+  explicit ChildCommand(const results::Observers& observers)
+      : ready(observers), complete(observers) {}
+
   std::optional<KernelLaunch> kernel; ///< Until it has run.
   Pointer parent;
   unsigned depth = 0;
-  std::uint64_t launchNumber = 0; ///< Once its kernel has started.
+  std::uint64_t parentLaunch = 0; ///< The number of the launch that enqueued it.
   std::uint64_t queue = 0;
   Bytes bytesInQueue = 0;
   bool isUserEvent = false;
   bool wasSet = false;
 
-  Nanoseconds ready = 0;
+  Clock ready;
   model::Interval interval;
-  Nanoseconds completedAt = 0; ///< With all its children.
-  unsigned awaited = 0;        ///< The events of its wait list that aren't complete.
-  unsigned unfinished = 1;     ///< Itself and its children.
+  Clock complete;          ///< With all its children.
+  unsigned awaited = 0;    ///< The events of its wait list that aren't complete.
+  unsigned unfinished = 1; ///< Itself and its children.
   bool hasFailed = false;
   std::vector<Pointer> dependants;
   std::vector<std::byte*> profiles; ///< Where its times go once it is complete.
-  check::CommandSet past;           ///< For the checker: the launches that it follows.
-  check::CommandSet family;         ///< And those that it and its descendants have run or followed.
 
   [[nodiscard]] bool isComplete() const { return unfinished == 0; }
 };

@@ -2,7 +2,6 @@
 
 #include "runtime/core/error.h"
 #include "runtime/core/launch.h"
-#include "runtime/core/platform.h"
 
 #include <cstring>
 
@@ -12,7 +11,8 @@ namespace {
 /// A block's literal has its size, its alignment and its function before what it captures.
 constexpr std::size_t literalHeaderBytes = 16;
 
-model::NdRange rangeOfChild(const compiler::KernelInfo& child, const model::NdRange& given) {
+model::NdRange rangeOfChild(const config::Device& chip, const compiler::KernelInfo& child,
+                            const model::NdRange& given) {
   require(given.dimensions >= 1 && given.dimensions <= 3, InvalidRange,
           "the range has {} dimensions, not 1 to 3", given.dimensions);
   model::NdRange range{given.dimensions};
@@ -23,10 +23,11 @@ model::NdRange rangeOfChild(const compiler::KernelInfo& child, const model::NdRa
     requireValidSizes(range);
     // A small child fills few units, and leaves the rest to its siblings.
     if (given.local == model::Extent{})
-      range.local = chooseGroupSize(
-          range.global, std::clamp<std::size_t>(model::volume(range.global) / fullGroupSize(), 1,
-                                                chip().computeUnits));
-    requireValidGroups(range, child);
+      range.local =
+          chooseGroupSize(chip, range.global,
+                          std::clamp<std::size_t>(model::volume(range.global) / fullGroupSize(chip),
+                                                  1, chip.computeUnits));
+    requireValidGroups(chip, range, child);
   } catch (const Error& error) {
     throw Error(InvalidRange, "{}", error.what());
   }
@@ -85,7 +86,8 @@ KernelLaunch launchOfBlock(const KernelLaunch& parent, const abi::Caller& caller
           parent.device(),
           parent.build(),
           child,
-          {rangeOfChild(child, request.range), argumentsOfChild(child, caller, request)}};
+          {rangeOfChild(parent.device().chip(), child, request.range),
+           argumentsOfChild(child, caller, request)}};
 }
 
 } // namespace mppasim::core

@@ -11,18 +11,20 @@
 namespace mppasim::core {
 
 Context::Context(Devices devices, Properties properties, Listener listener)
-    : devices_(std::move(devices)), properties_(std::move(properties)),
-      listener_(std::move(listener)), svm_(std::make_unique<SvmTable>(*this)) {
-  Simulator::instance();
+    : devices_(std::move(devices)), simulator_(platform().simulator()),
+      properties_(std::move(properties)), listener_(std::move(listener)),
+      svm_(std::make_unique<SvmTable>(*this)) {
   std::set<unsigned> boards;
   for (const Ref<Device>& device : devices_)
     boards.insert(device->board());
   capacity_ = boards.size() * chip().globalMemory;
   if (boards.size() > 1)
-    boardMemories_ = std::make_unique<BoardMemories>();
+    boardMemories_ = std::make_unique<BoardMemories>(*this);
 }
 
 Context::~Context() = default;
+
+results::Observers& Context::observers() const { return simulator_.observers; }
 
 void Context::notify(const std::string& message) const {
   if (listener_)
@@ -44,7 +46,7 @@ void Context::reserveMemory(Bytes size) {
   if (tryReserveMemory(size))
     return;
   // Commands keep released buffers alive. Whether they have run yet must not decide the outcome.
-  scheduler().drain();
+  simulator_.scheduler.drain();
   if (!tryReserveMemory(size))
     throw Refusal(CL_MEM_OBJECT_ALLOCATION_FAILURE,
                   "{} bytes don't fit in global memory: {} has {} bytes{}, of which {} are in use",

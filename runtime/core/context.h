@@ -1,6 +1,7 @@
 // A set of devices, with the global memory that their buffers and images share.
 #pragma once
 
+#include "device_sim/results/observers.h"
 #include "runtime/core/device.h"
 
 #include <map>
@@ -11,6 +12,7 @@ namespace mppasim::core {
 
 struct BoardMemories;
 class Queue;
+struct Simulator;
 class SvmTable;
 
 class Context final : public Object {
@@ -22,6 +24,10 @@ public:
   ~Context() override;
 
   Context* owner() override { return this; }
+  [[nodiscard]] Platform& platform() const { return devices_.front()->platform(); }
+  [[nodiscard]] const config::Device& chip() const { return devices_.front()->chip(); }
+  [[nodiscard]] Simulator& simulator() const { return simulator_; }
+  [[nodiscard]] results::Observers& observers() const;
   [[nodiscard]] const Devices& devices() const { return devices_; }
   [[nodiscard]] const Properties& properties() const { return properties_; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
@@ -45,6 +51,7 @@ private:
   bool tryReserveMemory(Bytes size);
 
   Devices devices_;
+  Simulator& simulator_;
   Properties properties_;
   Listener listener_;
   Bytes capacity_ = 0;

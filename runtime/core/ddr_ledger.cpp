@@ -1,7 +1,6 @@
 #include "runtime/core/ddr_ledger.h"
 
 #include "runtime/core/error.h"
-#include "runtime/core/platform.h"
 #include "runtime/core/simulator.h"
 
 #include <utility>
@@ -12,13 +11,13 @@ void DdrLedger::reserve(unsigned board, const MemoryUses& uses) {
   if (!tryToReserve(board, uses))
     return;
   // Commands keep released buffers alive. Whether they have run yet must not decide the outcome.
-  scheduler().drain();
+  context_.simulator().scheduler.drain();
   if (const std::optional<Bytes> needed = tryToReserve(board, uses))
     throw Refusal(
         CL_MEM_OBJECT_ALLOCATION_FAILURE,
         "with this command's buffers, board {} would hold {} bytes, but {} has {} on each; "
         "release a buffer that the board has used, or migrate it away",
-        board, *needed, chip().name, chip().globalMemory);
+        board, *needed, context_.chip().name, context_.chip().globalMemory);
 }
 
 std::optional<Bytes> DdrLedger::tryToReserve(unsigned board, const MemoryUses& uses) {
@@ -36,7 +35,7 @@ std::optional<Bytes> DdrLedger::tryToReserve(unsigned board, const MemoryUses& u
       account(taken, std::exchange(boards, after), after, bytes);
     });
   }
-  if (taken[board] > chip().globalMemory)
+  if (taken[board] > context_.chip().globalMemory)
     return taken[board];
   taken_ = taken;
   for (auto& [allocation, holders] : changed)

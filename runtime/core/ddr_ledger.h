@@ -16,6 +16,8 @@ namespace mppasim::core {
 /// enqueueing, so that the call which overfills a board is the one that fails. Thread-safe.
 class DdrLedger {
 public:
+  explicit DdrLedger(const Context& context) : context_(context) {}
+
   /// Throws a Refusal, and changes nothing, if the board has no room.
   void reserve(unsigned board, const MemoryUses& uses);
   void vacate(const MemoryUses& uses);
@@ -31,6 +33,7 @@ private:
   std::optional<Bytes> tryToReserve(unsigned board, const MemoryUses& uses);
   static void account(Totals& totals, Boards before, Boards after, Bytes bytes);
 
+  const Context& context_;
   std::mutex mutex_;
   std::map<std::uint64_t, Holders> allocations_;
   Totals taken_{};

@@ -1,19 +1,23 @@
 #include "runtime/core/device.h"
 
+#include "runtime/core/platform.h"
+
 #include <algorithm>
 #include <numeric>
 
 namespace mppasim::core {
 
-Device::Device(const config::Device& description, unsigned board)
-    : board_(board), units_(description.computeUnits),
-      timeline_(std::make_shared<model::Timeline>(description)) {
+Device::Device(Platform& platform, unsigned board)
+    : platform_(platform), board_(board), units_(chip().computeUnits),
+      timeline_(std::make_shared<model::Timeline>(chip())) {
   std::iota(units_.begin(), units_.end(), 0U);
 }
 
 Device::Device(Device& parent, std::span<const unsigned> units, Partition partition)
-    : board_(parent.board_), units_(units.begin(), units.end()), parent_(parent),
-      partition_(std::move(partition)), timeline_(parent.timeline_) {}
+    : platform_(parent.platform_), board_(parent.board_), units_(units.begin(), units.end()),
+      parent_(parent), partition_(std::move(partition)), timeline_(parent.timeline_) {}
+
+const config::Device& Device::chip() const { return platform_.settings().device; }
 
 bool Device::isPartOf(const Device& whole) const {
   return this == &whole || (parent_ && parent_->isPartOf(whole));
@@ -27,6 +31,10 @@ Devices Device::split(std::span<const std::size_t> counts, const Partition& part
     rest = rest.subspan(count);
   }
   return parts;
+}
+
+unsigned fullGroupSize(const config::Device& chip) {
+  return std::min(chip.pesPerUnit, chip.maxWorkGroupSize);
 }
 
 bool contains(const Devices& devices, const Device& device) {

@@ -12,13 +12,18 @@
 
 namespace mppasim::core {
 
+class Platform;
+
 class Device final : public Object {
 public:
   using Partition = std::vector<cl_device_partition_property>;
 
-  Device(const config::Device& description, unsigned board);
+  Device(Platform& platform, unsigned board);
   Device(Device& parent, std::span<const unsigned> units, Partition partition);
 
+  [[nodiscard]] Platform& platform() const { return platform_; }
+  /// What every board is.
+  [[nodiscard]] const config::Device& chip() const;
   [[nodiscard]] unsigned board() const { return board_; }
   /// The numbers that this device's compute units have on the board.
   [[nodiscard]] std::span<const unsigned> units() const { return units_; }
@@ -35,6 +40,7 @@ public:
   std::vector<Ref<Device>> split(std::span<const std::size_t> counts, const Partition& partition);
 
 private:
+  Platform& platform_;
   unsigned board_;
   std::vector<unsigned> units_;
   Ref<Device> parent_;
@@ -43,6 +49,9 @@ private:
 };
 
 using Devices = std::vector<Ref<Device>>;
+
+/// The size of a work-group that has one work-item for each PE, if the chip allows that many.
+unsigned fullGroupSize(const config::Device& chip);
 
 bool contains(const Devices& devices, const Device& device);
 Devices withoutRepeats(const Devices& devices);

@@ -1,7 +1,7 @@
 #include "runtime/core/error.h"
 
-#include "runtime/core/checks.h"
 #include "runtime/core/context.h"
+#include "runtime/core/misuse.h"
 #include "runtime/core/platform.h"
 
 #include <cstdio>
@@ -91,15 +91,17 @@ cl_int codeOf(const std::exception& exception) {
                                                                     : CL_OUT_OF_RESOURCES;
 }
 
-void report(std::string_view operation, const std::exception& exception, const Context* context) {
+void report(std::string_view operation, const std::exception& exception, Platform* platform,
+            const Context* context) {
   const std::string message =
       fmt::format("{}: {}: {}", operation, nameOfError(codeOf(exception)), exception.what());
-  const Platform* platform = Platform::instance();
   const bool isRefusal = dynamic_cast<const Refusal*>(&exception) != nullptr;
   const bool isUnexpected = dynamic_cast<const Error*>(&exception) == nullptr;
-  if (!reportMisuse(operation, codeOf(exception), nameOfError(codeOf(exception)), exception) &&
-      ((platform != nullptr && platform->settings().logApiErrors) ||
-       ((isRefusal || isUnexpected) && isNewRefusal(message))))
+  const bool isFinding =
+      platform != nullptr && reportMisuse(*platform, operation, codeOf(exception),
+                                          nameOfError(codeOf(exception)), exception);
+  if (!isFinding && ((platform != nullptr && platform->settings().logApiErrors) ||
+                     ((isRefusal || isUnexpected) && isNewRefusal(message))))
     printError(message);
   if (context != nullptr)
     context->notify(message);
@@ -107,12 +109,13 @@ void report(std::string_view operation, const std::exception& exception, const C
 
 } // namespace
 
-cl_int reportCurrentException(std::string_view operation, const Context* context) noexcept {
+cl_int reportCurrentException(std::string_view operation, Platform* platform,
+                              const Context* context) noexcept {
   try {
     try {
       throw;
     } catch (const std::exception& exception) {
-      report(operation, exception, context);
+      report(operation, exception, platform, context);
       return codeOf(exception);
     }
   } catch (...) {

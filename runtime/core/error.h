@@ -11,6 +11,7 @@
 namespace mppasim::core {
 
 class Context;
+class Platform;
 
 class Error : public std::runtime_error {
 public:
@@ -46,8 +47,10 @@ void require(bool condition, cl_int code, fmt::format_string<const Arguments&...
 }
 
 /// Tells the context's callback, if there is one, and perhaps stderr about the exception that is
-/// being handled, and gives its OpenCL error code. `operation` is what failed.
-cl_int reportCurrentException(std::string_view operation, const Context* context) noexcept;
+/// being handled, and gives its OpenCL error code. `operation` is what failed. There is no platform
+/// if the settings are bad.
+cl_int reportCurrentException(std::string_view operation, Platform* platform,
+                              const Context* context) noexcept;
 
 void printError(std::string_view message);
 

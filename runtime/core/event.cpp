@@ -4,6 +4,47 @@
 #include <iterator>
 
 namespace mppasim::core {
+namespace {
+
+results::CommandType describeType(cl_command_type type) {
+  using enum results::CommandType::Effect;
+  switch (type) {
+  case CL_COMMAND_NDRANGE_KERNEL: return {"ndrange_kernel", "clEnqueueNDRangeKernel", Launch};
+  case CL_COMMAND_TASK: return {"task", "clEnqueueTask", Launch};
+  case CL_COMMAND_NATIVE_KERNEL: return {"native_kernel", "clEnqueueNativeKernel", NativeKernel};
+  case CL_COMMAND_READ_BUFFER: return {"read_buffer", "clEnqueueReadBuffer"};
+  case CL_COMMAND_WRITE_BUFFER: return {"write_buffer", "clEnqueueWriteBuffer"};
+  case CL_COMMAND_COPY_BUFFER: return {"copy_buffer", "clEnqueueCopyBuffer"};
+  case CL_COMMAND_READ_IMAGE: return {"read_image", "clEnqueueReadImage"};
+  case CL_COMMAND_WRITE_IMAGE: return {"write_image", "clEnqueueWriteImage"};
+  case CL_COMMAND_COPY_IMAGE: return {"copy_image", "clEnqueueCopyImage"};
+  case CL_COMMAND_COPY_IMAGE_TO_BUFFER:
+    return {"copy_image_to_buffer", "clEnqueueCopyImageToBuffer"};
+  case CL_COMMAND_COPY_BUFFER_TO_IMAGE:
+    return {"copy_buffer_to_image", "clEnqueueCopyBufferToImage"};
+  case CL_COMMAND_MAP_BUFFER: return {"map_buffer", "clEnqueueMapBuffer", Map};
+  case CL_COMMAND_MAP_IMAGE: return {"map_image", "clEnqueueMapImage", Map};
+  case CL_COMMAND_UNMAP_MEM_OBJECT: return {"unmap_mem_object", "clEnqueueUnmapMemObject", Unmap};
+  case CL_COMMAND_MARKER: return {"marker", "clEnqueueMarkerWithWaitList"};
+  case CL_COMMAND_READ_BUFFER_RECT: return {"read_buffer_rect", "clEnqueueReadBufferRect"};
+  case CL_COMMAND_WRITE_BUFFER_RECT: return {"write_buffer_rect", "clEnqueueWriteBufferRect"};
+  case CL_COMMAND_COPY_BUFFER_RECT: return {"copy_buffer_rect", "clEnqueueCopyBufferRect"};
+  case CL_COMMAND_BARRIER: return {"barrier", "clEnqueueBarrierWithWaitList", Barrier};
+  case CL_COMMAND_MIGRATE_MEM_OBJECTS:
+    return {"migrate_mem_objects", "clEnqueueMigrateMemObjects", Migration};
+  case CL_COMMAND_FILL_BUFFER: return {"fill_buffer", "clEnqueueFillBuffer"};
+  case CL_COMMAND_FILL_IMAGE: return {"fill_image", "clEnqueueFillImage"};
+  case CL_COMMAND_SVM_FREE: return {"svm_free", "clEnqueueSVMFree"};
+  case CL_COMMAND_SVM_MEMCPY: return {"svm_memcpy", "clEnqueueSVMMemcpy"};
+  case CL_COMMAND_SVM_MEMFILL: return {"svm_memfill", "clEnqueueSVMMemFill"};
+  case CL_COMMAND_SVM_MAP: return {"svm_map", "clEnqueueSVMMap", Map};
+  case CL_COMMAND_SVM_UNMAP: return {"svm_unmap", "clEnqueueSVMUnmap", Unmap};
+  case CL_COMMAND_SVM_MIGRATE_MEM: return {"svm_migrate_mem", "clEnqueueSVMMigrateMem", Migration};
+  default: return {"other", "a command"};
+  }
+}
+
+} // namespace
 
 Event::Event(Context& context)
     : ContextObject(context), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
@@ -38,6 +79,26 @@ void Event::runCallbacks() {
     for (const PendingCallback& pending : due)
       pending.callback(hasFailed() ? status() : stage);
   }
+}
+
+results::EndedCommand Event::describe(cl_int status) const {
+  results::EndedCommand command{.type = describeType(type_),
+                                .sequence = sequence_,
+                                .queue = queueNumber_,
+                                .number = numberInQueue_,
+                                .board = queue_->device().board(),
+                                .isInOrder = queue_->isInOrder(),
+                                .status = status,
+                                .queued = queuedAt_,
+                                .interval = interval_,
+                                .clock = clock_.id()};
+  for (const Ref<Event>& awaited : waitList_)
+    if (awaited->queue_)
+      command.waitsFor.push_back(awaited->sequence_);
+  if (command.type.effect != results::CommandType::Launch)
+    for (const MemoryUse& use : work_.uses)
+      command.uses.emplace_back(use.memory->view(), use);
+  return command;
 }
 
 } // namespace mppasim::core

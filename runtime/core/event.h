@@ -1,6 +1,7 @@
 // A command and its status, or a user event.
 #pragma once
 
+#include "runtime/core/booking.h"
 #include "runtime/core/memory_use.h"
 #include "runtime/core/queue.h"
 
@@ -16,9 +17,8 @@ struct CommandTimes : model::Interval {
 
 /// What a command does. The default only waits.
 struct Work {
-  /// Runs the command and books it on the device's timeline, no earlier than `ready`. It fails by
-  /// throwing. `sequence` grows in the order of enqueueing.
-  std::function<CommandTimes(Nanoseconds ready, std::uint64_t sequence)> run;
+  /// Runs the command and books it on the device's timeline. It fails by throwing.
+  std::function<CommandTimes(const Booking&)> run;
   MemoryUses uses;
   bool runHoldsObjects = true; ///< If not, `run` may be destroyed a little later.
 };
@@ -34,9 +34,6 @@ public:
   /// Null for a user event.
   [[nodiscard]] Queue* queue() const { return queue_.get(); }
   [[nodiscard]] cl_command_type type() const { return type_; }
-  /// Only for the scheduler's thread, and empty once the command has run.
-  [[nodiscard]] const MemoryUses& uses() const { return work_.uses; }
-  [[nodiscard]] std::uint64_t sequence() const { return sequence_; }
   [[nodiscard]] cl_int status() const { return status_; }
   [[nodiscard]] bool hasEnded() const { return status_ <= CL_COMPLETE; }
   [[nodiscard]] bool hasFailed() const { return status_ < CL_COMPLETE; }
@@ -58,6 +55,8 @@ private:
 
   /// Runs the callbacks that are due. No lock may be held.
   void runCallbacks();
+  /// For the observers, of a command that has just run.
+  [[nodiscard]] results::EndedCommand describe(cl_int status) const;
 
   Ref<Queue> queue_;
   cl_command_type type_;
@@ -70,17 +69,17 @@ private:
 
   Work work_;
   std::uint64_t sequence_ = 0;
+  std::uint64_t queueNumber_ = 0;
+  std::uint64_t numberInQueue_ = 0;
   Nanoseconds queuedAt_ = 0;
-  Nanoseconds ready_ = 0;
+  Clock clock_{context().observers()}; ///< When it is ready, and once it has run, its end.
   CommandTimes interval_;
   std::vector<Ref<Event>> waitList_;
   std::vector<Ref<Event>> predecessors_; ///< What the queue's order makes it wait for.
   std::vector<Ref<Event>> heldBack_;     ///< The commands that wait for this to be admitted.
   std::size_t holders_ = 0;              ///< How many events hold this back.
-  check::CommandId id_;                  ///< Only while checking, as is the next.
-  check::CommandSet past_;               ///< What it waits for, and itself once it has run.
   bool isAdmitted_ = false;
-  bool isDoomed_ = false; ///< It was held back by a user event that failed.
+  bool mustFail_ = false; ///< It is a user event that failed, or was held back by one.
   bool isAwaited_ = false;
 };
 

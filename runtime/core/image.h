@@ -1,8 +1,8 @@
 // Images of every type, all seen as three-dimensional.
 #pragma once
 
+#include "device_sim/support/box.h"
 #include "runtime/core/memory.h"
-#include "runtime/core/region.h"
 
 #include <array>
 

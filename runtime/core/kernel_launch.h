@@ -1,22 +1,19 @@
 // One run of a kernel, whether the host or another kernel asked for it.
 #pragma once
 
-#include "device_sim/results/what_if.h"
+#include "runtime/core/booking.h"
 #include "runtime/core/program.h"
 
 namespace mppasim::core {
 
 /// Where and when a launch may run, and whose it is.
 struct LaunchSlot {
-  Nanoseconds ready = 0;
-  std::uint64_t sequence = 0; ///< Of the host's command.
-  unsigned depth = 0;         ///< How many kernels lie between it and the host.
+  Booking booking; ///< Its sequence is that of the host's command.
   std::span<const unsigned> units;
-  std::uint64_t parent = 0; ///< The `number` of the launch that enqueued it, if any.
-  std::uint64_t number = nextNumber();
-
-private:
-  static std::uint64_t nextNumber();
+  // Only among kernels that enqueue kernels, as in results::StartingLaunch.
+  std::uint64_t parent = 0;
+  results::ClockId start = nullptr;
+  results::ClockId family = nullptr;
 };
 
 struct LaunchOutcome {
@@ -36,6 +33,8 @@ public:
   /// Runs it, books its time and records it. Throws if it was stopped.
   LaunchOutcome run(const LaunchSlot& slot);
 
+  /// From 1, once it has started.
+  [[nodiscard]] std::uint64_t number() const { return number_; }
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::shared_ptr<const Build>& build() const { return build_; }
@@ -43,8 +42,8 @@ public:
   [[nodiscard]] abi::Launch& launch() { return launch_; }
 
 private:
-  [[nodiscard]] results::WhatIf experiment() const;
-  void bookHostTraffic(const results::HostTraffic& traffic, std::uint64_t sequence,
+  [[nodiscard]] results::StartingLaunch describe(const LaunchSlot& slot);
+  void bookHostTraffic(const results::HostTraffic& traffic, const Booking& command,
                        model::LaunchTiming& timing) const;
 
   Context* context_;
@@ -53,6 +52,7 @@ private:
   const compiler::KernelInfo* info_;
   abi::Launch launch_;
   std::string fallbackReason_;
+  std::uint64_t number_ = 0;
 };
 
 } // namespace mppasim::core

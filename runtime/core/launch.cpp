@@ -6,7 +6,6 @@
 #include "runtime/core/image.h"
 #include "runtime/core/launch_tree.h"
 #include "runtime/core/pipe.h"
-#include "runtime/core/platform.h"
 #include "runtime/core/svm.h"
 
 #include <algorithm>
@@ -111,10 +110,11 @@ std::optional<std::uint64_t> checkedVolume(const model::Extent& extent) {
 
 } // namespace
 
-model::Extent chooseGroupSize(const model::Extent& global, std::size_t units) {
+model::Extent chooseGroupSize(const config::Device& chip, const model::Extent& global,
+                              std::size_t units) {
   // What fits in one group leaves the other units to other commands.
-  const unsigned wanted = model::volume(global) <= fullGroupSize() ? 1 : units;
-  return model::groupShapes(global, fullGroupSize(), wanted, chip().pesPerUnit).front();
+  const unsigned wanted = model::volume(global) <= fullGroupSize(chip) ? 1 : units;
+  return model::groupShapes(global, fullGroupSize(chip), wanted, chip.pesPerUnit).front();
 }
 
 void requireValidSizes(const model::NdRange& range) {
@@ -126,15 +126,16 @@ void requireValidSizes(const model::NdRange& range) {
           "the number of work-items doesn't fit in a size_t");
 }
 
-void requireValidGroups(const model::NdRange& range, const KernelInfo& kernel) {
+void requireValidGroups(const config::Device& chip, const model::NdRange& range,
+                        const KernelInfo& kernel) {
   if (model::volume(range.global) == 0) // An empty launch does nothing, whatever its groups.
     return;
   const auto group = [&] { return model::extentText(range.local, range.dimensions); };
-  if (checkedVolume(range.local).value_or(SIZE_MAX) > chip().maxWorkGroupSize)
+  if (checkedVolume(range.local).value_or(SIZE_MAX) > chip.maxWorkGroupSize)
     throw Refusal(CL_INVALID_WORK_GROUP_SIZE,
                   "kernel '{}' is launched with work-groups of {} work-items, but {} allows at "
                   "most {}",
-                  kernel.name, group(), chip().name, chip().maxWorkGroupSize);
+                  kernel.name, group(), chip.name, chip.maxWorkGroupSize);
   if (range.local != kernel.requiredGroupSize.value_or(range.local))
     throw Error(CL_INVALID_WORK_GROUP_SIZE, "kernel '{}' requires work-groups of {}, not {}",
                 kernel.name, model::extentText(*kernel.requiredGroupSize, 3), group());
@@ -160,9 +161,9 @@ Work launchWork(Device& device, const Kernel& kernel, const model::NdRange& rang
   if (model::volume(range.global) == 0)
     return {};
   const bool holdsQueues = info.callsRuntime || !binder.queues.arguments.empty();
-  auto run = [launch = std::move(launch), queues = std::move(binder.queues)](
-                 Nanoseconds ready, std::uint64_t sequence) mutable -> CommandTimes {
-    const LaunchSlot slot{ready, sequence, 0, launch.device().units()};
+  auto run = [launch = std::move(launch),
+              queues = std::move(binder.queues)](const Booking& booking) mutable -> CommandTimes {
+    const LaunchSlot slot{booking, launch.device().units()};
     if (launch.info().callsRuntime)
       return runLaunchTree(std::move(launch), queues, slot);
     return launch.run(slot).interval;

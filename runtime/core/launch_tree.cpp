@@ -1,13 +1,10 @@
 #include "runtime/core/launch_tree.h"
 
 #include "device_sim/model/dispatch.h"
-#include "runtime/core/checks.h"
 #include "runtime/core/child_commands.h"
 #include "runtime/core/child_launch.h"
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
-#include "runtime/core/platform.h"
-#include "runtime/core/simulator.h"
 
 #include <algorithm>
 #include <iterator>
@@ -24,10 +21,6 @@ enum class ChildStart : std::uint8_t { AtOnce, AfterKernel, AfterGroup };
 
 constexpr std::uint64_t nullEvent = ~std::uint64_t{0};
 
-Nanoseconds timeOnUnit(Cycles cycles) {
-  return chip().latencies.launch + cycles * 1000 / chip().clockMhz;
-}
-
 bool hasDebugOption(const Build& build) {
   std::istringstream words(build.options);
   const std::istream_iterator<std::string> end;
@@ -41,7 +34,7 @@ struct Tree {
     Bytes used = 0;
   };
 
-  std::uint64_t sequence = 0;
+  Booking booking; ///< The host's command's.
   std::uint64_t defaultQueue = 0;
   bool tellsReasons = false;
   std::vector<abi::ReachableBuffer> buffers; ///< The arguments of the host's launch.
@@ -50,7 +43,6 @@ struct Tree {
   ChildCommands commands;
   std::map<std::uint64_t, QueueRoom> queues;
   bool ranAway = false;
-  std::uint64_t launchesChecked = 0;
 
   /// Runs commands until none can start. Gives when the last one ends, or 0.
   Nanoseconds drain(std::span<const unsigned> units, bool isNested);
@@ -69,22 +61,13 @@ public:
       kernel_.launch().inherited = tree_.buffers;
       kernel_.chooseEngine();
     }
-    const check::CommandId id{0, checker() != nullptr ? ++tree_.launchesChecked : 0};
-    if (checker() != nullptr)
-      command_->past.add(id);
-    const LaunchSlot slot{command_->ready, tree_.sequence, command_->depth, units_,
-                          command_->parent ? command_->parent->launchNumber : 0};
-    command_->launchNumber = slot.number;
-    const LaunchOutcome outcome = kernel_.run(slot);
+    const LaunchOutcome outcome =
+        kernel_.run({tree_.booking.from(command_->ready.time()), units_, command_->parentLaunch,
+                     command_->ready.id(), command_->complete.id()});
 
     const std::scoped_lock lock(tree_.mutex);
     require(!tree_.ranAway, CL_OUT_OF_RESOURCES, "child kernels were nested more than {} deep",
             limits::childDepth);
-    if (checker() != nullptr) {
-      // A kernel is taken to be ordered with its children, also those that ran while it spun.
-      command_->family.add(command_->past);
-      checker()->endRelative(id, command_->depth != 0, command_->family);
-    }
     carryOut(std::move(calls_), [&](const Call& call) {
       const auto chunk = std::ranges::find(outcome.cost.units, call.unit, &model::UnitCost::unit);
       const model::Interval& onUnit = outcome.bookings[chunk - outcome.cost.units.begin()].interval;
@@ -114,7 +97,7 @@ public:
     switch (question) {
     case RuntimeQuestion::DefaultQueue: return tree_.defaultQueue;
     case RuntimeQuestion::LargestGroup: return chip().maxWorkGroupSize;
-    case RuntimeQuestion::FullGroup: return fullGroupSize();
+    case RuntimeQuestion::FullGroup: return fullGroupSize(chip());
     case RuntimeQuestion::CreateEvent: return makeUserEvent(caller);
     case RuntimeQuestion::IsEvent: return command != nullptr ? 1 : 0;
     case RuntimeQuestion::RetainEvent: tree_.commands.retain(event); break;
@@ -151,9 +134,9 @@ public:
       for (Call& call : std::exchange(calls_, {}))
         (call.start == ChildStart::AtOnce ? due : calls_).push_back(std::move(call));
       carryOut(std::move(due),
-               [&](const Call& call) { return command_->ready + timeOnUnit(call.cycles); });
+               [&](const Call& call) { return command_->ready.time() + timeOnUnit(call.cycles); });
     }
-    const Nanoseconds start = command_->ready + timeOnUnit(0);
+    const Nanoseconds start = command_->ready.time() + timeOnUnit(0);
     return (std::max(tree_.drain(free, true), start) - start) * chip().clockMhz / 1000;
   }
 
@@ -168,6 +151,13 @@ private:
     std::vector<ChildPointer> waitList;
   };
 
+  [[nodiscard]] const config::Device& chip() const { return kernel_.device().chip(); }
+  [[nodiscard]] results::Observers& observers() const { return kernel_.context().observers(); }
+
+  [[nodiscard]] Nanoseconds timeOnUnit(Cycles cycles) const {
+    return chip().latencies.launch + cycles * 1000 / chip().clockMhz;
+  }
+
   std::int64_t admit(const abi::Caller& caller, const abi::EnqueueRequest& request) {
     const auto room = tree_.queues.find(request.queue);
     require(room != tree_.queues.end(), InvalidQueue, "{}",
@@ -177,7 +167,8 @@ private:
     require(request.flags <= static_cast<unsigned>(ChildStart::AfterGroup), EnqueueFailure,
             "{} is none of the CLK_ENQUEUE_FLAGS", request.flags);
     std::vector<ChildPointer> waitList = resolveWaitList(request);
-    const auto child = std::make_shared<ChildCommand>();
+    const auto child = std::make_shared<ChildCommand>(observers());
+    child->parentLaunch = kernel_.number();
     child->depth = command_->depth + 1;
     if (request.child)
       child->kernel = launchOfBlock(kernel_, caller, *request.child);
@@ -220,9 +211,11 @@ private:
   }
 
   std::uint64_t makeUserEvent(const abi::Caller& caller) {
-    if (tree_.commands.eventCount() < limits::deviceEvents)
-      return tree_.commands.makeEvent(
-          std::make_shared<ChildCommand>(ChildCommand{.isUserEvent = true}));
+    if (tree_.commands.eventCount() < limits::deviceEvents) {
+      const auto event = std::make_shared<ChildCommand>(observers());
+      event->isUserEvent = true;
+      return tree_.commands.makeEvent(event);
+    }
     report(caller, fmt::format("create_user_event fails: all {} events on the device are in use",
                                limits::deviceEvents));
     return nullEvent;
@@ -237,7 +230,7 @@ private:
          start,
          std::move(command),
          std::move(waitList)});
-    calls_.back().command->past.add(command_->past);
+    calls_.back().command->ready.learnOf(command_->ready);
     hasNewCalls_ = true;
   }
 
@@ -253,8 +246,8 @@ private:
   }
 
   void report(const abi::Caller& caller, std::string message) const {
-    reportFinding(results::Finding{results::FindingKind::EnqueueFailure, kernel_.info().name,
-                                   std::string(caller.file), caller.line, std::move(message)});
+    observers().reportOnHost({results::FindingKind::EnqueueFailure, kernel_.info().name,
+                              std::string(caller.file), caller.line, std::move(message)});
   }
 
   Tree& tree_;
@@ -272,7 +265,7 @@ Nanoseconds Tree::drain(std::span<const unsigned> units, bool isNested) {
   std::unique_lock lock(mutex);
   while (const ChildPointer command = commands.takeNext()) {
     queues[command->queue].used -= command->bytesInQueue;
-    model::Interval interval{command->ready, command->ready};
+    model::Interval interval{command->ready.time(), command->ready.time()};
     std::optional<KernelLaunch> kernel = std::exchange(command->kernel, std::nullopt);
     if (kernel && !command->hasFailed && model::volume(kernel->launch().range.global) != 0) {
       lock.unlock();
@@ -299,7 +292,7 @@ std::vector<abi::ReachableBuffer> buffersOf(KernelLaunch& kernel) {
 } // namespace
 
 CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const LaunchSlot& slot) {
-  Tree tree{.sequence = slot.sequence,
+  Tree tree{.booking = slot.booking,
             .defaultQueue = queues.standard ? queues.standard->serial() : 0,
             .tellsReasons = hasDebugOption(*root.build()),
             .buffers = buffersOf(root)};
@@ -309,7 +302,8 @@ CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const 
     tree.queues[tree.defaultQueue].size = queues.standard->sizeOnDevice();
 
   const std::string name = root.info().name;
-  const auto command = std::make_shared<ChildCommand>(ChildCommand{.ready = slot.ready});
+  const auto command = std::make_shared<ChildCommand>(root.context().observers());
+  command->ready.advanceTo(slot.booking.ready);
   const model::Interval own = Parent(tree, command, std::move(root), slot.units).run(false);
   tree.commands.end(command, own);
   tree.drain(slot.units, false);
@@ -321,7 +315,7 @@ CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const 
                   name);
   require(!command->hasFailed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
           "a child of kernel '{}' waited for an event that failed", name);
-  return {{own.start, command->completedAt}, command->completedAt - own.end};
+  return {{own.start, command->complete.time()}, command->complete.time() - own.end};
 }
 
 } // namespace mppasim::core

@@ -1,7 +1,6 @@
 #include "runtime/core/memory.h"
 
 #include "runtime/core/boards.h"
-#include "runtime/core/checks.h"
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
 
@@ -83,8 +82,7 @@ Allocation::Allocation(Context& context, std::size_t size, std::byte* hostMemory
 }
 
 Allocation::~Allocation() {
-  if (checker() != nullptr)
-    checker()->forgetAllocation(number_);
+  context_.observers().notify(&results::Observer::freed, number_);
   if (ownsData_)
     deallocate(data_, size_);
   if (BoardMemories* boards = context_.boardMemories()) {
@@ -101,7 +99,10 @@ Memory::Memory(Context& context, MemoryOptions options, std::size_t size)
                   (flags_ & CL_MEM_USE_HOST_PTR) != 0 ? static_cast<std::byte*>(options.hostPointer)
                                                       : nullptr),
       data_(allocation_->data()) {
-  startChecking(*this);
+  // The host writes fine-grained SVM unseen.
+  const cl_mem_flags givesData =
+      isSvm_ ? CL_MEM_SVM_FINE_GRAIN_BUFFER : CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+  context.observers().notify(&results::Observer::allocated, view(), (flags_ & givesData) != 0);
 }
 
 Memory::Memory(Memory& parent, MemoryOptions options, std::size_t offset, std::size_t size)

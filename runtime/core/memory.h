@@ -2,8 +2,8 @@
 #pragma once
 
 #include "device_sim/abi/launch.h"
+#include "device_sim/support/box.h"
 #include "runtime/core/context.h"
-#include "runtime/core/region.h"
 
 #include <cstddef>
 #include <optional>

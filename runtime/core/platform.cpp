@@ -1,24 +1,25 @@
 #include "runtime/core/platform.h"
 
-#include "runtime/core/error.h"
+#include "runtime/core/process.h"
+#include "runtime/core/simulator.h"
 
 namespace mppasim::core {
 
-Platform* Platform::instance() {
-  static Platform* const platform = []() -> Platform* {
-    try {
-      return make<Platform>(config::Settings::fromEnvironment()).detach();
-    } catch (const std::exception& error) {
-      printError(error.what());
-      return nullptr;
-    }
-  }();
-  return platform;
+Platform::Platform(config::Settings settings, AttachObservers attachObservers)
+    : settings_(std::move(settings)), attachObservers_(attachObservers) {
+  for (unsigned board = 0; board < settings_.device.boards; ++board)
+    devices_.push_back(make<Device>(*this, board));
 }
 
-Platform::Platform(config::Settings settings) : settings_(std::move(settings)) {
-  for (unsigned board = 0; board < settings_.device.boards; ++board)
-    devices_.push_back(make<Device>(settings_.device, board));
+Simulator& Platform::simulator() {
+  const std::scoped_lock lock(mutex_);
+  if (simulator_ == nullptr) {
+    auto made = std::make_unique<Simulator>(settings_);
+    attachObservers_(*made);
+    simulator_ = made.release();
+    stopAtExit(*simulator_);
+  }
+  return *simulator_;
 }
 
 } // namespace mppasim::core

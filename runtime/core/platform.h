@@ -1,33 +1,31 @@
-// The one platform: the user's settings and a device for each board.
+// The platform: the user's settings, a device for each board, and the simulator behind them.
 #pragma once
 
 #include "device_sim/config/settings.h"
 #include "runtime/core/device.h"
 
-#include <algorithm>
-#include <vector>
-
 namespace mppasim::core {
 
+struct Simulator;
+
+/// It must never be destroyed, since threads may outlive `main`.
 class Platform final : public Object {
 public:
-  /// Null if the settings are bad; the first call then prints why. It is never destroyed.
-  static Platform* instance();
+  using AttachObservers = void (*)(Simulator&);
 
-  explicit Platform(config::Settings settings);
+  Platform(config::Settings settings, AttachObservers attachObservers);
 
   [[nodiscard]] const config::Settings& settings() const { return settings_; }
-  [[nodiscard]] const std::vector<Ref<Device>>& devices() const { return devices_; }
+  [[nodiscard]] const Devices& devices() const { return devices_; }
+  /// Made when it is first needed, so a program that only lists platforms may still fork.
+  Simulator& simulator();
 
 private:
   config::Settings settings_;
-  std::vector<Ref<Device>> devices_;
+  AttachObservers attachObservers_;
+  Devices devices_;
+  std::mutex mutex_;
+  Simulator* simulator_ = nullptr;
 };
-
-/// What every board is. Only for use once the platform exists.
-inline const config::Device& chip() { return Platform::instance()->settings().device; }
-
-/// The size of a work-group that has one work-item for each PE, if the device allows that many.
-inline unsigned fullGroupSize() { return std::min(chip().pesPerUnit, chip().maxWorkGroupSize); }
 
 } // namespace mppasim::core

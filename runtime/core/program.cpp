@@ -1,6 +1,7 @@
 #include "runtime/core/program.h"
 
 #include "runtime/core/error.h"
+#include "runtime/core/process.h"
 #include "runtime/core/simulator.h"
 
 #include <algorithm>
@@ -8,10 +9,11 @@
 namespace mppasim::core {
 namespace {
 
-compiler::Result runStep(const Program::Step& step, const ModulePointer& binary) {
+compiler::Result runStep(const Program::Step& step, const compiler::Compiler& compiler,
+                         const ModulePointer& binary) {
   try {
-    const Simulator::ExitGuard guard;
-    return step(Simulator::instance().compiler, binary);
+    const ExitGuard guard;
+    return step(compiler, binary);
   } catch (const std::exception& error) {
     return {compiler::Status::Failure, fmt::format("error: {}\n", error.what()), nullptr};
   }
@@ -36,7 +38,7 @@ bool Build::defines(const compiler::KernelInfo& kernel) const {
 }
 
 compiler::Result loadBinary(std::span<const std::byte> binary) {
-  const Simulator::ExitGuard guard;
+  const ExitGuard guard;
   return compiler::loadBinary(binary);
 }
 
@@ -95,7 +97,7 @@ compiler::Result Program::build(const Devices& wanted, const std::string& option
     const auto [entry, isNew] = results.try_emplace(buildFor(*device)->module);
     auto& [binary, result] = *entry;
     if (isNew)
-      result = runStep(step, binary);
+      result = runStep(step, context().simulator().compiler, binary);
     endBuild(*device, result);
     if (result.status != compiler::Status::Success)
       outcome = result;
@@ -129,7 +131,7 @@ void Program::endBuild(const Device& device, const compiler::Result& result) {
       if (other->module == result.module && result.module->variableBytes == 0)
         build->code = other->code;
     if (!build->code)
-      build->code = Simulator::instance().executor.load(result.module->bitcode);
+      build->code = context().simulator().executor.load(result.module->bitcode);
   }
   const std::scoped_lock lock(mutex_);
   builds_[&device] = std::move(build);

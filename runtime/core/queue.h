@@ -1,7 +1,7 @@
 // A command queue. The scheduler keeps its order.
 #pragma once
 
-#include "device_sim/check/command_set.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/context.h"
 
 #include <map>
@@ -42,13 +42,11 @@ private:
 
   /// By sequence number. When these have ended, every command so far has.
   std::map<std::uint64_t, Event*> frontier_;
-  Event* barrier_ = nullptr; ///< The command that all later ones wait for.
-  Nanoseconds latestEnd_ = 0;
-  Nanoseconds barrierEnd_ = 0;
-  // The same for the checker, in commands instead of times.
-  check::CommandId lastCommand_;
-  check::CommandSet ended_;
-  check::CommandSet endedWithBarrier_;
+  Event* barrier_ = nullptr;                  ///< The command that all later ones wait for.
+  Clock ended_{context().observers()};        ///< Follows every command that has ended.
+  Clock afterBarrier_{context().observers()}; ///< Follows every barrier that has.
+  std::uint64_t number_ = 0;                  ///< From 1, once it has had a command.
+  std::uint64_t commandCount_ = 0;
 };
 
 } // namespace mppasim::core

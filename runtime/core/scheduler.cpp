@@ -1,9 +1,28 @@
+// The order of commands.
+//
+// One worker thread runs the commands of all queues from a FIFO. A command is *admitted* to the
+// FIFO once everything that it waits for has been admitted, and a user event counts as admitted
+// once it is set. So whatever reaches the front can run at once, and the order of execution depends
+// on the order of the host's calls alone, never on how fast a thread was. That makes every
+// simulated time repeatable.
+//
+// Simulated time flows through clocks. A command's clock follows the host's as it is enqueued, and
+// then those of all that it waits for; the command is booked on the board's timeline from that time
+// on. Independent commands therefore overlap in simulated time although they run one by one. The
+// host's clock stands still, except that it follows each command that the host finds to have ended.
+//
+// A queue doesn't keep the commands that have ended. Two clocks stand for them, and its frontier
+// holds the few unfinished ones that a later command may have to wait for.
+//
+// In a stream of small launches the worker is the bottleneck, and destroying a command is a good
+// part of its work, the more so as another thread allocated it. So while the host keeps enqueueing,
+// the worker leaves what has run in `garbage_`, and each enqueue destroys one entry. The program
+// must not notice the delay, for instance by a queue's reference count or a late destructor
+// callback. Hence garbage is only left while the next command is of the same queue, and keeps that
+// alive anyway.
 #include "runtime/core/scheduler.h"
 
-#include "runtime/core/checks.h"
 #include "runtime/core/error.h"
-#include "runtime/core/simulator.h"
-#include "runtime/core/tracer.h"
 
 #include <pthread.h>
 
@@ -40,6 +59,12 @@ private:
   sigset_t previous_{};
 };
 
+/// Reports the exception that is being handled, and gives the command's status.
+cl_int reportFailure(const Event& command) {
+  return reportCurrentException("a command failed", &command.context().platform(),
+                                &command.context());
+}
+
 } // namespace
 
 Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitList, Work work,
@@ -47,17 +72,20 @@ Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitLis
   Ref<Event> command = Object::make<Event>(queue, type, std::move(work));
   command->waitList_ = std::move(waitList);
 
-  Spent spent; // Outlives the lock.
+  Garbage garbage; // It is destroyed after the lock is released.
   Lock lock(mutex_);
   startWorker();
-  if (!spent_.empty()) {
-    spent = std::move(spent_.back());
-    spent_.pop_back();
+  if (!garbage_.empty()) {
+    garbage = std::move(garbage_.back());
+    garbage_.pop_back();
   }
   command->sequence_ = nextSequence_++;
-  command->queuedAt_ = command->ready_ = hostClock_;
-  if (checker() != nullptr)
-    nameForChecks(*command);
+  if (queue.number_ == 0)
+    queue.number_ = ++queueCount_;
+  command->queueNumber_ = queue.number_;
+  command->numberInQueue_ = ++queue.commandCount_;
+  command->queuedAt_ = hostClock_.time();
+  command->clock_.follow(hostClock_);
   placeInQueue(*command, queue.isInOrder() ? Ordering{true, true} : ordering);
   for (const Events* events : {&command->waitList_, &command->predecessors_}) {
     for (const Ref<Event>& dependency : *events) {
@@ -77,27 +105,18 @@ Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitLis
 void Scheduler::placeInQueue(Event& command, Ordering ordering) {
   Queue& queue = *command.queue_;
   if (ordering.followsEarlier) {
-    command.ready_ = std::max(command.ready_, queue.latestEnd_);
-    command.past_.add(queue.ended_);
+    command.clock_.follow(queue.ended_);
     for (const auto& [sequence, earlier] : queue.frontier_)
       command.predecessors_.emplace_back(*earlier);
     queue.frontier_.clear();
   } else if (queue.barrier_ != nullptr) {
     command.predecessors_.emplace_back(*queue.barrier_);
   } else {
-    command.ready_ = std::max(command.ready_, queue.barrierEnd_);
-    command.past_.add(queue.endedWithBarrier_);
+    command.clock_.follow(queue.afterBarrier_);
   }
   queue.frontier_.emplace(command.sequence_, &command);
   if (ordering.precedesLater)
     queue.barrier_ = &command;
-}
-
-void Scheduler::nameForChecks(Event& command) {
-  check::CommandId& last = command.queue_->lastCommand_;
-  last = {last.queue != 0 ? last.queue : ++checkedQueues_, last.number + 1};
-  command.id_ = last;
-  command.past_ = seenByHost_;
 }
 
 void Scheduler::admit(Ref<Event> command) {
@@ -111,7 +130,7 @@ void Scheduler::admitHeldBack(Event& userEvent) {
   std::map<std::uint64_t, Ref<Event>> freed;
   const auto letGo = [&](Event& holder) {
     for (Ref<Event>& command : std::exchange(holder.heldBack_, {})) {
-      command->isDoomed_ |= holder.isDoomed_;
+      command->mustFail_ |= holder.mustFail_;
       if (--command->holders_ == 0)
         freed.emplace(command->sequence_, command);
     }
@@ -139,9 +158,9 @@ bool Scheduler::setUserEvent(Event& event, cl_int status) {
     if (event.isAdmitted_)
       return false;
     event.isAdmitted_ = true;
-    event.isDoomed_ = status != CL_COMPLETE;
-    event.interval_ = model::Interval{hostClock_, hostClock_};
-    event.past_ = seenByHost_;
+    event.mustFail_ = status != CL_COMPLETE;
+    event.clock_.follow(hostClock_);
+    event.interval_ = model::Interval{hostClock_.time(), hostClock_.time()};
     end(event, status);
     admitHeldBack(event);
   }
@@ -168,8 +187,7 @@ void Scheduler::finish(Queue& queue) {
   Events pending;
   {
     const Lock lock(mutex_);
-    hostClock_ = std::max(hostClock_, queue.latestEnd_);
-    seenByHost_.add(queue.ended_);
+    hostClock_.follow(queue.ended_);
     for (const auto& [sequence, command] : queue.frontier_)
       pending.emplace_back(*command);
   }
@@ -180,17 +198,15 @@ void Scheduler::finish(Queue& queue) {
 
 cl_int Scheduler::observe(const Event& event) {
   const Lock lock(mutex_);
-  if (event.hasEnded()) {
-    hostClock_ = std::max(hostClock_, event.interval_.end);
-    seenByHost_.add(event.past_);
-  }
+  if (event.hasEnded())
+    hostClock_.follow(event.clock_);
   return event.status();
 }
 
 void Scheduler::learnOf(const Event& event) {
   const Lock lock(mutex_);
   if (event.hasEnded())
-    seenByHost_.add(event.past_);
+    hostClock_.learnOf(event.clock_);
 }
 
 void Scheduler::drain() {
@@ -217,24 +233,23 @@ void Scheduler::work() {
   isWorkerThread = true;
   pthread_setname_np(pthread_self(), "mppasim");
   std::fesetenv(FE_DFL_ENV); // The host may have changed its rounding or be flushing denormals.
-  for (Spent latest;;) {
+  for (Garbage latest;;) {
     Ref<Event> command = takeNext(std::move(latest));
     Work work = run(*command);
     latest = {std::move(command), std::move(work)};
   }
 }
 
-Ref<Event> Scheduler::takeNext(Spent previous) {
+Ref<Event> Scheduler::takeNext(Garbage previous) {
   Lock lock(mutex_);
-  // The next command keeps alive all that the spent ones do, so it doesn't show when they go.
   if (previous.command && !fifo_.empty() && fifo_.front()->queue() == previous.command->queue() &&
-      spent_.size() < longBacklog) {
-    spent_.push_back(std::move(previous));
+      garbage_.size() < longBacklog) {
+    garbage_.push_back(std::move(previous));
     return fifo_.front();
   }
-  std::vector<Spent> spent = std::exchange(spent_, {});
+  std::vector<Garbage> garbage = std::exchange(garbage_, {});
   lock.unlock(); // Dropping them may run destructor callbacks.
-  spent.clear();
+  garbage.clear();
   previous = {};
 
   lock.lock();
@@ -245,15 +260,14 @@ Ref<Event> Scheduler::takeNext(Spent previous) {
 }
 
 Work Scheduler::run(Event& command) {
-  if (checker() != nullptr) {
-    for (const Events* events : {&command.waitList_, &command.predecessors_})
-      for (const Ref<Event>& dependency : *events)
-        command.past_.add(dependency->past_);
-    command.past_.add(command.id_);
+  cl_int status = execute(command);
+  command.clock_.advanceTo(command.interval_.end);
+  try {
+    if (!isAbandoned(command))
+      observers_.notify(&results::Observer::commandEnded, command.describe(status));
+  } catch (...) {
+    status = reportFailure(command);
   }
-  const cl_int status = execute(command);
-  if (Tracer* tracer = Simulator::instance().tracer.get(); tracer && !isAbandoned(command))
-    tracer->commandEnded(command, status, command.waitList_);
   // A host that sees the command end must find the memory of its released buffers free. Dropping
   // the dependencies also keeps finished events from forming chains.
   Work rest = std::exchange(command.work_, {});
@@ -276,15 +290,15 @@ Work Scheduler::run(Event& command) {
 }
 
 cl_int Scheduler::execute(Event& command) const {
-  Nanoseconds ready = command.ready_;
   for (const Events* events : {&command.waitList_, &command.predecessors_})
     for (const Ref<Event>& dependency : *events)
-      ready = std::max(ready, dependency->interval_.end);
+      command.clock_.follow(dependency->clock_);
+  const Nanoseconds ready = command.clock_.time();
   command.interval_ = model::Interval{ready, ready};
 
   if (isAbandoned(command))
     return CL_OUT_OF_RESOURCES;
-  if (command.isDoomed_ ||
+  if (command.mustFail_ ||
       std::ranges::any_of(command.waitList_, [](const auto& event) { return event->hasFailed(); }))
     return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
@@ -292,27 +306,20 @@ cl_int Scheduler::execute(Event& command) const {
   command.runCallbacks();
   try {
     if (command.work_.run)
-      command.interval_ = command.work_.run(ready, command.sequence_);
-    if (checker() != nullptr)
-      checkCommand(command, command.id_, command.sequence_, command.past_);
+      command.interval_ = command.work_.run({command.context(), ready, command.sequence_});
     return CL_COMPLETE;
   } catch (...) {
-    if (checker() != nullptr)
-      checker()->abandonCommand();
-    return isAbandoned(command) ? CL_OUT_OF_RESOURCES
-                                : reportCurrentException("a command failed", &command.context());
+    return isAbandoned(command) ? CL_OUT_OF_RESOURCES : reportFailure(command);
   }
 }
 
 void Scheduler::end(Event& event, cl_int status) {
   if (Queue* queue = event.queue()) {
     queue->frontier_.erase(event.sequence_);
-    queue->latestEnd_ = std::max(queue->latestEnd_, event.interval_.end);
-    queue->ended_.add(event.past_);
+    queue->ended_.follow(event.clock_);
     if (queue->barrier_ == &event) {
-      queue->endedWithBarrier_ = event.past_;
+      queue->afterBarrier_.follow(event.clock_);
       queue->barrier_ = nullptr;
-      queue->barrierEnd_ = event.interval_.end;
     }
   }
   event.status_ = status;

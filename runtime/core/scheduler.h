@@ -8,13 +8,7 @@
 
 namespace mppasim::core {
 
-/// One worker thread runs commands from a FIFO. A command is *admitted* to the FIFO once all that
-/// it waits for was admitted; a user event counts as admitted once it is set. The order of
-/// execution, and with it every simulated time, so depends on the order of the host's calls alone.
-/// Independent commands still overlap in simulated time, since each is booked from when it is
-/// ready.
-///
-/// The host's clock stands still except when the host learns that a command has ended.
+/// scheduler.cpp explains the order in which commands run, and how they get their times.
 class Scheduler {
 public:
   /// How a command relates to the others of an out-of-order queue.
@@ -22,6 +16,8 @@ public:
     bool followsEarlier = false;
     bool precedesLater = false;
   };
+
+  explicit Scheduler(const results::Observers& observers) : observers_(observers) {}
 
   Ref<Event> enqueue(Queue& queue, cl_command_type type, Events waitList, Work work,
                      Ordering ordering);
@@ -48,20 +44,20 @@ public:
 private:
   using Lock = std::unique_lock<std::mutex>;
 
-  struct Spent {
+  /// What a command that has run leaves to be destroyed.
+  struct Garbage {
     Ref<Event> command;
     Work work;
   };
 
   static void placeInQueue(Event& command, Ordering ordering);
-  void nameForChecks(Event& command);
   void admit(Ref<Event> command);
   void admitHeldBack(Event& userEvent);
   void limitBacklog(Lock& lock);
 
   void startWorker();
   [[noreturn]] void work();
-  Ref<Event> takeNext(Spent previous);
+  Ref<Event> takeNext(Garbage previous);
   /// Gives what is left of its work.
   Work run(Event& command);
   [[nodiscard]] cl_int execute(Event& command) const;
@@ -70,17 +66,15 @@ private:
     return command.sequence_ < firstWanted_;
   }
 
+  const results::Observers& observers_;
   std::mutex mutex_;
   std::condition_variable hasWork_;
   std::condition_variable progressed_;
   std::deque<Ref<Event>> fifo_; ///< The running command is still at its front.
-  /// Commands that have run. Each enqueue destroys one: the worker is the bottleneck in a stream of
-  /// small launches, and memory is freed fastest by the thread that allocated it.
-  std::vector<Spent> spent_;
+  std::vector<Garbage> garbage_;
   std::uint64_t commandsRun_ = 0;
-  Nanoseconds hostClock_ = 0;
-  check::CommandSet seenByHost_;
-  std::uint64_t checkedQueues_ = 0;
+  std::uint64_t queueCount_ = 0;
+  Clock hostClock_{observers_};
   bool hasWorker_ = false;
   std::atomic<bool> isWorking_ = false;
   std::atomic<std::uint64_t> nextSequence_ = 0;

@@ -10,9 +10,9 @@ namespace {
 
 Work workOnHost(std::function<void()> action, MemoryUses uses) {
   std::erase_if(uses, [](const MemoryUse& use) { return !use.memory; });
-  return {[action = std::move(action)](Nanoseconds ready, auto) {
+  return {[action = std::move(action)](const Booking& booking) {
             action();
-            return model::Interval{ready, ready};
+            return model::Interval{booking.ready, booking.ready};
           },
           std::move(uses)};
 }
@@ -36,7 +36,7 @@ void* SvmTable::allocate(cl_svm_mem_flags flags, std::size_t size) {
 
 void SvmTable::free(const void* pointer) {
   // It may hold the last reference to the context, and so to this table.
-  const DevicePlace freed = locate(pointer, 0, CL_INVALID_VALUE);
+  const DevicePointer freed = locate(pointer, 0, CL_INVALID_VALUE);
   require(freed.place.start == freed.memory->data(), CL_INVALID_VALUE,
           "{} is inside an SVM allocation, not at its start", pointer);
   const std::scoped_lock lock(mutex_);
@@ -54,7 +54,7 @@ Ref<Buffer> SvmTable::find(const void* pointer) const {
   return std::less_equal()(byte, buffer->data() + buffer->size()) ? buffer : Ref<Buffer>();
 }
 
-DevicePlace SvmTable::locate(const void* pointer, std::size_t size, cl_int error) const {
+DevicePointer SvmTable::locate(const void* pointer, std::size_t size, cl_int error) const {
   const Ref<Buffer> buffer = find(pointer);
   if (!buffer && SvmArena::instance().contains(pointer))
     throw Refusal(error,
@@ -69,7 +69,7 @@ DevicePlace SvmTable::locate(const void* pointer, std::size_t size, cl_int error
   return {buffer, {buffer->data() + offset}};
 }
 
-DevicePlace SvmTable::locateAnywhere(const void* pointer, std::size_t size) const {
+DevicePointer SvmTable::locateAnywhere(const void* pointer, std::size_t size) const {
   if (SvmArena::instance().contains(pointer))
     return locate(pointer, size, CL_INVALID_VALUE);
   return {{}, {static_cast<std::byte*>(const_cast<void*>(pointer))}};
@@ -87,13 +87,14 @@ std::shared_ptr<const SvmTable::Snapshot> SvmTable::snapshot() {
   return snapshot_ = std::move(made);
 }
 
-bool isInDdr(const DevicePlace& place) {
+bool isInDdr(const DevicePointer& place) {
   return place.memory && !place.memory->view().isInHostMemory;
 }
 
-Work svmCopyWork(Device& device, const DevicePlace& from, const DevicePlace& to, std::size_t size) {
-  const MemoryUse read{from.memory, from.place, {size}, Access::Read};
-  const MemoryUse written{to.memory, to.place, {size}, Access::Overwrite};
+Work svmCopyWork(Device& device, const DevicePointer& from, const DevicePointer& to,
+                 std::size_t size) {
+  const MemoryUse read{{from.place, {size}, Access::Read}, from.memory};
+  const MemoryUse written{{to.place, {size}, Access::Overwrite}, to.memory};
   if (isInDdr(from) && isInDdr(to))
     return copyWork(device, from, to, {size});
   if (!isInDdr(from) && !isInDdr(to))
@@ -106,13 +107,13 @@ Work svmCopyWork(Device& device, const DevicePlace& from, const DevicePlace& to,
   return work;
 }
 
-Work svmFillWork(Device& device, const DevicePlace& to, std::size_t size,
+Work svmFillWork(Device& device, const DevicePointer& to, std::size_t size,
                  std::vector<std::byte> pattern) {
   if (isInDdr(to))
     return fillWork(device, to, {size}, std::move(pattern));
   return workOnHost(
       [to = to.place, size, pattern = std::move(pattern)] { fillBox(to, {size}, pattern); },
-      {{to.memory, to.place, {size}, Access::Overwrite}});
+      {{{to.place, {size}, Access::Overwrite}, to.memory}});
 }
 
 } // namespace mppasim::core

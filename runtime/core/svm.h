@@ -26,9 +26,9 @@ public:
   /// The live allocation that `pointer` is in, or just past the end of. Empty if there is none.
   [[nodiscard]] Ref<Buffer> find(const void* pointer) const;
   /// As `find`, but throws `error`, with the reason, if there is none or it ends within `size`.
-  [[nodiscard]] DevicePlace locate(const void* pointer, std::size_t size, cl_int error) const;
+  [[nodiscard]] DevicePointer locate(const void* pointer, std::size_t size, cl_int error) const;
   /// As `locate`, but an address of the host's own memory gives a place without an object.
-  [[nodiscard]] DevicePlace locateAnywhere(const void* pointer, std::size_t size) const;
+  [[nodiscard]] DevicePointer locateAnywhere(const void* pointer, std::size_t size) const;
 
   /// Null if there are no allocations.
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot();
@@ -49,9 +49,10 @@ private:
 // Coarse-grained memory is in the DDR, and its commands cost what a buffer's do. Fine-grained
 // memory is the host's, which works on it in no simulated time.
 
-Work svmCopyWork(Device& device, const DevicePlace& from, const DevicePlace& to, std::size_t size);
-Work svmFillWork(Device& device, const DevicePlace& to, std::size_t size,
+Work svmCopyWork(Device& device, const DevicePointer& from, const DevicePointer& to,
+                 std::size_t size);
+Work svmFillWork(Device& device, const DevicePointer& to, std::size_t size,
                  std::vector<std::byte> pattern);
-bool isInDdr(const DevicePlace& place);
+bool isInDdr(const DevicePointer& place);
 
 } // namespace mppasim::core

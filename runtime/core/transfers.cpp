@@ -8,46 +8,46 @@ namespace {
 /// Does `move` on the host's memory, and takes as long as `bytes` do on their route.
 Work boardWork(Device& device, MemoryUses uses, Route route, Bytes bytes, auto move) {
   auto run = [board = device.board(), route, bytes,
-              move = std::move(move)](Nanoseconds ready, std::uint64_t sequence) {
+              move = std::move(move)](const Booking& booking) {
     move();
-    return Booking{ready, sequence}.transfer(board, route, bytes);
+    return booking.transfer(board, route, bytes);
   };
   return onBoard(device, {std::move(run), std::move(uses)});
 }
 
 Work downloadWork(Device& device, const MemoryUse& use, auto move) {
-  return {[&device, use, move](Nanoseconds ready, std::uint64_t sequence) {
+  return {[&device, use, move](const Booking& booking) {
             move();
-            return bookDownload(device, use, {ready, sequence});
+            return bookDownload(device, use, booking);
           },
           {use}};
 }
 
 } // namespace
 
-Work readWork(Device& device, DevicePlace from, const PitchedPointer& to, const BoxSize& shape) {
-  return downloadWork(device, {std::move(from.memory), from.place, shape, Access::Read},
+Work readWork(Device& device, DevicePointer from, const PitchedPointer& to, const BoxSize& shape) {
+  return downloadWork(device, {{from.place, shape, Access::Read}, std::move(from.memory)},
                       [from = from.place, to, shape] { copyBox(from, to, shape); });
 }
 
-Work writeWork(Device& device, const PitchedPointer& from, DevicePlace to, const BoxSize& shape) {
-  return boardWork(device, {{std::move(to.memory), to.place, shape, Access::Overwrite}},
+Work writeWork(Device& device, const PitchedPointer& from, DevicePointer to, const BoxSize& shape) {
+  return boardWork(device, {{{to.place, shape, Access::Overwrite}, std::move(to.memory)}},
                    Route::ToBoard, shape.bytes(),
                    [from, to = to.place, shape] { copyBox(from, to, shape); });
 }
 
-Work copyWork(Device& device, DevicePlace from, DevicePlace to, const BoxSize& shape) {
+Work copyWork(Device& device, DevicePointer from, DevicePointer to, const BoxSize& shape) {
   return boardWork(device,
-                   {{std::move(from.memory), from.place, shape, Access::Read},
-                    {std::move(to.memory), to.place, shape, Access::Overwrite}},
+                   {{{from.place, shape, Access::Read}, std::move(from.memory)},
+                    {{to.place, shape, Access::Overwrite}, std::move(to.memory)}},
                    Route::InDdr, 2 * shape.bytes(),
                    [from = from.place, to = to.place, shape] { copyBox(from, to, shape); });
 }
 
-Work fillWork(Device& device, DevicePlace to, const BoxSize& shape,
+Work fillWork(Device& device, DevicePointer to, const BoxSize& shape,
               std::vector<std::byte> pattern) {
   return boardWork(
-      device, {{std::move(to.memory), to.place, shape, Access::Overwrite}}, Route::InDdr,
+      device, {{{to.place, shape, Access::Overwrite}, std::move(to.memory)}}, Route::InDdr,
       shape.bytes(),
       [to = to.place, shape, pattern = std::move(pattern)] { fillBox(to, shape, pattern); });
 }
@@ -57,7 +57,7 @@ Work mapWork(Device& device, Ref<Memory> memory, const Mapping& mapping) {
   const Access access = needsContents ? Access::Read : Access::None;
   return downloadWork(
       device,
-      {std::move(memory), mapping.place, mapping.shape, access, mapping.flags != CL_MAP_READ},
+      {{mapping.place, mapping.shape, access, mapping.flags != CL_MAP_READ}, std::move(memory)},
       [] {});
 }
 
@@ -65,7 +65,7 @@ Work unmapWork(Device& device, Ref<Memory> memory, const Mapping& mapping) {
   const bool mayHaveChanged = mapping.flags != CL_MAP_READ;
   const Access access = mayHaveChanged ? Access::Overwrite : Access::None;
   return boardWork(device,
-                   {{std::move(memory), mapping.place, mapping.shape, access, mayHaveChanged}},
+                   {{{mapping.place, mapping.shape, access, mayHaveChanged}, std::move(memory)}},
                    Route::ToBoard, mayHaveChanged ? mapping.shape.bytes() : 0, [] {});
 }
 

@@ -184,7 +184,7 @@ TEST_F(CommandWithKernels, JsonNeedsNoLauncher) {
 }
 
 TEST(Summary, AddsUpEachKernelsLaunches) {
-  results::Journal journal = results::Journal::temporary();
+  results::Journal journal = results::Journal::create();
   results::LaunchRecord launch{.kernel = "transpose",
                                .counters = {.pageFaults = 1000, .bytesIn = 1024, .bytesOut = 512},
                                .unitsUsed = 16,

@@ -27,6 +27,7 @@ struct TracedProgram {
   ByName<std::string> texts;
   ByName<Id> sources;
   ByName<Kernel> kernels;
+  ByName<std::uint64_t> whatIfItems; ///< The size of the launch that gave each kernel's what-if.
 };
 
 /// A launch that has run and has its place on the timeline.

@@ -1,5 +1,7 @@
 #include "device_sim/trace/record/recorder.h"
 
+#include "device_sim/replay/what_if.h"
+#include "device_sim/support/hash.h"
 #include "device_sim/trace/file/trace_format.h"
 
 #include <algorithm>
@@ -22,9 +24,15 @@ std::string ownCommandLine() {
   return text;
 }
 
-} // namespace
+/// From the box's first byte to its last.
+MemoryUse extentOf(const abi::BufferArgument& memory, const results::BoxUse& use) {
+  const std::byte* end =
+      use.place.row(use.shape.rows - 1, use.shape.slices - 1) + use.shape.rowBytes;
+  return {memory.allocation, static_cast<Bytes>(use.place.start - memory.allocationData),
+          static_cast<Bytes>(end - use.place.start), use.access != results::Access::Read};
+}
 
-Recorder::Recorder(const config::Settings& settings) : settings_(settings) {}
+} // namespace
 
 /// Not before the first command, whose thread blocks the signal that a limit on file sizes raises.
 void Recorder::open() {
@@ -50,8 +58,7 @@ void Recorder::attempt(auto action) {
     std::fprintf(stderr, "mppasim: %s; commands from now on are not traced\n", error.what());
     hasStopped_ = true;
     database_.reset();
-    if (!settings_.runFolder.empty())
-      std::ofstream(settings_.runFolder / traceFailedName, std::ios::app);
+    log_.append(results::TraceLoss{std::exchange(uncommittedLaunches_, 0)});
   }
 }
 
@@ -63,72 +70,108 @@ void Recorder::begin(const Database& database) {
 void Recorder::commit(const Database& database) {
   if (std::exchange(isWriting_, false))
     database.commit();
+  uncommittedLaunches_ = 0;
 }
 
-std::unique_ptr<LaunchProfiler> Recorder::watch(const TracedProgram& program,
-                                                std::string_view kernel) {
+TracedProgram& Recorder::programOf(const results::StartingLaunch& launch) {
+  if (const auto known = programs_.find(launch.deviceIr); known != programs_.end())
+    return known->second;
+  std::erase_if(programs_, [](const auto& entry) { return entry.first.expired(); });
+  TracedProgram& program = programs_[launch.deviceIr];
+  program.digest = hashOf(*launch.deviceIr);
+  for (auto& [name, text] : launch.sourcesByName())
+    program.texts.try_emplace(std::move(name), std::move(text));
+  return program;
+}
+
+/// Without points unless the launch is the host's, and its kernel's first or much larger than those
+/// before: a program often warms up with a small one, which says little about the real ones.
+results::WhatIf Recorder::whatIfFor(const results::StartingLaunch& launch) {
+  constexpr std::uint64_t muchLarger = 4;
+  const std::uint64_t items = model::volume(launch.input.range.global);
+  std::uint64_t& before = programOf(launch).whatIfItems[launch.kernel];
+  if (launch.parent != 0 || items / muchLarger < before)
+    return {};
+  before = items;
+  return replay::runWhatIf(settings_, {launch, cache_});
+}
+
+void Recorder::launchStarting(const results::StartingLaunch& launch) {
   const std::scoped_lock lock(mutex_);
   // Other processes must not wait while a kernel runs.
   attempt([&](const Database& database) { commit(database); });
   if (hasStopped_)
-    return nullptr;
-  const auto known = program.kernels.find(kernel);
+    return;
   std::unique_ptr<LaunchProfiler> profiler =
       spareProfiler_ ? std::move(spareProfiler_)
                      : std::make_unique<LaunchProfiler>(settings_.device);
-  profiler->sample().reset(known == program.kernels.end()
-                               ? faultBudget_
-                               : known->second.faultsLeft.value_or(faultBudget_));
-  return profiler;
+  const auto& kernels = programOf(launch).kernels;
+  const auto known = kernels.find(launch.kernel);
+  profiler->sample().reset(
+      known == kernels.end() ? faultBudget_ : known->second.faultsLeft.value_or(faultBudget_));
+  launch.input.probes.push_back(profiler.get());
+  launches_[launch.number] = {std::move(profiler), whatIfFor(launch)};
 }
 
-void Recorder::record(TracedProgram& program, const FinishedLaunch& launch,
-                      std::unique_ptr<LaunchProfiler> profiler) {
+void Recorder::launchEnded(const results::EndedLaunch& ended) {
   const std::scoped_lock lock(mutex_);
+  if (hasStopped_)
+    return log_.append(results::TraceLoss{1});
+  const results::StartingLaunch& launch = ended.launch;
+  RunningLaunch running = std::move(launches_.extract(launch.number).mapped());
+  ++uncommittedLaunches_;
   attempt([&](const Database& database) {
     begin(database);
-    writeLaunch(database, {device_, process_}, program, launch, *profiler);
+    writeLaunch(database, {device_, process_}, programOf(launch),
+                {ended.record, ended.cost, ended.bookings, launch.input.computeUnits, launch.number,
+                 launch.parent, std::move(running.whatIf)},
+                *running.profiler);
     if (launch.parent != 0)
       commit(database);
   });
-  spareProfiler_ = std::move(profiler);
+  spareProfiler_ = std::move(running.profiler);
 }
 
-void Recorder::record(const results::TransferRecord& transfer) {
+void Recorder::transferred(const results::TransferRecord& transfer) {
   const std::scoped_lock lock(mutex_);
   transfers_.push_back(transfer);
 }
 
-void Recorder::record(TracedQueue& queue, const CommandRecord& command) {
+void Recorder::commandEnded(const results::EndedCommand& command) {
   const std::scoped_lock lock(mutex_);
   attempt([&](const Database& database) {
     begin(database);
+    Queue& queue = queues_[command.queue];
     if (queue.id == 0)
       queue.id = database.number("INSERT INTO queue VALUES (NULL, ?, ?, ?) RETURNING id", process_,
-                                 queue.board, queue.isInOrder);
+                                 command.board, command.isInOrder);
     const Id id = idInProcess(process_, command.sequence);
     // Out of order, a command may run after a barrier that was enqueued later.
     const Id follows = queue.latestBarrier < id ? queue.latestBarrier : 0;
-    if (queue.isInOrder || command.isBarrier)
+    if (command.isInOrder || command.type.effect == results::CommandType::Barrier)
       queue.latestBarrier = id;
     database.run("INSERT INTO command VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?, ?)", id, queue.id,
-                 command.type, command.status, follows, command.queued, command.interval.start,
+                 command.type.name, command.status, follows, command.queued, command.interval.start,
                  command.interval.end);
     for (const std::uint64_t other : command.waitsFor)
       database.run("INSERT OR IGNORE INTO dependency VALUES (?, ?)", id,
                    idInProcess(process_, other));
-    for (const MemoryUse& use : command.uses)
-      addMemoryUse(database, id, use);
+    for (const auto& [memory, use] : command.uses)
+      if (use.shape.bytes() != 0)
+        addMemoryUse(database, id, extentOf(memory, use));
     for (std::size_t step = 0; const results::TransferRecord& transfer : transfers_)
       database.run("INSERT INTO transfer VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, step++,
                    transfer.board, nameOf(transfer.route), transfer.isMigration, transfer.bytes,
                    transfer.interval.start, transfer.interval.end);
     commit(database);
   });
+  launches_.clear();
   transfers_.clear();
 }
 
-void Recorder::record(const results::Finding& finding) {
+void Recorder::found(const results::Finding& finding, bool isRepeat) {
+  if (isRepeat || finding.severity != results::Severity::Error)
+    return;
   const std::scoped_lock lock(mutex_);
   attempt([&](const Database& database) {
     database.run("INSERT OR IGNORE INTO finding VALUES (?, ?, ?, ?, ?)", nameOf(finding.kind),

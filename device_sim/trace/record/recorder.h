@@ -1,51 +1,42 @@
-// Writes one process's part of a trace.
+// The observer that writes one process's part of a trace.
 #pragma once
 
+#include "device_sim/codegen/code_cache.h"
+#include "device_sim/results/run_log.h"
 #include "device_sim/trace/file/trace_file.h"
 #include "device_sim/trace/record/launch_writer.h"
 
 namespace mppasim::trace {
 
-/// In the launcher's folder, this tells it that a process had to stop recording.
-constexpr const char* traceFailedName = "trace-failed";
-
-struct TracedQueue {
-  unsigned board = 0;
-  bool isInOrder = true;
-  Id id = 0;
-  Id latestBarrier = 0; ///< In order, every command is one.
-};
-
-struct CommandRecord {
-  std::uint64_t sequence = 0;
-  std::string_view type;
-  bool isBarrier = false;
-  int status = 0;
-  Nanoseconds queued = 0;
-  model::Interval interval;
-  std::vector<std::uint64_t> waitsFor; ///< By their sequence numbers.
-  std::vector<MemoryUse> uses;         ///< Unless it is a launch, whose uses are observed.
-};
-
 /// A command is committed before the program can learn that it has ended, so a crash loses none.
 /// A failure to write is reported and ends the recording, but never disturbs the program.
-/// Thread-safe.
-class Recorder final : public results::RunListener {
+/// Thread-safe, since a kernel's children may run while it does.
+class Recorder final : public results::Observer {
 public:
-  explicit Recorder(const config::Settings& settings);
+  Recorder(config::Settings settings, codegen::CodeCache cache, results::RunLog& log)
+      : settings_(std::move(settings)), cache_(std::move(cache)), log_(log) {}
 
-  /// The observer for a launch that is about to run, or null if recording has ended.
-  std::unique_ptr<LaunchProfiler> watch(const TracedProgram& program, std::string_view kernel);
-  void record(TracedProgram& program, const FinishedLaunch& launch,
-              std::unique_ptr<LaunchProfiler> profiler);
-  void record(TracedQueue& queue, const CommandRecord& command);
-  void record(const results::TransferRecord& transfer) override;
-  void record(const results::Finding& finding) override;
-
-  /// Closes the file, as the process exits.
-  void finish();
+  void launchStarting(const results::StartingLaunch& launch) override;
+  void launchEnded(const results::EndedLaunch& ended) override;
+  void transferred(const results::TransferRecord& transfer) override;
+  void commandEnded(const results::EndedCommand& command) override;
+  void found(const results::Finding& finding, bool isRepeat) override;
+  void finish() override;
 
 private:
+  struct Queue {
+    Id id = 0;
+    Id latestBarrier = 0; ///< In order, every command is one.
+  };
+
+  struct RunningLaunch {
+    std::unique_ptr<LaunchProfiler> profiler;
+    results::WhatIf whatIf;
+  };
+
+  TracedProgram& programOf(const results::StartingLaunch& launch);
+  results::WhatIf whatIfFor(const results::StartingLaunch& launch);
+
   void open();
   /// Gives `action` the database, unless recording has ended. A failure ends it.
   void attempt(auto action);
@@ -54,15 +45,24 @@ private:
   void commit(const Database& database);
 
   config::Settings settings_;
+  codegen::CodeCache cache_;
+  results::RunLog& log_;
+
   std::mutex mutex_;
   std::optional<Database> database_;
-  std::unique_ptr<LaunchProfiler> spareProfiler_;
   std::uint64_t faultBudget_ = 0;
   Id device_ = 0;
   Id process_ = 0;
   bool isWriting_ = false;
   bool hasStopped_ = false;
-  std::vector<results::TransferRecord> transfers_; ///< Of the command that is running.
+  std::uint64_t uncommittedLaunches_ = 0;
+  std::map<std::weak_ptr<const std::string>, TracedProgram, std::owner_less<>> programs_;
+  std::map<std::uint64_t, Queue> queues_;
+  std::unique_ptr<LaunchProfiler> spareProfiler_;
+
+  // Of the command that is running.
+  std::map<std::uint64_t, RunningLaunch> launches_;
+  std::vector<results::TransferRecord> transfers_;
 };
 
 } // namespace mppasim::trace

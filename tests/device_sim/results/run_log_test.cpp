@@ -1,5 +1,6 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/results/journal_reader.h"
+#include "device_sim/results/observers.h"
 #include "device_sim/results/run_log.h"
 #include "tests/support/process.h"
 
@@ -37,7 +38,7 @@ protected:
 
 TEST_F(RunLogTest, WritesAllOfFormat1) {
   RunLog log(settings);
-  log.record(LaunchRecord{1,
+  log.append(LaunchRecord{1,
                           "fir",
                           2,
                           {2, {3, 4, 0}, {50, 60, 1}, {5, 2, 1}},
@@ -46,7 +47,7 @@ TEST_F(RunLogTest, WritesAllOfFormat1) {
                           {7, 8, 9, 10, 11, 12},
                           13,
                           {{100, 114}, 6}});
-  log.record(Finding{FindingKind::OutOfBounds, "fir", "caf\xe9.cl", 4, "a\nb"});
+  log.append(Finding{FindingKind::OutOfBounds, "fir", "caf\xe9.cl", 4, "a\nb"});
   log.finish();
 
   const nlohmann::json actual = written().flatten();
@@ -72,7 +73,7 @@ TEST_F(RunLogTest, LaunchesFromManyThreadsComeInEnqueueOrder) {
     for (unsigned first = 0; first < threadCount; ++first)
       threads[first] = std::jthread([&log, first] {
         for (unsigned i = first; i < launchCount; i += threadCount)
-          log.record(LaunchRecord{launchCount - 1 - i, "k"});
+          log.append(LaunchRecord{launchCount - 1 - i, "k"});
       });
   }
   log.finish();
@@ -83,10 +84,11 @@ TEST_F(RunLogTest, LaunchesFromManyThreadsComeInEnqueueOrder) {
 }
 
 TEST_F(RunLogTest, AFindingIsReportedOnceForItsLine) {
-  RunLog log(settings);
+  Observers observers(settings.check);
+  auto& log = observers.attach<RunLog>(settings);
   testing::internal::CaptureStderr();
   for (const unsigned line : {4, 5, 4})
-    log.record(Finding{FindingKind::OutOfBounds, "fir", "fir.cl", line, "too far"});
+    observers.report({FindingKind::OutOfBounds, "fir", "fir.cl", line, "too far"});
   EXPECT_EQ(testing::internal::GetCapturedStderr(),
             "mppasim: out-of-bounds in kernel 'fir', fir.cl:4: too far\n"
             "mppasim: out-of-bounds in kernel 'fir', fir.cl:5: too far\n");
@@ -96,20 +98,20 @@ TEST_F(RunLogTest, AFindingIsReportedOnceForItsLine) {
 
 TEST_F(RunLogTest, ProcessesShareTheLaunchersJournal) {
   settings.runFolder = folder.path();
+  const Journal journal = Journal::create(folder.path());
   RunLog parent(settings);
   RunLog child(settings);
-  parent.record(LaunchRecord{2, "second"});
-  parent.record(LaunchRecord{1, "first"});
-  child.record(LaunchRecord{0, "child"});
-  parent.record(LaunchRecord{3, "last"});
+  parent.append(LaunchRecord{2, "second"});
+  parent.append(LaunchRecord{1, "first"});
+  child.append(LaunchRecord{0, "child"});
+  parent.append(LaunchRecord{3, "last"});
   parent.finish();
-  EXPECT_THAT(kernelsIn(JournalReader(Journal::inFolder(folder.path()))),
-              ElementsAre("first", "second", "child", "last"));
+  EXPECT_THAT(kernelsIn(JournalReader(journal)), ElementsAre("first", "second", "child", "last"));
   EXPECT_FALSE(std::filesystem::exists(settings.json));
 }
 
 TEST_F(RunLogTest, ThousandsOfLaunchesAreInTheFileAtOnce) {
-  std::array journals{Journal::inFolder(folder.path()), Journal::inFolder(folder.path())};
+  std::array journals{Journal::create(folder.path()), Journal::open(folder.path())};
   std::vector<std::string> names;
   for (std::uint64_t i = 0; i < 6000; ++i) {
     names.push_back(std::string(i == 5000 ? 100'000 : i % 50, 'k') + std::to_string(i));
@@ -124,11 +126,13 @@ TEST_F(RunLogTest, ThousandsOfLaunchesAreInTheFileAtOnce) {
 }
 
 TEST_F(RunLogTest, AJournalCutAnywhereKeepsItsWholeRecords) {
-  Journal journal = Journal::inFolder(folder.path());
+  Journal journal = Journal::create(folder.path());
   journal.append(LaunchRecord{0, "whole"});
-  const std::uintmax_t firstEnd = std::filesystem::file_size(folder / "journal");
   journal.append(LaunchRecord{1, "cut"});
-  for (auto size = std::filesystem::file_size(folder / "journal") - 1; size > firstEnd; --size) {
+  const Journal::Contents contents = journal.contents();
+  const std::string_view second = contents.entries.at(1).bytes;
+  const auto start = static_cast<std::size_t>(second.data() - contents.mapping.get());
+  for (std::size_t size = start + second.size() - 1; size >= start - 4; --size) {
     std::filesystem::resize_file(folder / "journal", size);
     const JournalReader reader(journal);
     ASSERT_FALSE(reader.complete());
@@ -136,12 +140,27 @@ TEST_F(RunLogTest, AJournalCutAnywhereKeepsItsWholeRecords) {
   }
 }
 
+TEST_F(RunLogTest, TuningsAndLossesOfTheTraceTravelInTheSameJournal) {
+  Journal journal = Journal::create();
+  EXPECT_FALSE(JournalReader(journal).traceLoss());
+  const Tuning tuning{.kernel = "fir", .trials = {{.time = 7, .rejection = "changes 'out'"}}};
+  for (const std::uint64_t lost : {2, 1}) {
+    journal.append(tuning);
+    journal.append(TraceLoss{lost});
+  }
+  const JournalReader reader(journal);
+  EXPECT_EQ(reader.traceLoss().value_or(TraceLoss()).launches, 3U);
+  ASSERT_EQ(reader.tunings().size(), 1U);
+  EXPECT_EQ(reader.tunings()[0].trials.at(0).time, 7U);
+  EXPECT_EQ(reader.tunings()[0].trials.at(0).rejection, "changes 'out'");
+}
+
 TEST_F(RunLogTest, FailuresAreToldAndNotThrown) {
   testing::internal::CaptureStderr();
   settings.json = "/dev/full";
   RunLog(settings).finish();
   settings.runFolder = folder / "gone";
-  RunLog(settings).record(LaunchRecord{});
+  RunLog(settings).append(LaunchRecord{});
   const std::string told = testing::internal::GetCapturedStderr();
   EXPECT_THAT(told, HasSubstr("can't write /dev/full: No space left"));
   EXPECT_THAT(told, HasSubstr("not recorded: " + folder / "gone"));

@@ -77,7 +77,7 @@ void exportVariable(const char* name, const std::string& value) { setenv(name, v
 
 Launcher::Launcher(const config::Flags& flags)
     : settings_(config::Settings::fromEnvironment(flags)),
-      journal_(results::Journal::inFolder(folder_.path())) {
+      journal_(results::Journal::create(folder_.path())) {
   makeOnlyPlatform(folder_);
   exportSettings(flags, settings_, folder_);
 }
@@ -95,10 +95,7 @@ Ending Launcher::report() const {
     text += fmt::format("mppasim: '{}' was ended by signal {} ({})\n", program_, ending.signal,
                         strsignal(ending.signal));
   try {
-    if (!settings_.json.empty())
-      results::writeRunJson(settings_.json, settings_.device, record());
-    if (!settings_.check.sarif.empty())
-      results::writeSarif(settings_.check.sarif, record());
+    results::writeRunFiles(settings_, record());
   } catch (const std::system_error& error) {
     text += fmt::format("mppasim: can't write {}\n", error.what());
     if (ending.status == 0)

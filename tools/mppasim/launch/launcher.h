@@ -37,7 +37,7 @@ std::filesystem::path findRuntimeLibrary();
 void exportVariable(const char* name, const std::string& value);
 
 /// It changes this process's environment, so a process has one. Between the steps a subcommand
-/// may export more variables, and read what the program left in the folder.
+/// may export more variables.
 class Launcher {
 public:
   /// Checks the settings, and exports them.

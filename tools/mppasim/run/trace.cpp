@@ -1,6 +1,5 @@
 #include "device_sim/support/files.h"
 #include "device_sim/trace/file/trace_format.h"
-#include "device_sim/trace/record/recorder.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
 
@@ -41,17 +40,12 @@ void startFile(const fs::path& file, const config::Device& device,
 /// Notes how the command ended. Throws TraceError if the trace lacks something.
 void finishFile(const fs::path& file, const Launcher& launcher, const Ending& ending) {
   const SoftFileLimit limit;
-  std::int64_t launches = 0;
-  launcher.record().forEachLaunch([&](const results::LaunchRecord&) { ++launches; });
-
-  const trace::Database database = trace::openTrace(file, trace::Database::Mode::Write);
-  const std::int64_t missing = launches - database.number("SELECT count(*) FROM launch");
-  // A process that is killed may leave one launch that the program never saw finish.
-  const bool hasFailed = fs::exists(launcher.folder().path() / trace::traceFailedName) ||
-                         missing > database.number("SELECT count(*) FROM process");
-  const std::int64_t lost = hasFailed ? std::max<std::int64_t>(missing, 0) : 0;
+  const results::JournalReader& run = launcher.record();
+  const bool hasFailed = run.traceLoss().has_value();
+  const std::uint64_t lost = run.traceLoss().value_or(results::TraceLoss()).launches;
   const std::string loss = fmt::format("the trace '{}' is incomplete: it lacks {} of {} launches",
-                                       file.string(), lost, launches);
+                                       file.string(), lost, run.launchCount());
+  const trace::Database database = trace::openTrace(file, trace::Database::Mode::Write);
   try {
     trace::sealTrace(database);
     database.run("UPDATE run SET exit_status = ?, signal = ?, lost_launches = ?", ending.status,

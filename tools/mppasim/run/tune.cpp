@@ -1,6 +1,6 @@
 #include "device_sim/config/memory_words.h"
 #include "device_sim/model/group_shapes.h"
-#include "device_sim/results/tuning_log.h"
+#include "device_sim/results/tuning.h"
 #include "device_sim/support/files.h"
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
@@ -126,7 +126,7 @@ Ending tuneMain(CommandLine& line) {
   launcher.run(command);
   Ending ending = launcher.report();
 
-  const std::vector<Tuning> tunings = results::readTunings(launcher.folder().path());
+  const std::vector<Tuning>& tunings = launcher.record().tunings();
   for (const Tuning& tuning : tunings)
     fmt::print(stderr, "\n{}", tuningText(tuning, launcher.settings().device));
   if (tunings.empty() && !kernel.empty()) {

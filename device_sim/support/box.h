@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-namespace mppasim::core {
+namespace mppasim {
 
 struct BoxSize {
   std::size_t rowBytes = 0;
@@ -30,4 +30,4 @@ void copyBox(const PitchedPointer& from, const PitchedPointer& to, const BoxSize
 void fillBox(const PitchedPointer& place, const BoxSize& shape, std::span<const std::byte> pattern);
 bool boxesOverlap(const PitchedPointer& first, const PitchedPointer& second, const BoxSize& shape);
 
-} // namespace mppasim::core
+} // namespace mppasim

@@ -1,10 +1,10 @@
-#include "runtime/core/region.h"
+#include "device_sim/support/box.h"
 
 #include <algorithm>
 #include <cstring>
 #include <functional>
 
-namespace mppasim::core {
+namespace mppasim {
 namespace {
 
 void fillRow(std::span<std::byte> row, std::span<const std::byte> pattern) {
@@ -59,4 +59,4 @@ bool boxesOverlap(const PitchedPointer& first, const PitchedPointer& second, con
   return false;
 }
 
-} // namespace mppasim::core
+} // namespace mppasim

@@ -1,10 +1,9 @@
-// How the processes under `mppasim tune` hand their results to the launcher.
+// What `mppasim tune` has found out about a launch.
 #pragma once
 
 #include "device_sim/config/device.h"
 #include "device_sim/model/nd_range.h"
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -29,10 +28,5 @@ struct Tuning {
   std::string obstacle;      ///< Why there are no trials.
   std::vector<Trial> trials; ///< The program's own shape comes first.
 };
-
-/// Both throw std::system_error.
-void appendTuning(const std::filesystem::path& runFolder, const Tuning& tuning);
-/// Without the repeats that several processes make.
-std::vector<Tuning> readTunings(const std::filesystem::path& runFolder);
 
 } // namespace mppasim::results

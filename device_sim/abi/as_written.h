@@ -1,8 +1,8 @@
 // What the compiler and the code generator agree on for `mppasim check`.
 //
 // A program that is built for checking holds each kernel a second time, as it was written: inlined,
-// with its scalars in registers, and otherwise not optimised. Calls of the primitive
-// `__mppa_check(Mark, ...)` there keep what inlining would blur.
+// with its scalars in registers, and otherwise not optimised. Calls of Primitive::Check there,
+// the *marks*, keep what inlining would blur.
 #pragma once
 
 #include <cstdint>

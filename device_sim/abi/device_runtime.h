@@ -44,19 +44,6 @@ struct EnqueueRequest {
   std::optional<ChildRequest> child;                  ///< Empty for a marker.
 };
 
-/// In the order of `enum RuntimeQuestion` in the device library.
-enum class RuntimeQuestion : std::uint8_t {
-  DefaultQueue,
-  LargestGroup,
-  FullGroup,
-  CreateEvent,
-  RetainEvent,
-  ReleaseEvent,
-  IsEvent,
-  SetEvent,    ///< The value is the status.
-  ProfileEvent ///< The value is the address for the times.
-};
-
 /// One launch's end of the runtime. Its units call it from their threads.
 class DeviceRuntime {
 public:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/abi/as_written.h"
+#include "device_sim/abi/shared_layouts.h"
 #include "device_sim/support/source_line.h"
 #include "device_sim/support/units.h"
 
@@ -62,24 +63,17 @@ constexpr std::uint32_t groupFunctionFence = 0x100;
 /// Whether code is made for `mppasim check`, and whether for a debugger too.
 enum class Checking : std::uint8_t { Off, On, Debugged };
 
+/// A service's operands are its primitive's, with each pointer as a region and an offset.
 enum class SiteKind : std::uint8_t {
   Load,
   Store,
-  Atomic,   ///< Operands: region, offset, value, expected value.
-  Prefetch, ///< Operands: region, offset, bytes.
-  /// Operands: two regions with offsets, element size, count, stride, event, lines, planes, and the
-  /// elements from line to line and from plane to plane, first in the target and then the source.
-  CopyIn,
-  CopyOut,    ///< As CopyIn.
-  CopyFence,  ///< Operand: the fence flags.
-  WaitEvent,  ///< Operand: the event.
-  Printf,     ///< Operands: every element of every argument.
-  Enqueue,    ///< Operands: those of its primitive.
-  AskRuntime, ///< Operands: the question, an event, a value.
-  Check,      ///< Operands: an `as_written::Mark`, and then its own.
+  Atomic, ///< Operands: region, offset, value, expected value.
+  Printf, ///< Operands: every element of every argument.
   Barrier,
   Loop,
-  WaitLoop ///< A loop that may spin until another work-item acts.
+  WaitLoop, ///< A loop that may spin until another work-item acts.
+#define SERVICE(id, ...) id,
+#include "device_sim/abi/primitives.def"
 };
 
 constexpr bool isCopyOrWait(SiteKind kind) {
@@ -110,7 +104,7 @@ struct ValueLayout {
   [[nodiscard]] Bytes size() const { return Bytes{elementSize} * elements; }
 };
 
-/// A place in the kernel that may call the engine.
+/// An instruction of the kernel that may call the engine.
 struct Site {
   SiteKind kind = SiteKind::Load;
   SourceLine source;
@@ -130,7 +124,7 @@ struct KernelLayout {
   SourceLine source;
   std::vector<RegionInfo> regions;
   std::vector<Site> sites;
-  /// For each parameter that has no region, its place in `WaveState::arguments`.
+  /// For each parameter that has no region, its offset in `WaveState::arguments`.
   std::vector<std::optional<Bytes>> argumentOffsets;
   Bytes argumentSize = 0;
   Bytes localSize = 0;

@@ -1,6 +1,7 @@
 // What goes into a kernel launch.
 #pragma once
 
+#include "device_sim/abi/shared_layouts.h"
 #include "device_sim/config/engine.h"
 #include "device_sim/model/nd_range.h"
 #include "device_sim/model/probe.h"
@@ -44,21 +45,9 @@ struct ReachableBuffer {
   BufferArgument buffer;
 };
 
-/// In the order of `enum ImageField` in the device library. Unused sizes are 1.
-struct ImageLayout {
-  std::uint64_t width = 1;
-  std::uint64_t height = 1;
-  std::uint64_t depth = 1;
-  std::uint64_t arraySize = 1;
-  std::uint64_t rowPitch = 0;
-  std::uint64_t slicePitch = 0;   ///< Between the slices of a 3D image or the layers of any array.
-  std::uint64_t channelOrder = 0; ///< CL_RGBA and so on, which equal the CLK_ values.
-  std::uint64_t channelType = 0;  ///< CL_UNORM_INT8 and so on.
-};
-
 struct ImageArgument {
   BufferArgument pixels;
-  ImageLayout layout;
+  ImageLayout layout{.width = 1, .height = 1, .depth = 1, .arraySize = 1};
 };
 
 struct LocalArgument {

@@ -119,7 +119,7 @@ void emitWorkItem(HostBuilder& builder, Function& kernel) {
       builder.SetInsertPoint(instruction);
       builder.publishCycles();
     }
-    if (!opOf(*instruction) && primitiveOf(*instruction).empty())
+    if (!opOf(*instruction) && primitiveOf(*instruction) != Primitive::Sleef)
       continue;
 
     BasicBlock* head = instruction->getParent();

@@ -27,7 +27,6 @@ std::size_t offsetOfQuery(Query query) {
 }
 
 std::string sleefName(StringRef primitive, const Type& type) {
-  primitive.consume_front("sleef_");
   const auto [function, accuracy] = primitive.rsplit('_').first.rsplit('_');
   const auto* vector = dyn_cast<FixedVectorType>(&type);
   return host::sleefSymbol(function, accuracy == "exact" ? "" : accuracy,
@@ -243,7 +242,7 @@ Value* HostBuilder::callSleef(const CallInst& primitive, ArrayRef<Value*> argume
   Type* type = arguments.front()->getType();
   const SmallVector<Type*> parameters(arguments.size(), type);
   CallInst* call = CreateCall(
-      entry_->getParent()->getOrInsertFunction(sleefName(primitiveOf(primitive), *type),
+      entry_->getParent()->getOrInsertFunction(sleefName(familyMemberOf(primitive), *type),
                                                FunctionType::get(type, parameters, false)),
       arguments);
   call->setDoesNotAccessMemory();

@@ -83,7 +83,7 @@ public:
   llvm::Value* iterationsBeforeCheckpoint();
   void countIterations(llvm::Value* iterations);
 
-  /// The SLEEF function behind a `__mppa_sleef_` primitive, for a scalar or vector `type`.
+  /// The SLEEF function behind a Primitive::Sleef, for a scalar or vector `type`.
   llvm::Value* callSleef(const llvm::CallInst& primitive, llvm::ArrayRef<llvm::Value*> arguments);
 
 private:

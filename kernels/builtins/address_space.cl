@@ -21,15 +21,15 @@
     return __mppa_space_of(pointer) == code ? (space void*)pointer : (space void*)0;               \
   }
 
-NARROW(global, SPACE_GLOBAL)
-NARROW(local, SPACE_LOCAL)
-NARROW(private, SPACE_PRIVATE)
+NARROW(global, GlobalSpace)
+NARROW(local, LocalSpace)
+NARROW(private, PrivateSpace)
 
 BUILTIN cl_mem_fence_flags get_fence(const void* pointer) {
   const enum AddressSpace space = __mppa_space_of(pointer);
-  return space == SPACE_GLOBAL  ? CLK_GLOBAL_MEM_FENCE
-         : space == SPACE_LOCAL ? CLK_LOCAL_MEM_FENCE
-                                : 0;
+  return space == GlobalSpace  ? CLK_GLOBAL_MEM_FENCE
+         : space == LocalSpace ? CLK_LOCAL_MEM_FENCE
+                               : 0;
 }
 
 BUILTIN cl_mem_fence_flags get_fence(void* pointer) { return get_fence((const void*)pointer); }

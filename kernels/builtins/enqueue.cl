@@ -15,9 +15,9 @@ MPPA_PURE clk_event_t __mppa_handle_to_command(ulong bits);
 
 FOR_COMPILER(ulong __queue_bits(queue_t queue)) { return __mppa_handle_of_queue(queue); }
 FOR_COMPILER(ulong __event_bits(clk_event_t event)) { return __mppa_handle_of_command(event); }
-FOR_COMPILER(clk_event_t __null_event(void)) { return __mppa_handle_to_command(ULONG_MAX); }
-FOR_COMPILER(uint __largest_group(void)) { return __mppa_ask_runtime(RUNTIME_LARGEST_GROUP, 0, 0); }
-FOR_COMPILER(uint __full_group(void)) { return __mppa_ask_runtime(RUNTIME_FULL_GROUP, 0, 0); }
+FOR_COMPILER(clk_event_t __null_event(void)) { return __mppa_handle_to_command(NullEvent); }
+FOR_COMPILER(uint __largest_group(void)) { return __mppa_ask_runtime(LargestGroup, 0, 0); }
+FOR_COMPILER(uint __full_group(void)) { return __mppa_ask_runtime(FullGroup, 0, 0); }
 
 FOR_COMPILER(int __enqueue_block(queue_t queue, int flags, const ndrange_t* range, uint waitCount,
                                  const clk_event_t* waitList, clk_event_t* event, uint child,
@@ -26,42 +26,43 @@ FOR_COMPILER(int __enqueue_block(queue_t queue, int flags, const ndrange_t* rang
   const long result = __mppa_enqueue(__queue_bits(queue), flags, event != NULL, waitCount, waitList,
                                      child, range, literal, literalSize, localCount, localSizes);
   if (event != NULL)
-    *event = __mppa_handle_to_command(result > 0 ? result : ULONG_MAX);
+    *event = __mppa_handle_to_command(result > 0 ? result : NullEvent);
   return result < 0 ? (int)result : CLK_SUCCESS;
 }
 
 BUILTIN int enqueue_marker(queue_t queue, uint waitCount, const clk_event_t* waitList,
                            clk_event_t* event) {
   return __enqueue_block(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, NULL, waitCount, waitList, event,
-                         UINT_MAX, NULL, 0, 0, NULL);
+                         MarkerInsteadOfChild, NULL, 0, 0, NULL);
 }
 
 BUILTIN queue_t get_default_queue(void) {
-  return __mppa_handle_to_queue(__mppa_ask_runtime(RUNTIME_DEFAULT_QUEUE, 0, 0));
+  return __mppa_handle_to_queue(__mppa_ask_runtime(DefaultQueue, 0, 0));
 }
 
 BUILTIN clk_event_t create_user_event(void) {
-  return __mppa_handle_to_command(__mppa_ask_runtime(RUNTIME_CREATE_EVENT, 0, 0));
+  return __mppa_handle_to_command(__mppa_ask_runtime(CreateEvent, 0, 0));
 }
 BUILTIN void retain_event(clk_event_t event) {
-  __mppa_ask_runtime(RUNTIME_RETAIN_EVENT, __event_bits(event), 0);
+  __mppa_ask_runtime(RetainEvent, __event_bits(event), 0);
 }
 BUILTIN void release_event(clk_event_t event) {
-  __mppa_ask_runtime(RUNTIME_RELEASE_EVENT, __event_bits(event), 0);
+  __mppa_ask_runtime(ReleaseEvent, __event_bits(event), 0);
 }
 BUILTIN bool is_valid_event(clk_event_t event) {
-  return __mppa_ask_runtime(RUNTIME_IS_EVENT, __event_bits(event), 0) != 0;
+  return __mppa_ask_runtime(IsEvent, __event_bits(event), 0) != 0;
 }
 BUILTIN void set_user_event_status(clk_event_t event, int status) {
-  __mppa_ask_runtime(RUNTIME_SET_EVENT, __event_bits(event), status);
+  __mppa_ask_runtime(SetEvent, __event_bits(event), status);
 }
 BUILTIN void capture_event_profiling_info(clk_event_t event, clk_profiling_info name,
                                           global void* value) {
   if (name == CLK_PROFILING_COMMAND_EXEC_TIME)
-    __mppa_ask_runtime(RUNTIME_PROFILE_EVENT, __event_bits(event), (ulong)value);
+    __mppa_ask_runtime(ProfileEvent, __event_bits(event), (ulong)value);
 }
 
-// A local size of 0 leaves the choice to the runtime.
+_Static_assert(sizeof(ndrange_t) == sizeof(struct DeviceRange), "the engines read it as that");
+
 HELPER ndrange_t makeRange(uint dimensions, ulong3 offset, ulong3 global_, ulong3 local_) {
   ndrange_t range;
   range.workDimension = dimensions;

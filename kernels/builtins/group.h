@@ -7,7 +7,7 @@
 #define SCRATCH(type, count) ((local type*)__mppa_group_scratch((count) * sizeof(type)))
 
 /// Orders the accesses to the scratch memory, and none of the program's own.
-HELPER void meet(void) { __mppa_barrier(GROUP_FUNCTION_FENCE); }
+HELPER void scratchBarrier(void) { __mppa_barrier(GroupFunctionFence); }
 
 HELPER uint itemIndex(void) { return (uint)get_local_linear_id(); }
 HELPER uint itemCount(void) {

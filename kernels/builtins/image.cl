@@ -13,9 +13,7 @@ typedef struct {
   float weight;
 } Span;
 
-HELPER uint addressingMode(uint sampler) {
-  return sampler & (CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_MIRRORED_REPEAT);
-}
+HELPER uint addressingMode(uint sampler) { return sampler & AddressingModes; }
 
 HELPER bool isLinear(uint sampler) { return (sampler & CLK_FILTER_LINEAR) != 0; }
 
@@ -51,7 +49,7 @@ HELPER Span spanAt(float coordinate, int size, uint sampler) {
 }
 
 HELPER Span layerAt(ulong image, int coordinate) {
-  return spanAt(coordinate, field(image, IMAGE_ARRAY_SIZE), CLK_ADDRESS_CLAMP_TO_EDGE);
+  return spanAt(coordinate, FIELD(image, arraySize), CLK_ADDRESS_CLAMP_TO_EDGE);
 }
 
 HELPER Span layerAt(ulong image, float coordinate) {
@@ -159,7 +157,7 @@ HELPER void writeDepth(ulong image, int3 position, float depth) { writef(image, 
     return sample##kind(handle, corners, x, y, z);                                                 \
   }
 
-#define ALONG(size, coordinate) spanAt(coordinate, field(handle, size), flags)
+#define ALONG(size, coordinate) spanAt(coordinate, FIELD(handle, size), flags)
 #define LAYER(coordinate) layerAt(handle, coordinate)
 #define UNUSED_AXIS spanAt(0, 1, CLK_ADDRESS_NONE)
 
@@ -169,37 +167,37 @@ HELPER void writeDepth(ulong image, int3 position, float depth) { writef(image, 
 
 #define QUERY(Result, name, access, type, which)                                                   \
   BUILTIN Result get_image_##name(access type image) {                                             \
-    return (Result)__mppa_image_field(HANDLE(access, type)(image), which);                         \
+    return (Result)IMAGE_FIELD(HANDLE(access, type)(image), which);                                \
   }
 
 #define QUERIES_1D(access, type)                                                                   \
   MPPA_PURE ulong HANDLE(access, type)(access type image);                                         \
-  QUERY(int, width, access, type, IMAGE_WIDTH)                                                     \
-  QUERY(int, channel_order, access, type, IMAGE_CHANNEL_ORDER)                                     \
-  QUERY(int, channel_data_type, access, type, IMAGE_CHANNEL_TYPE)
+  QUERY(int, width, access, type, width)                                                           \
+  QUERY(int, channel_order, access, type, channelOrder)                                            \
+  QUERY(int, channel_data_type, access, type, channelType)
 
 #define QUERIES_2D(access, type)                                                                   \
   QUERIES_1D(access, type)                                                                         \
-  QUERY(int, height, access, type, IMAGE_HEIGHT)                                                   \
+  QUERY(int, height, access, type, height)                                                         \
   BUILTIN int2 get_image_dim(access type image) {                                                  \
     return (int2)(get_image_width(image), get_image_height(image));                                \
   }
 
 #define QUERIES_3D(access, type)                                                                   \
   QUERIES_1D(access, type)                                                                         \
-  QUERY(int, height, access, type, IMAGE_HEIGHT)                                                   \
-  QUERY(int, depth, access, type, IMAGE_DEPTH)                                                     \
+  QUERY(int, height, access, type, height)                                                         \
+  QUERY(int, depth, access, type, depth)                                                           \
   BUILTIN int4 get_image_dim(access type image) {                                                  \
     return (int4)(get_image_width(image), get_image_height(image), get_image_depth(image), 0);     \
   }
 
 #define QUERIES_1D_ARRAY(access, type)                                                             \
   QUERIES_1D(access, type)                                                                         \
-  QUERY(size_t, array_size, access, type, IMAGE_ARRAY_SIZE)
+  QUERY(size_t, array_size, access, type, arraySize)
 
 #define QUERIES_2D_ARRAY(access, type)                                                             \
   QUERIES_2D(access, type)                                                                         \
-  QUERY(size_t, array_size, access, type, IMAGE_ARRAY_SIZE)
+  QUERY(size_t, array_size, access, type, arraySize)
 
 #define IMAGE(each, type, queries, Coordinates, position)                                          \
   queries(read_only, type);                                                                        \
@@ -219,15 +217,10 @@ IMAGE(EACH_COLOUR, image3d_t, QUERIES_3D, int4, at.xyz)
 IMAGE(DEPTH, image2d_depth_t, QUERIES_2D, int2, ((int3)(at, 0)))
 IMAGE(DEPTH, image2d_array_depth_t, QUERIES_2D_ARRAY, int4, at.xyz)
 
-SAMPLED(EACH_COLOUR, image1d_t, 1, , ALONG(IMAGE_WIDTH, at), UNUSED_AXIS, UNUSED_AXIS)
-SAMPLED(EACH_COLOUR, image1d_array_t, 1, 2, ALONG(IMAGE_WIDTH, at.x), UNUSED_AXIS, LAYER(at.y))
-SAMPLED(EACH_COLOUR, image2d_t, 2, 2, ALONG(IMAGE_WIDTH, at.x), ALONG(IMAGE_HEIGHT, at.y),
-        UNUSED_AXIS)
-SAMPLED(EACH_COLOUR, image2d_array_t, 2, 4, ALONG(IMAGE_WIDTH, at.x), ALONG(IMAGE_HEIGHT, at.y),
-        LAYER(at.z))
-SAMPLED(EACH_COLOUR, image3d_t, 3, 4, ALONG(IMAGE_WIDTH, at.x), ALONG(IMAGE_HEIGHT, at.y),
-        ALONG(IMAGE_DEPTH, at.z))
-SAMPLED(DEPTH, image2d_depth_t, 2, 2, ALONG(IMAGE_WIDTH, at.x), ALONG(IMAGE_HEIGHT, at.y),
-        UNUSED_AXIS)
-SAMPLED(DEPTH, image2d_array_depth_t, 2, 4, ALONG(IMAGE_WIDTH, at.x), ALONG(IMAGE_HEIGHT, at.y),
-        LAYER(at.z))
+SAMPLED(EACH_COLOUR, image1d_t, 1, , ALONG(width, at), UNUSED_AXIS, UNUSED_AXIS)
+SAMPLED(EACH_COLOUR, image1d_array_t, 1, 2, ALONG(width, at.x), UNUSED_AXIS, LAYER(at.y))
+SAMPLED(EACH_COLOUR, image2d_t, 2, 2, ALONG(width, at.x), ALONG(height, at.y), UNUSED_AXIS)
+SAMPLED(EACH_COLOUR, image2d_array_t, 2, 4, ALONG(width, at.x), ALONG(height, at.y), LAYER(at.z))
+SAMPLED(EACH_COLOUR, image3d_t, 3, 4, ALONG(width, at.x), ALONG(height, at.y), ALONG(depth, at.z))
+SAMPLED(DEPTH, image2d_depth_t, 2, 2, ALONG(width, at.x), ALONG(height, at.y), UNUSED_AXIS)
+SAMPLED(DEPTH, image2d_array_depth_t, 2, 4, ALONG(width, at.x), ALONG(height, at.y), LAYER(at.z))

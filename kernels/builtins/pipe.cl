@@ -2,46 +2,36 @@
 // alignment as two more arguments.
 //
 // A pipe is a ring of packets in global memory. To use some, a work-item takes them from its end's
-// allowance, draws their places, and later adds them to the other end's allowance. Nothing waits.
+// allowance, reserves their slots, and later adds them to the other end's allowance. Nothing waits.
 #include "kernels/builtins/group.h"
 
 #pragma clang diagnostic ignored "-Watomic-alignment"
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
 
-/// `core::Pipe` lays the memory out in the same way.
-typedef struct {
-  ulong allowance; ///< Packets to read, or room to write.
-  ulong next;      ///< Counts on without wrapping.
-} End;
-
-typedef struct {
-  End reading;
-  End writing;
-  uchar packets[];
-} Ring;
-
 MPPA_PURE ulong __mppa_handle_of_reading_pipe(read_only pipe int source);
 MPPA_PURE ulong __mppa_handle_of_writing_pipe(write_only pipe int sink);
-// A reservation's low half is its length, and its high half its first place. 0 is none.
+// A reservation's low half is its length, and its high half its first slot. 0 is none.
 MPPA_PURE ulong __mppa_handle_of_reservation(reserve_id_t reservation);
 MPPA_PURE reserve_id_t __mppa_handle_to_reservation(ulong bits);
 
-HELPER global Ring* ringOf(ulong handle) { return (global Ring*)__mppa_image_pixels(handle); }
-HELPER uint capacityOf(ulong handle) { return (uint)__mppa_image_field(handle, IMAGE_WIDTH); }
+HELPER global struct PipeHeader* headerOf(ulong handle) {
+  return (global struct PipeHeader*)__mppa_image_pixels(handle);
+}
+HELPER uint capacityOf(ulong handle) { return (uint)IMAGE_FIELD(handle, width); }
 
 HELPER global uchar* packetAt(ulong handle, ulong reservation, uint index) {
-  ulong place = (reservation >> 32) + index;
-  place -= place < capacityOf(handle) ? 0 : capacityOf(handle);
-  return ringOf(handle)->packets + place * __mppa_image_field(handle, IMAGE_ROW_PITCH);
+  ulong slot = (reservation >> 32) + index;
+  slot -= slot < capacityOf(handle) ? 0 : capacityOf(handle);
+  return (global uchar*)(headerOf(handle) + 1) + slot * IMAGE_FIELD(handle, rowPitch);
 }
 
-HELPER ulong reserve(ulong handle, global End* end, uint count) {
+HELPER ulong reserve(ulong handle, global struct PipeEnd* end, uint count) {
   if (count == 0 || __mppa_atomic_take(&end->allowance, count) < count)
     return 0;
   return __atomic_fetch_add(&end->next, count, __ATOMIC_SEQ_CST) % capacityOf(handle) << 32 | count;
 }
 
-HELPER void commit(global End* otherEnd, ulong reservation) {
+HELPER void commit(global struct PipeEnd* otherEnd, ulong reservation) {
   __atomic_fetch_add(&otherEnd->allowance, (uint)reservation, __ATOMIC_SEQ_CST);
 }
 
@@ -60,10 +50,11 @@ HELPER void copyPacket(void* to, const void* from, uint size, uint alignment) {
 #define PIPE_END(verb, access, suffix, end, otherEnd, to, from)                                    \
   reserve_id_t __reserve_##verb##_pipe(access pipe int p, uint count, uint size, uint alignment) { \
     const ulong handle = __mppa_handle_of_##end##_pipe(p);                                         \
-    return __mppa_handle_to_reservation(reserve(handle, &ringOf(handle)->end, count));             \
+    return __mppa_handle_to_reservation(reserve(handle, &headerOf(handle)->end, count));           \
   }                                                                                                \
   void __commit_##verb##_pipe(access pipe int p, reserve_id_t id, uint size, uint alignment) {     \
-    commit(&ringOf(__mppa_handle_of_##end##_pipe(p))->otherEnd, __mppa_handle_of_reservation(id)); \
+    commit(&headerOf(__mppa_handle_of_##end##_pipe(p))->otherEnd,                                  \
+           __mppa_handle_of_reservation(id));                                                      \
   }                                                                                                \
   int __##verb##_pipe_4(access pipe int p, reserve_id_t id, uint index, void* own, uint size,      \
                         uint alignment) {                                                          \
@@ -91,13 +82,13 @@ HELPER void copyPacket(void* to, const void* from, uint size, uint alignment) {
   }                                                                                                \
   void __work_group_commit_##verb##_pipe(access pipe int p, reserve_id_t id, uint size,            \
                                          uint alignment) {                                         \
-    meet();                                                                                        \
+    scratchBarrier();                                                                              \
     if (itemIndex() == 0)                                                                          \
       __commit_##verb##_pipe(p, id, size, alignment);                                              \
   }                                                                                                \
   uint __get_pipe_num_packets_##suffix(access pipe int p, uint size, uint alignment) {             \
-    global Ring* ring = ringOf(__mppa_handle_of_##end##_pipe(p));                                  \
-    return (uint)__mppa_atomic_take(&ring->reading.allowance, 0);                                  \
+    global struct PipeHeader* header = headerOf(__mppa_handle_of_##end##_pipe(p));                 \
+    return (uint)__mppa_atomic_take(&header->reading.allowance, 0);                                \
   }                                                                                                \
   uint __get_pipe_max_packets_##suffix(access pipe int p, uint size, uint alignment) {             \
     return capacityOf(__mppa_handle_of_##end##_pipe(p));                                           \

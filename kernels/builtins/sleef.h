@@ -1,4 +1,5 @@
 // Calls into SLEEF. Its accuracies are error bounds in tenths of an ULP: u10, u35 and so on.
+// A function that has no accuracy in its name there has `exact` here.
 #pragma once
 
 #include "kernels/builtins/primitives.h"

@@ -12,15 +12,15 @@ typedef uint __attribute__((aligned(1))) UnalignedUint;
 typedef uint2 __attribute__((aligned(1))) UnalignedUint2;
 typedef uint4 __attribute__((aligned(1))) UnalignedUint4;
 
-HELPER int field(ulong image, enum ImageField name) { return (int)__mppa_image_field(image, name); }
+#define FIELD(image, member) ((int)IMAGE_FIELD(image, member))
 
 HELPER bool isSrgb(ulong image) {
-  const int order = field(image, IMAGE_CHANNEL_ORDER);
+  const int order = FIELD(image, channelOrder);
   return (order == CLK_sRGBA) | (order == CLK_sBGRA);
 }
 
 HELPER int channelCount(ulong image) {
-  const int order = field(image, IMAGE_CHANNEL_ORDER);
+  const int order = FIELD(image, channelOrder);
   const bool hasFour =
       (order == CLK_RGBA) | (order == CLK_BGRA) | (order == CLK_ARGB) | isSrgb(image);
   const bool hasTwo = (order == CLK_RG) | (order == CLK_RA);
@@ -28,7 +28,7 @@ HELPER int channelCount(ulong image) {
 }
 
 HELPER int channelBits(ulong image) {
-  const int type = field(image, IMAGE_CHANNEL_TYPE);
+  const int type = FIELD(image, channelType);
   const bool has8 = (type == CLK_UNORM_INT8) | (type == CLK_SNORM_INT8) |
                     (type == CLK_UNSIGNED_INT8) | (type == CLK_SIGNED_INT8);
   const bool has32 =
@@ -41,17 +41,17 @@ HELPER uint highestUnsigned(ulong image) { return UINT_MAX >> (32 - channelBits(
 HELPER int highestSigned(ulong image) { return highestUnsigned(image) >> 1; }
 
 HELPER bool contains(ulong image, int3 position) {
-  const uint slices = field(image, IMAGE_DEPTH) * field(image, IMAGE_ARRAY_SIZE);
-  return ((uint)position.x < (uint)field(image, IMAGE_WIDTH)) &
-         ((uint)position.y < (uint)field(image, IMAGE_HEIGHT)) & ((uint)position.z < slices);
+  const uint slices = FIELD(image, depth) * FIELD(image, arraySize);
+  return ((uint)position.x < (uint)FIELD(image, width)) &
+         ((uint)position.y < (uint)FIELD(image, height)) & ((uint)position.z < slices);
 }
 
 /// A position outside the image gets an address outside it too, not another row's, so that the
 /// access is caught like any other out of bounds.
 HELPER global uchar* texelAddress(ulong image, int3 position) {
   const long offset = (long)position.x * texelBytes(image) +
-                      position.y * __mppa_image_field(image, IMAGE_ROW_PITCH) +
-                      position.z * __mppa_image_field(image, IMAGE_SLICE_PITCH);
+                      position.y * IMAGE_FIELD(image, rowPitch) +
+                      position.z * IMAGE_FIELD(image, slicePitch);
   return __mppa_image_pixels(image) + (contains(image, position) ? offset : -(long)sizeof(uint4));
 }
 
@@ -102,7 +102,7 @@ HELPER void storeChannels(ulong image, int3 position, uint4 channels) {
 
 /// `one` is the bits of an opaque alpha. Channels of zero give the border colour.
 HELPER uint4 colourOf(ulong image, uint4 channels, uint one) {
-  switch (field(image, IMAGE_CHANNEL_ORDER)) {
+  switch (FIELD(image, channelOrder)) {
   case CLK_DEPTH:
   case CLK_R: return (uint4)(channels.x, 0, 0, one);
   case CLK_A: return (uint4)(0, 0, 0, channels.x);
@@ -118,7 +118,7 @@ HELPER uint4 colourOf(ulong image, uint4 channels, uint one) {
 }
 
 HELPER uint4 channelsOf(ulong image, uint4 colour) {
-  switch (field(image, IMAGE_CHANNEL_ORDER)) {
+  switch (FIELD(image, channelOrder)) {
   case CLK_RA: return colour.xwzy;
   case CLK_sBGRA:
   case CLK_BGRA: return colour.zyxw;
@@ -152,7 +152,7 @@ HELPER float3 srgbFromLinear(float3 linear) {
 }
 
 HELPER float4 decodeFloats(ulong image, uint4 channels) {
-  switch (field(image, IMAGE_CHANNEL_TYPE)) {
+  switch (FIELD(image, channelType)) {
   case CLK_UNORM_INT8:
   case CLK_UNORM_INT16: {
     const float4 values = convert_float4(as_int4(channels)) / (int)highestUnsigned(image);
@@ -174,7 +174,7 @@ HELPER uint4 encodeNormalized(float4 values, float lowest, int scale) {
 HELPER uint4 encodeFloats(ulong image, float4 values) {
   if (isSrgb(image))
     values.xyz = srgbFromLinear(values.xyz);
-  switch (field(image, IMAGE_CHANNEL_TYPE)) {
+  switch (FIELD(image, channelType)) {
   case CLK_UNORM_INT8:
   case CLK_UNORM_INT16: return encodeNormalized(values, 0, highestUnsigned(image));
   case CLK_SNORM_INT8:

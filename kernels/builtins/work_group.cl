@@ -1,4 +1,4 @@
-// Work-group functions. Each starts by meeting, since the last one's scratch may still be in use.
+// Work-group functions. Each starts with a barrier, as the last one's scratch may still be in use.
 #include "kernels/builtins/group.h"
 
 /// The work-items of a group are seen as rows of this many, one for each PE.
@@ -9,10 +9,10 @@
 #define BROADCAST(type)                                                                            \
   BUILTIN type work_group_broadcast(type value, size_t x, size_t y, size_t z) {                    \
     local type* slot = SCRATCH(type, 1);                                                           \
-    meet();                                                                                        \
+    scratchBarrier();                                                                              \
     if ((get_local_id(0) == x) & (get_local_id(1) == y) & (get_local_id(2) == z))                  \
       *slot = value;                                                                               \
-    meet();                                                                                        \
+    scratchBarrier();                                                                              \
     return *slot;                                                                                  \
   }                                                                                                \
   BUILTIN type work_group_broadcast(type value, size_t x, size_t y) {                              \
@@ -28,9 +28,9 @@
   BUILTIN type work_group_reduce_##name(type value) {                                              \
     local type* columns = SCRATCH(type, ROW);                                                      \
     const uint column = itemIndex() % ROW;                                                         \
-    meet();                                                                                        \
+    scratchBarrier();                                                                              \
     columns[column] = itemIndex() < ROW ? value : combine(columns[column], value);                 \
-    meet();                                                                                        \
+    scratchBarrier();                                                                              \
     type total = columns[0];                                                                       \
     for (uint i = 1; i < min(itemCount(), ROW); ++i)                                               \
       total = combine(total, columns[i]);                                                          \
@@ -47,10 +47,10 @@
     type earlierRows = identity;                                                                   \
     for (uint first = 0; first < itemCount(); first += TILE) {                                     \
       const uint at = itemIndex() - first;                                                         \
-      meet();                                                                                      \
+      scratchBarrier();                                                                            \
       if (at < TILE)                                                                               \
         values[at] = value;                                                                        \
-      meet();                                                                                      \
+      scratchBarrier();                                                                            \
       if (at < TILE)                                                                               \
         for (uint i = 0; i < at % ROW; ++i)                                                        \
           result = combine(result, values[at / ROW * ROW + i]);                                    \
@@ -58,7 +58,7 @@
         break;                                                                                     \
       if ((at < TILE) & (at % ROW == ROW - 1))                                                     \
         rowTotals[at / ROW] = combine(result, value);                                              \
-      meet();                                                                                      \
+      scratchBarrier();                                                                            \
       const uint fullRows = min(itemCount() - first, TILE) / ROW;                                  \
       type start = earlierRows;                                                                    \
       for (uint row = 0; row < fullRows; ++row) {                                                  \

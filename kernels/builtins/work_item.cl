@@ -7,6 +7,7 @@ HELPER size_t inDimension(uint dimension, size_t x, size_t y, size_t z, size_t b
 }
 
 #define QUERY(name, beyond)                                                                        \
+  MPPA_PURE ulong __mppa_##name##_x(void), __mppa_##name##_y(void), __mppa_##name##_z(void);       \
   BUILTIN size_t get_##name(uint dimension) {                                                      \
     return inDimension(dimension, __mppa_##name##_x(), __mppa_##name##_y(), __mppa_##name##_z(),   \
                        beyond);                                                                    \
@@ -21,6 +22,7 @@ QUERY(local_size, 1)
 QUERY(enqueued_local_size, 1)
 QUERY(num_groups, 1)
 
+MPPA_PURE ulong __mppa_work_dim(void);
 BUILTIN uint get_work_dim(void) { return (uint)__mppa_work_dim(); }
 
 HELPER size_t pastOffset(uint dimension) {

@@ -2,7 +2,6 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -13,8 +12,7 @@ bool isKernel(const llvm::Function& function) {
 }
 
 bool isProvidedByDevice(std::string_view name) {
-  return name.starts_with("llvm.") || name.starts_with(primitivePrefix) || name == "printf" ||
-         name == samplerInitializer;
+  return name.starts_with("llvm.") || abi::primitiveNamed(name) != abi::Primitive::None;
 }
 
 std::string writeBitcode(const llvm::Module& module) {

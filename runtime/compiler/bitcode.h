@@ -1,28 +1,16 @@
-// What the stages share about LLVM modules: names, address spaces, reading and writing.
+// What the stages share about LLVM modules: names, reading and writing.
 #pragma once
 
+#include "device_sim/abi/device_ir.h"
 #include "runtime/compiler/build_log.h"
 
 #include <memory>
 #include <string>
 #include <string_view>
 
-namespace llvm {
-class Function;
-class Module;
-} // namespace llvm
-
 namespace mppasim::compiler {
 
 constexpr std::string_view deviceTriple = "spir64";
-
-constexpr unsigned globalAddressSpace = 1;
-constexpr unsigned constantAddressSpace = 2;
-constexpr unsigned localAddressSpace = 3;
-constexpr unsigned genericAddressSpace = 4;
-
-constexpr std::string_view primitivePrefix = "__mppa_";
-constexpr std::string_view samplerInitializer = "__translate_sampler_initializer";
 /// Clang sets it to "false" for a kernel whose last work-groups may be smaller.
 constexpr std::string_view uniformGroupsAttribute = "uniform-work-group-size";
 

@@ -1,11 +1,10 @@
 #include "runtime/compiler/build_log.h"
 
+#include "device_sim/abi/device_ir.h"
+
 #include <fmt/core.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/Instruction.h>
-#include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace mppasim::compiler {
@@ -16,9 +15,7 @@ std::string_view quotableLine(llvm::StringRef source, unsigned number) {
   constexpr std::size_t longestQuote = 500;
   if (source.contains("#line"))
     return {};
-  for (unsigned line = 1; line < number && !source.empty(); ++line)
-    source = source.split('\n').second;
-  const llvm::StringRef line = source.split('\n').first.rtrim();
+  const llvm::StringRef line = abi::lineOfText(source, number).rtrim();
   return line.size() <= longestQuote ? line : "";
 }
 
@@ -29,8 +26,8 @@ void BuildLog::error(std::string_view message) {
   ++errorCount_;
 }
 
-void BuildLog::error(const llvm::Instruction& place, std::string_view message) {
-  const llvm::DILocation* location = place.getDebugLoc();
+void BuildLog::error(const llvm::Instruction& instruction, std::string_view message) {
+  const llvm::DILocation* location = instruction.getDebugLoc();
   if (location == nullptr || location->getLine() == 0) {
     error(message);
     return;

@@ -21,8 +21,8 @@ public:
 
   void append(std::string_view text) { text_ += text; }
   void error(std::string_view message);
-  /// In Clang's form, at the line that `place` came from.
-  void error(const llvm::Instruction& place, std::string_view message);
+  /// In Clang's form, at the line that `instruction` came from.
+  void error(const llvm::Instruction& instruction, std::string_view message);
   /// Takes the context's errors, which would otherwise end the process.
   void listenTo(llvm::LLVMContext& context);
 

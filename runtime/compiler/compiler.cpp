@@ -6,7 +6,7 @@
 #include "runtime/compiler/frontend/frontend.h"
 #include "runtime/compiler/input_limits.h"
 #include "runtime/compiler/options.h"
-#include "runtime/compiler/passes/lowering.h"
+#include "runtime/compiler/pipeline.h"
 #include "runtime/compiler/reflection.h"
 
 #include <fmt/core.h>
@@ -45,7 +45,7 @@ public:
   Result finish(ModuleKind kind, const Options& options) {
     if (code_ && !options.optimize)
       disableOptimization(*code_);
-    if (!code_ || (kind == ModuleKind::Executable && !lowerToDeviceIr(*code_, log_, stages_)))
+    if (!code_ || (kind == ModuleKind::Executable && !makeDeviceIr(*code_, log_, stages_)))
       return {Status::Failure, log_.text(), nullptr};
     auto module = std::make_shared<Module>();
     module->kind = kind;

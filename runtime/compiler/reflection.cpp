@@ -1,41 +1,33 @@
 #include "runtime/compiler/reflection.h"
 
-#include "runtime/compiler/bitcode.h"
-#include "runtime/compiler/passes/blocks.h"
+#include "runtime/compiler/passes/passes.h"
 #include "runtime/compiler/variable_names.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/StackLifetime.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
-/// The parameter's entry in one of Clang's `kernel_arg_` lists.
-llvm::StringRef parameterText(const llvm::Argument& parameter, llvm::StringRef list) {
-  const llvm::MDNode* entries = parameter.getParent()->getMetadata(list);
-  if (entries == nullptr || parameter.getArgNo() >= entries->getNumOperands())
-    return {};
-  const auto* text = llvm::dyn_cast<llvm::MDString>(entries->getOperand(parameter.getArgNo()));
-  return text != nullptr ? text->getString() : "";
-}
+using abi::parameterText;
 
 /// Clang resolves `float4` to `float __attribute__((ext_vector_type(4)))`.
-std::string withVectorName(llvm::StringRef type) {
+std::string withVectorName(StringRef type) {
   const auto [element, rest] = type.split(" __attribute__((ext_vector_type(");
   const auto [width, suffix] = rest.split(")))");
   return (element + width + suffix).str();
 }
 
-ParameterKind parameterKind(const llvm::Argument& parameter) {
-  const llvm::Type* type = parameter.getType();
+ParameterKind parameterKind(const Argument& parameter) {
+  const Type* type = parameter.getType();
   if (type->isTargetExtTy())
-    return llvm::StringSwitch<ParameterKind>(type->getTargetExtName())
+    return StringSwitch<ParameterKind>(type->getTargetExtName())
         .Case("spirv.Sampler", ParameterKind::Sampler)
         .Case("spirv.Pipe", ParameterKind::Pipe)
         .Case("spirv.Image", ParameterKind::Image)
@@ -44,21 +36,21 @@ ParameterKind parameterKind(const llvm::Argument& parameter) {
   if (!type->isPointerTy())
     return ParameterKind::Value;
   switch (type->getPointerAddressSpace()) {
-  case globalAddressSpace: return ParameterKind::Global;
-  case constantAddressSpace: return ParameterKind::Constant;
-  case localAddressSpace: return ParameterKind::Local;
+  case abi::GlobalSpace: return ParameterKind::Global;
+  case abi::ConstantSpace: return ParameterKind::Constant;
+  case abi::LocalSpace: return ParameterKind::Local;
   default: return ParameterKind::Value;
   }
 }
 
-ImageAccess imageAccess(llvm::StringRef qualifier) {
+ImageAccess imageAccess(StringRef qualifier) {
   if (qualifier == "write_only")
     return ImageAccess::WriteOnly;
   return qualifier == "read_write" ? ImageAccess::ReadWrite : ImageAccess::ReadOnly;
 }
 
-Parameter describeParameter(const llvm::Argument& argument, const llvm::DataLayout& layout) {
-  const llvm::StringRef qualifiers = parameterText(argument, "kernel_arg_type_qual");
+Parameter describeParameter(const Argument& argument, const DataLayout& layout) {
+  const StringRef qualifiers = parameterText(argument, "kernel_arg_type_qual");
   Parameter parameter{
       .name = parameterText(argument, "kernel_arg_name").str(),
       .typeName = parameterText(argument, "kernel_arg_type").str(),
@@ -76,12 +68,12 @@ Parameter describeParameter(const llvm::Argument& argument, const llvm::DataLayo
   return parameter;
 }
 
-std::uint64_t numberIn(const llvm::MDNode& node, unsigned index) {
-  return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
+std::uint64_t numberIn(const MDNode& node, unsigned index) {
+  return mdconst::extract<ConstantInt>(node.getOperand(index))->getZExtValue();
 }
 
-std::string hintedTypeName(const llvm::MDNode& hint) {
-  const llvm::Type* type = llvm::mdconst::extract<llvm::Constant>(hint.getOperand(0))->getType();
+std::string hintedTypeName(const MDNode& hint) {
+  const Type* type = mdconst::extract<Constant>(hint.getOperand(0))->getType();
   const bool isInteger = type->isIntOrIntVectorTy();
   std::string name = isInteger && numberIn(hint, 1) == 0 ? "u" : "";
   switch (type->getScalarSizeInBits()) {
@@ -90,103 +82,100 @@ std::string hintedTypeName(const llvm::MDNode& hint) {
   case 64: name += isInteger ? "long" : "double"; break;
   default: name += "char"; break;
   }
-  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
+  if (const auto* vector = dyn_cast<FixedVectorType>(type))
     name += std::to_string(vector->getNumElements());
   return name;
 }
 
-std::string attributeText(const llvm::Function& kernel) {
+std::string attributeText(const Function& kernel) {
   std::vector<std::string> attributes;
   for (const char* name : {"reqd_work_group_size", "work_group_size_hint"})
-    if (const llvm::MDNode* size = kernel.getMetadata(name))
+    if (const MDNode* size = kernel.getMetadata(name))
       attributes.push_back(fmt::format("{}({},{},{})", name, numberIn(*size, 0), numberIn(*size, 1),
                                        numberIn(*size, 2)));
-  if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint"))
+  if (const MDNode* hint = kernel.getMetadata("vec_type_hint"))
     attributes.push_back(fmt::format("vec_type_hint({})", hintedTypeName(*hint)));
-  return llvm::join(attributes, " ");
+  return join(attributes, " ");
 }
 
 /// Where a variable ends if it follows `used` bytes. Absurd sizes must not wrap around.
-Bytes placeAfter(Bytes used, Bytes size, llvm::Align alignment) {
-  return llvm::SaturatingAdd(used, llvm::offsetToAlignment(used, alignment), size);
+Bytes placeAfter(Bytes used, Bytes size, Align alignment) {
+  return SaturatingAdd(used, offsetToAlignment(used, alignment), size);
 }
 
-void addVariable(Footprint& footprint, llvm::StringRef irName, Bytes size, llvm::Align alignment) {
+void addVariable(Footprint& footprint, StringRef irName, Bytes size, Align alignment) {
   footprint.size = placeAfter(footprint.size, size, alignment);
   footprint.variables.push_back(parseVariableName(irName));
   footprint.variables.back().size = size;
 }
 
 Footprint largestFirst(Footprint footprint) {
-  llvm::sort(footprint.variables, [](const Variable& a, const Variable& b) {
+  sort(footprint.variables, [](const Variable& a, const Variable& b) {
     return std::tie(b.size, a.line, a.name) < std::tie(a.size, b.line, b.name);
   });
   return footprint;
 }
 
-Footprint measureStack(const llvm::Function& kernel, const llvm::DataLayout& layout) {
-  std::vector<const llvm::AllocaInst*> variables;
-  for (const llvm::Instruction& instruction : kernel.getEntryBlock())
-    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+Footprint measureStack(const Function& kernel, const DataLayout& layout) {
+  std::vector<const AllocaInst*> variables;
+  for (const Instruction& instruction : kernel.getEntryBlock())
+    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
       variables.push_back(variable);
   if (variables.empty())
     return {};
   // The order that needs the least padding.
-  llvm::sort(variables, [](const llvm::AllocaInst* a, const llvm::AllocaInst* b) {
+  sort(variables, [](const AllocaInst* a, const AllocaInst* b) {
     return a->getAlign() != b->getAlign() ? a->getAlign() > b->getAlign() : a->comesBefore(b);
   });
-  llvm::StackLifetime lifetimes(kernel, variables, llvm::StackLifetime::LivenessType::May);
+  StackLifetime lifetimes(kernel, variables, StackLifetime::LivenessType::May);
   lifetimes.run();
 
   Footprint peak;
-  const auto measureAfter = [&](const llvm::Instruction* point) {
+  const auto measureAfter = [&](const Instruction* point) {
     Footprint live;
-    for (const llvm::AllocaInst* variable : variables)
+    for (const AllocaInst* variable : variables)
       if (lifetimes.isAliveAfter(variable, point))
         addVariable(live, variable->getName(),
-                    variable->getAllocationSize(layout).value_or(llvm::TypeSize::getZero()),
+                    variable->getAllocationSize(layout).value_or(TypeSize::getZero()),
                     variable->getAlign());
     if (live.size > peak.size)
       peak = std::move(live);
   };
   // The stack grows only on entry and where a lifetime starts.
   measureAfter(&kernel.getEntryBlock().front());
-  for (const llvm::IntrinsicInst* marker : lifetimes.getMarkers())
-    if (marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
+  for (const IntrinsicInst* marker : lifetimes.getMarkers())
+    if (marker->getIntrinsicID() == Intrinsic::lifetime_start)
       measureAfter(marker);
   return largestFirst(std::move(peak));
 }
 
-Footprint measureLocalMemory(const llvm::Function& kernel, const llvm::DataLayout& layout) {
-  llvm::SetVector<const llvm::Constant*> used;
-  const auto addOperands = [&used](const llvm::User& user) {
-    for (const llvm::Value* operand : user.operand_values())
-      if (llvm::isa<llvm::GlobalVariable, llvm::ConstantExpr, llvm::ConstantAggregate>(operand))
-        used.insert(llvm::cast<llvm::Constant>(operand));
+Footprint measureLocalMemory(const Function& kernel, const DataLayout& layout) {
+  SetVector<const Constant*> used;
+  const auto addOperands = [&used](const User& user) {
+    for (const Value* operand : user.operand_values())
+      if (isa<GlobalVariable, ConstantExpr, ConstantAggregate>(operand))
+        used.insert(cast<Constant>(operand));
   };
-  llvm::for_each(llvm::instructions(kernel), addOperands);
+  for_each(instructions(kernel), addOperands);
   for (std::size_t next = 0; next < used.size();) // The list grows meanwhile.
     addOperands(*used[next++]);
 
   Footprint footprint;
-  for (const llvm::GlobalVariable& variable : kernel.getParent()->globals())
-    if (variable.getAddressSpace() == localAddressSpace && used.contains(&variable))
+  for (const GlobalVariable& variable : kernel.getParent()->globals())
+    if (variable.getAddressSpace() == abi::LocalSpace && used.contains(&variable))
       addVariable(footprint, variable.getName().split('.').second,
                   layout.getTypeAllocSize(variable.getValueType()),
                   layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType()));
   return largestFirst(std::move(footprint));
 }
 
-bool callsRuntime(const llvm::Function& kernel) {
-  return llvm::any_of(std::array{"__mppa_enqueue", "__mppa_ask_runtime"}, [&](const char* name) {
-    const llvm::Function* primitive = kernel.getParent()->getFunction(name);
-    return primitive != nullptr && llvm::any_of(primitive->users(), [&](const llvm::User* call) {
-             return llvm::cast<llvm::Instruction>(call)->getFunction() == &kernel;
-           });
+bool callsRuntime(const Function& kernel) {
+  return any_of(instructions(kernel), [](const Instruction& instruction) {
+    return abi::effectOf(instruction) == abi::Effect::Runtime;
   });
 }
 
-KernelInfo describeKernel(const llvm::Function& kernel, const llvm::DataLayout& layout) {
+KernelInfo describeKernel(const Function& kernel, const DataLayout& layout) {
   KernelInfo info{
       .name = kernel.getName().str(),
       .needsUniformGroups =
@@ -196,9 +185,9 @@ KernelInfo describeKernel(const llvm::Function& kernel, const llvm::DataLayout& 
       .stack = measureStack(kernel, layout),
       .local = measureLocalMemory(kernel, layout),
   };
-  for (const llvm::Argument& argument : kernel.args())
+  for (const Argument& argument : kernel.args())
     info.parameters.push_back(describeParameter(argument, layout));
-  if (const llvm::MDNode* size = kernel.getMetadata("reqd_work_group_size"))
+  if (const MDNode* size = kernel.getMetadata("reqd_work_group_size"))
     info.requiredGroupSize =
         model::Extent{numberIn(*size, 0), numberIn(*size, 1), numberIn(*size, 2)};
   return info;
@@ -207,13 +196,13 @@ KernelInfo describeKernel(const llvm::Function& kernel, const llvm::DataLayout& 
 } // namespace
 
 void describeExecutable(const llvm::Module& deviceIr, Module& executable) {
-  const llvm::DataLayout& layout = deviceIr.getDataLayout();
-  for (const llvm::Function& function : deviceIr)
+  const DataLayout& layout = deviceIr.getDataLayout();
+  for (const Function& function : deviceIr)
     if (isKernel(function))
       (isChildKernel(function) ? executable.children : executable.kernels)
           .push_back(describeKernel(function, layout));
-  for (const llvm::GlobalVariable& variable : deviceIr.globals())
-    if (variable.getAddressSpace() == globalAddressSpace)
+  for (const GlobalVariable& variable : deviceIr.globals())
+    if (variable.getAddressSpace() == abi::GlobalSpace)
       executable.variableBytes += layout.getTypeAllocSize(variable.getValueType());
 }
 

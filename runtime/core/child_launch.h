@@ -6,17 +6,8 @@
 
 namespace mppasim::core {
 
-/// What `enqueue_kernel` returns, as OpenCL C's `CLK_` names have it. An Error may carry these.
-enum EnqueueStatus : std::int16_t {
-  EnqueueFailure = -101,
-  InvalidQueue = -102,
-  InvalidRange = -160,
-  InvalidWaitList = -57,
-  QueueFull = -161,
-  InvalidLocalSize = -51,
-  NoEventLeft = -100,
-  OutOfResources = -5
-};
+/// An Error may carry these.
+using enum abi::EnqueueStatus;
 
 /// Throws an Error with the reason if the request can't be run.
 KernelLaunch launchOfBlock(const KernelLaunch& parent, const abi::Caller& caller,

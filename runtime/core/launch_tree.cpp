@@ -13,13 +13,9 @@
 namespace mppasim::core {
 namespace {
 
+using abi::ChildStart;
 using abi::RuntimeQuestion;
 using ChildPointer = ChildCommand::Pointer;
-
-/// `kernel_enqueue_flags_t`
-enum class ChildStart : std::uint8_t { AtOnce, AfterKernel, AfterGroup };
-
-constexpr std::uint64_t nullEvent = ~std::uint64_t{0};
 
 bool hasDebugOption(const Build& build) {
   std::istringstream words(build.options);
@@ -218,7 +214,7 @@ private:
     }
     report(caller, fmt::format("create_user_event fails: all {} events on the device are in use",
                                limits::deviceEvents));
-    return nullEvent;
+    return abi::NullEvent;
   }
 
   void note(const abi::Caller& caller, ChildPointer command, ChildStart start,

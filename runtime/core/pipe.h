@@ -18,7 +18,7 @@ public:
   }
   /// A kernel gets a pipe as it does an image: the width is its capacity, and a row one packet.
   [[nodiscard]] abi::ImageLayout layout() const {
-    return {.width = capacity_, .rowPitch = packetSize_};
+    return {.width = capacity_, .height = 1, .depth = 1, .arraySize = 1, .rowPitch = packetSize_};
   }
 
 private:

@@ -1,6 +1,7 @@
 // How a kernel reads an image.
 #pragma once
 
+#include "device_sim/abi/shared_layouts.h"
 #include "runtime/core/context.h"
 
 namespace mppasim::core {
@@ -12,10 +13,9 @@ struct SamplerModes {
 
   /// As OpenCL C's CLK_ flags, in which the addressing modes have the same order as in the API.
   [[nodiscard]] std::uint32_t kernelFlags() const {
-    constexpr std::uint32_t nearest = 0x10;
-    constexpr std::uint32_t linear = 0x20;
-    return (normalizedCoordinates ? 1 : 0) | ((addressing - CL_ADDRESS_NONE) << 1) |
-           (filter == CL_FILTER_NEAREST ? nearest : linear);
+    return (normalizedCoordinates ? abi::NormalizedCoordinates : 0U) |
+           ((addressing - CL_ADDRESS_NONE) << 1) |
+           (filter == CL_FILTER_NEAREST ? abi::NearestFilter : abi::LinearFilter);
   }
 };
 

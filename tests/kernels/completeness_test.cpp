@@ -1,5 +1,6 @@
 // Checks the device library against Clang's own list of built-ins, opencl-c.h.
 #include "kernels/builtins/library.h"
+#include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/compiler.h"
 
 #include <fmt/format.h>
@@ -15,7 +16,6 @@
 namespace mppasim::builtins {
 namespace {
 
-using testing::AnyOf;
 using testing::Each;
 using testing::StartsWith;
 
@@ -119,7 +119,7 @@ TEST_P(Completeness, EveryDeclaredBuiltinIsDefined) {
 }
 
 TEST(Library, NeedsOnlyPrimitivesAndIntrinsics) {
-  EXPECT_THAT(libraryNames().undefined(), Each(AnyOf(StartsWith("__mppa_"), StartsWith("llvm."))));
+  EXPECT_THAT(libraryNames().undefined(), Each(testing::Truly(compiler::isProvidedByDevice)));
 }
 
 } // namespace

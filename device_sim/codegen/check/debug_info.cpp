@@ -1,4 +1,8 @@
-// What diagnostics and debuggers get from a checked kernel's debug information.
+// Lets a debugger on the host show a checked kernel's variables and source.
+//
+// A variable's value may be in a register, and a pointer holds an address of the simulated device.
+// So each of LLVM's debug records becomes a volatile store to a slot on the host's stack, with
+// pointers translated on the way, and the slot is declared as the variable.
 #include "device_sim/codegen/check/check_calls.h"
 #include "device_sim/codegen/check/instrument.h"
 
@@ -15,15 +19,6 @@ using namespace llvm;
 
 namespace {
 
-std::vector<std::pair<DIFile*, StringRef>> sourceTextsOf(const Module& module) {
-  std::vector<std::pair<DIFile*, StringRef>> texts;
-  if (const NamedMDNode* list = module.getNamedMetadata(abi::as_written::sourcesMetadata))
-    for (const MDNode* entry : list->operands())
-      texts.emplace_back(cast<DIFile>(entry->getOperand(0)),
-                         cast<MDString>(entry->getOperand(1))->getString());
-  return texts;
-}
-
 /// For this target, Clang names an address space in every expression. The host has only one.
 bool isWholeVariable(const DbgVariableRecord& record) {
   unsigned space = 0;
@@ -36,7 +31,7 @@ public:
   explicit VariableSlots(HostBuilder& builder)
       : b_(builder), debug_(*builder.entry().getParent()) {}
 
-  /// Stores what the record says of its variable, at the builder's place.
+  /// Stores what the record says of its variable, at the insertion point.
   void follow(const DbgVariableRecord& record, Value* value) {
     if (value->getType()->isPointerTy())
       value = callCheck(b_, offsetof(CheckState, hostAddress), b_.getPtrTy(),
@@ -63,46 +58,12 @@ private:
 
 } // namespace
 
-SourceLine sourceLineAt(const DILocation& location, const Module& module) {
-  SourceLine source{location.getFilename().str(), location.getLine(), location.getColumn()};
-  for (auto [file, text] : sourceTextsOf(module)) {
-    if (file != location.getFile())
-      continue;
-    for (unsigned line = 1; line < source.line && !text.empty(); ++line)
-      text = text.split('\n').second;
-    source.text = text.split('\n').first;
-  }
-  return source;
-}
-
-void declareStaticVariables(Function& kernel) {
-  DISubprogram* scope = kernel.getSubprogram();
-  if (!scope)
-    return;
-  DIBuilder debug(*kernel.getParent());
-  for (GlobalVariable& variable : kernel.getParent()->globals()) {
-    SmallVector<DIGlobalVariableExpression*> descriptions;
-    variable.getDebugInfo(descriptions);
-    if (descriptions.empty() || none_of(variable.users(), IsaPred<Instruction>))
-      continue;
-    const DIGlobalVariable& declared = *descriptions.front()->getVariable();
-    if (!declared.getName().empty())
-      debug.insertDeclare(&variable,
-                          debug.createAutoVariable(scope, declared.getName(), declared.getFile(),
-                                                   declared.getLine(), declared.getType()),
-                          debug.createExpression(),
-                          DILocation::get(kernel.getContext(), scope->getLine(), 0, scope),
-                          &*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  }
-  scope->getUnit()->replaceGlobalVariables({});
-}
-
 void exposeVariables(HostBuilder& builder, Function& kernel) {
   const IRBuilderBase::InsertPointGuard guard(builder);
   builder.entry().setSubprogram(kernel.getSubprogram());
   const DominatorTree dominators(kernel);
   VariableSlots slots(builder);
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
+  for (Instruction* instruction : allInstructionsOf(kernel)) {
     // Inserting an instruction takes over the records at its place, so they are taken out first.
     SmallVector<DbgVariableRecord*> records;
     for (DbgVariableRecord& record : filterDbgVars(instruction->getDbgRecordRange()))

@@ -1,3 +1,10 @@
+// Adds to a lowered kernel what the checker needs to follow unset values.
+//
+// Unset bits come from loads, atomics and scalars that have had no assignment. In reverse
+// post-order, each value that depends on one gets a shadow. Copying such a value is no fault, so
+// the checker is called only where one is used: as an address, in a decision, or by a service.
+// Private variables' shadows are accessed inline, and those of other memory through the checker.
+// The compiler's marks become tests and calls, and are then removed.
 #include "device_sim/codegen/check/instrument.h"
 
 #include "device_sim/codegen/check/check_calls.h"
@@ -14,16 +21,6 @@ using namespace llvm;
 using abi::as_written::Mark;
 
 namespace {
-
-bool standsForUnset(const Instruction& instruction) {
-  return isa<FreezeInst>(instruction) &&
-         instruction.getName().contains(abi::as_written::unsetSuffix);
-}
-
-/// Only the slot for a function's result has no name.
-std::string nameOfUnset(StringRef name) {
-  return name.empty() ? "a function that ended without a result" : ("'" + name + "'").str();
-}
 
 class Instrumenter {
 public:
@@ -95,6 +92,7 @@ private:
         shadows_.set(&instruction,
                      {Constant::getAllOnesValue(shadows_.typeFor(instruction.getType())),
                       b_.getInt32(origin++)});
+    assert(origin - firstScalarOrigin == b_.layout().unsetVariables.size());
   }
 
   void checkOp(CallInst& op) {
@@ -269,27 +267,6 @@ private:
 };
 
 } // namespace
-
-void describeAccess(Site& site, const Instruction& access) {
-  const MDNode* role = access.getMetadata(abi::as_written::roleMetadata);
-  if (!role)
-    return;
-  site.role = static_cast<abi::as_written::Role>(
-      mdconst::extract<ConstantInt>(role->getOperand(0))->getZExtValue());
-  site.alignment = getLoadStoreAlignment(const_cast<Instruction*>(&access)).value();
-}
-
-void completeCheckedLayout(const Function& kernel, KernelLayout& layout) {
-  for (const Instruction& instruction : instructions(kernel)) {
-    if (standsForUnset(instruction))
-      layout.unsetVariables.push_back(nameOfUnset(instruction.getName().split('.').first));
-    else if (opOf(instruction) == Op::Serve && instruction.use_empty())
-      layout.sites[constantOperand(cast<CallInst>(instruction), 0)].isResultUsed = false;
-  }
-  layout.hasAtomics =
-      is_contained(map_range(layout.sites, std::mem_fn(&Site::kind)), SiteKind::Atomic);
-  layout.sites.push_back({.kind = SiteKind::Check, .source = layout.source});
-}
 
 void instrumentKernel(HostBuilder& builder, Function& kernel, Checking checking) {
   const IRBuilderBase::InsertPointGuard guard(builder);

@@ -1,3 +1,10 @@
+// Computes which bits of each value are unset.
+//
+// A value's *shadow* is an integer of its size, with a 1 for each unset bit, and its *origin* says
+// where those came from. Bitwise operations, shifts and comparisons are followed exactly. Sums and
+// products ignore carries. For the rest, any unset bit of an operand makes the result's whole
+// element unset. The scheme is that of Stepanov and Serebryany, "MemorySanitizer: fast detector of
+// uninitialized memory use in C++" (CGO 2015).
 #include "device_sim/codegen/check/shadows.h"
 
 #include "device_sim/codegen/lower/ops.h"
@@ -179,10 +186,10 @@ private:
 
 Shadows::Shadows(IRBuilderBase& builder, ArrayRef<Instruction*> sources)
     : b_(builder), suspects_(sources.begin(), sources.end()) {
-  for (SmallVector<Instruction*> open(sources); !open.empty();)
-    for (User* user : open.pop_back_val()->users())
+  for (SmallVector<Instruction*> worklist(sources); !worklist.empty();)
+    for (User* user : worklist.pop_back_val()->users())
       if (!user->getType()->isVoidTy() && !opOf(*user) && suspects_.insert(user).second)
-        open.push_back(cast<Instruction>(user));
+        worklist.push_back(cast<Instruction>(user));
 }
 
 Type* Shadows::typeFor(Type* type) const {
@@ -203,6 +210,7 @@ Shadow Shadows::of(Value* value) const {
 }
 
 void Shadows::derive(Instruction& instruction) {
+  assert(isSuspect(&instruction) && !shadows_.contains(&instruction));
   if (auto* phi = dyn_cast<PHINode>(&instruction)) {
     phis_.push_back(phi);
     set(phi, {b_.CreatePHI(typeFor(phi->getType()), 2), b_.CreatePHI(b_.getInt32Ty(), 2)});

@@ -1,7 +1,4 @@
-// Carries the shadows of check_abi.h through arithmetic, bit by bit where that is cheap.
-//
-// The scheme is that of Stepanov and Serebryany, "MemorySanitizer: fast detector of uninitialized
-// memory use in C++" (CGO 2015).
+// Carries the shadows of check_state.h through arithmetic.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>

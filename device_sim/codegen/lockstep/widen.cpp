@@ -227,7 +227,7 @@ private:
     const auto operands = to_vector(map_range(dataOperands(instruction), mapOperand));
     if (opOf(instruction))
       return b_.fixedOp(cast<CallInst>(instruction), operands);
-    if (!primitiveOf(instruction).empty())
+    if (primitiveOf(instruction) == Primitive::Sleef)
       return b_.callSleef(cast<CallInst>(instruction), operands);
     Instruction* clone = instruction.clone();
     for (const auto [i, operand] : enumerate(operands))

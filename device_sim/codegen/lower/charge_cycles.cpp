@@ -1,4 +1,11 @@
-// A block takes as long as its schedule on the PE's issue slots.
+// Works out, once and before the run, the cycles that each basic block takes on a PE.
+//
+// Each instruction becomes the PE's operations, one for each register's worth of elements. These
+// are list-scheduled in program order on the issue slots, each as soon as its operands are ready.
+// The schedule's length goes into an Op::Charge at the block's end. Stalls on memory are not known
+// here: the engines add them. An instruction that reads the clock, such as a barrier, needs the
+// cycles so far to have been charged, so the block's charge is split there, and its total stays the
+// same.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/config/device_keys.h"
@@ -6,7 +13,6 @@
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstVisitor.h>
 
 namespace mppasim::codegen {
@@ -21,8 +27,6 @@ unsigned elementsOf(const Type* type) {
   return vector ? vector->getNumElements() : 1;
 }
 
-/// Turns a block's instructions into the PE's operations, and schedules those. An instruction on a
-/// vector is an operation for each register's worth of elements.
 class BlockTimer : public InstVisitor<BlockTimer> {
 public:
   BlockTimer(const BasicBlock& block, const config::Device& device)
@@ -128,9 +132,10 @@ public:
   }
 
   void visitCallInst(CallInst& call) {
-    if (StringRef name = primitiveOf(call); name.consume_front("sleef_"))
-      runAlone(call, scaled(call, config::mathPrice(device_, name.split('_').first)));
-    else if (opOf(call) || name == "check")
+    if (primitiveOf(call) == Primitive::Sleef)
+      runAlone(call,
+               scaled(call, config::mathPrice(device_, familyMemberOf(call).split('_').first)));
+    else if (opOf(call) || primitiveOf(call) == Primitive::Check)
       return;
     else if (call.mayHaveSideEffects())
       runAlone(call, costs_.alu);
@@ -172,8 +177,7 @@ private:
     return type->isVectorTy() && elementsInRegister(type) > 1;
   }
 
-  /// When `count` elements of `value` from `first` on can be used. Those of other blocks can at
-  /// once.
+  /// When `count` elements of `value` from `first` on are ready. Other blocks' values are at 0.
   [[nodiscard]] Cycles readyAt(const Value* value, std::size_t first = 0,
                                std::size_t count = ~0U) const {
     const auto found = ready_.find(value);
@@ -182,7 +186,7 @@ private:
     return *max_element(ArrayRef(found->second).drop_front(first).take_front(count));
   }
 
-  /// The same for what those elements of `user` are made of.
+  /// When the operands that those elements of `user` depend on are ready.
   [[nodiscard]] Cycles operandsReady(const Instruction& user, unsigned first = 0,
                                      unsigned count = ~0U) const {
     Cycles ready = 0;
@@ -203,8 +207,8 @@ private:
     return held.end - 1 + operation.latency;
   }
 
-  void emit(const Instruction& instruction, Operation operation, unsigned mostAtOnce = ~0U) {
-    unsigned atOnce = std::min(mostAtOnce, elementsInRegister(instruction.getType()));
+  void emit(const Instruction& instruction, Operation operation, unsigned maxAtOnce = ~0U) {
+    unsigned atOnce = std::min(maxAtOnce, elementsInRegister(instruction.getType()));
     if (isa<CastInst, CmpInst>(instruction))
       atOnce = std::min(atOnce, elementsInRegister(instruction.getOperand(0)->getType()));
     if (operation.cycles == 0)
@@ -259,8 +263,8 @@ private:
           use->second = std::min(use->second, time);
   }
 
-  /// A loop of one block starts its next turn as soon as each value that it carries will be in
-  /// time.
+  /// A loop of one block starts its next iteration once each value that it carries will be ready
+  /// by its first use.
   void awaitRecurrences() {
     for (const PHINode& phi : block_.phis()) {
       const Value* next = phi.getIncomingValueForBlock(&block_);
@@ -270,7 +274,7 @@ private:
     }
   }
 
-  /// Any other block ends with what other blocks need of it.
+  /// Any other block lasts until the results that other blocks use are ready.
   void awaitResults() {
     for (const Instruction& instruction : block_)
       if (instruction.isUsedOutsideOfBlock(&block_) ||
@@ -294,16 +298,14 @@ bool readsTheClock(const Instruction& instruction, bool kernelPrefetches) {
     const unsigned space = pointer->getType()->getPointerAddressSpace();
     return kernelPrefetches && space != PrivateSpace && space != LocalSpace;
   }
-  const StringRef primitive = primitiveOf(instruction);
-  return primitive.starts_with("copy_") ||
-         is_contained({"barrier", "prefetch", "wait_event"}, primitive);
+  return is_contained({Effect::Timed, Effect::Collective}, effectOf(instruction));
 }
 
 } // namespace
 
 void chargeCycles(Function& kernel, const config::Device& device, KernelLayout& layout) {
   layout.hasPrefetches = any_of(instructions(kernel), [](const Instruction& instruction) {
-    return primitiveOf(instruction) == "prefetch";
+    return primitiveOf(instruction) == Primitive::Prefetch;
   });
 
   for (BasicBlock& block : kernel) {
@@ -312,13 +314,13 @@ void chargeCycles(Function& kernel, const config::Device& device, KernelLayout& 
     Cycles charged = 0;
     for (Instruction& instruction : block) {
       timer.visit(instruction);
-      if (primitiveOf(instruction) == "barrier")
+      if (primitiveOf(instruction) == Primitive::Barrier)
         overhead += device.latencies.barrier;
       if (!instruction.isTerminator() && !readsTheClock(instruction, layout.hasPrefetches))
         continue;
-      // Charging what the block has cost so far keeps its total the same wherever it is cut.
       if (block.isEntryBlock() && charged == 0)
         overhead += device.latencies.groupStart;
+      assert(timer.cycles() + overhead >= charged && "a schedule only grows");
       const Cycles due = timer.cycles() + overhead - charged;
       if (due == 0)
         continue;

@@ -1,6 +1,10 @@
+// Gives every arithmetic instruction a defined result, the same on every host.
+//
 // Undefined arithmetic must not trap, must not let the host's optimiser remove a bounds test, and
 // must give both engines the same value. Idle lanes compute on any values at all, so this matters
-// for correct kernels too.
+// for correct kernels too. Shift counts and vector indices are brought into range, a division that
+// would trap divides by 1, and a conversion out of range gives the lowest integer. Undefined
+// constants become 0, and the flags that could make poison are dropped.
 #include "device_sim/codegen/lower/lower.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -32,7 +36,7 @@ Constant* withoutUndef(Constant* constant) {
   return ConstantVector::get(members);
 }
 
-/// Each visit gives the value that replaces the instruction, or null if it was mended in place.
+/// Each visit gives the value that replaces the instruction, or null if it was fixed in place.
 class Definer : public InstVisitor<Definer, Value*> {
 public:
   explicit Definer(Instruction& instruction) : builder_(&instruction) {}
@@ -166,6 +170,7 @@ void defineArithmetic(Function& kernel) {
     if (isa<FPMathOperator>(instruction))
       instruction.copyFastMathFlags(FastMathFlags());
   }
+  assert(none_of(instructions(kernel), std::mem_fn(&Instruction::hasPoisonGeneratingFlags)));
 }
 
 } // namespace mppasim::codegen

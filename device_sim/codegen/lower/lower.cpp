@@ -1,13 +1,10 @@
 #include "device_sim/codegen/lower/lower.h"
 
-#include "device_sim/codegen/check/instrument.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/passes.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 
 namespace mppasim::codegen {
 
@@ -40,20 +37,6 @@ LoweredKernel readKernel(std::string_view deviceIr, std::string_view name, Check
   return kernel;
 }
 
-/// Optimisation leaves some instructions without a line; a neighbour's is the best guess.
-const DILocation* nearestLocation(const Instruction& instruction) {
-  const auto hasLine = [](const Instruction* i) {
-    return i->getDebugLoc() && i->getDebugLoc().getLine() != 0;
-  };
-  for (const Instruction* i = &instruction; i; i = i->getNextNode())
-    if (hasLine(i))
-      return i->getDebugLoc();
-  for (const Instruction* i = &instruction; i; i = i->getPrevNode())
-    if (hasLine(i))
-      return i->getDebugLoc();
-  return nullptr;
-}
-
 /// An access or a branch becomes several blocks of host code, and costs the JIT that much more.
 std::uint64_t weigh(const Function& kernel) {
   constexpr unsigned blockWeight = 24;
@@ -74,20 +57,6 @@ std::unique_ptr<Module> readLazily(std::string_view deviceIr, LLVMContext& conte
   throwIfFailed(
       getLazyBitcodeModule(MemoryBufferRef(deviceIr, "device IR"), context).moveInto(module));
   return module;
-}
-
-ConstantInt* addSite(KernelLayout& layout, Site site, const Instruction& instruction) {
-  // These are given addresses as plain numbers.
-  layout.followsPointers |=
-      is_contained({SiteKind::Printf, SiteKind::Enqueue, SiteKind::AskRuntime}, site.kind);
-  const DILocation* location = nearestLocation(instruction);
-  site.source =
-      location ? SourceLine{location->getFilename().str(), location->getLine()} : layout.source;
-  if (layout.isAsWritten && location)
-    site.source = sourceLineAt(*location, *instruction.getModule());
-  describeAccess(site, instruction);
-  layout.sites.push_back(std::move(site));
-  return ConstantInt::get(Type::getInt32Ty(instruction.getContext()), layout.sites.size() - 1);
 }
 
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,

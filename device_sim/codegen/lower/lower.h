@@ -30,11 +30,13 @@ std::unique_ptr<llvm::Module> readLazily(std::string_view deviceIr, llvm::LLVMCo
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
                           const config::Device& device, Checking checking, IrStages stages);
 
-// The steps, in their order.
+// The passes, in their order. Each one's file explains it.
 
 /// Leaves plain loads and stores as the only way to move data, and simplifies the control flow.
 void normalize(llvm::Function& kernel, bool keepsDeadCode);
-/// Gives each loop an Op::BackEdge, and tells those that may wait for another work-item.
+/// For debuggers: has the kernel's `__local` and program-scope variables follow their regions.
+void declareStaticVariables(llvm::Function& kernel);
+/// Gives each loop an Op::BackEdge, and finds those that may wait for another work-item.
 void markLoops(llvm::Function& kernel, KernelLayout& layout);
 /// Inserts Op::Charge for the cycles that each block takes.
 void chargeCycles(llvm::Function& kernel, const config::Device& device, KernelLayout& layout);
@@ -46,8 +48,12 @@ void splitByRegion(llvm::Function& kernel, KernelLayout& layout);
 void defineArithmetic(llvm::Function& kernel);
 /// Sets `RegionInfo::isOnlyAddedTo`.
 void markSums(const llvm::Function& kernel, KernelLayout& layout);
+/// For checking: lists the unset scalars, and adds a last site for the kernel's own first line.
+void completeCheckedLayout(const llvm::Function& kernel, KernelLayout& layout);
 
 /// Adds a site for the line that `instruction` came from, and gives its index.
-llvm::ConstantInt* addSite(KernelLayout& layout, Site site, const llvm::Instruction& instruction);
+llvm::ConstantInt* addSite(KernelLayout& layout, Site site, llvm::Instruction& instruction);
+/// Whether this is the value of a scalar variable that hasn't been set, in a kernel as written.
+bool standsForUnset(const llvm::Instruction& instruction);
 
 } // namespace mppasim::codegen

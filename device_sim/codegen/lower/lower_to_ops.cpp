@@ -1,12 +1,18 @@
-#include "device_sim/codegen/codegen.h"
+// Replaces all that touches memory or the device with the ops of ops.h, which each engine expands.
+//
+// Each access gets a site, which keeps what is known before the run, and takes its pointer as the
+// region and offset that Provenance computes. Here `p` is region 1 and the store is site 0:
+//
+//     store i32 7, ptr addrspace(1) %p
+//  => call void @mppa.op.store.void(i32 0, i32 1, i64 0, i32 7)
+//
+// Atomics, `printf` and the table's services become an Op::Serve, with 64-bit operands.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/provenance.h"
 #include "device_sim/codegen/lower/regions.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstVisitor.h>
 
 #include <map>
@@ -48,8 +54,7 @@ bool isArithmetic(const CallInst& call) {
   if (isTriviallyVectorizable(id))
     return id != Intrinsic::canonicalize;
   return isa<WithOverflowInst, CmpIntrinsic>(call) || id == Intrinsic::ldexp ||
-         id == Intrinsic::frexp ||
-         call.getCalledOperand()->getName().starts_with("llvm.vector.reduce.");
+         id == Intrinsic::frexp || calleeNameOf(call).starts_with("llvm.vector.reduce.");
 }
 
 /// Each visit gives the value that replaces the instruction, or null to keep it.
@@ -110,84 +115,61 @@ public:
   }
 
   Value* visitCallInst(CallInst& call) {
-    const StringRef callee = call.getCalledOperand()->getName();
-    const StringRef primitive = primitiveOf(call);
-    if (isArithmetic(call) || opOf(call) || primitive.starts_with("sleef_"))
+    if (isArithmetic(call) || opOf(call))
       return nullptr;
-    if (callee == "printf")
-      return lowerPrintf(call);
-    if (Value* lowered = lowerPrimitive(primitive, call))
-      return lowered;
-    throw CodegenError("the kernel calls '" + callee.str() + "', which the device doesn't have");
-  }
-
-private:
-  Value* lowerPrimitive(StringRef name, CallInst& call) {
-    if (name == "barrier") {
-      layout_.hasBarriers = true;
-      return createOp(builder_, Op::Barrier, builder_.getVoidTy(),
-                      {site({.kind = SiteKind::Barrier}), call.getArgOperand(0)});
-    }
-    if (name == "atomic_take")
-      return atomic(AtomicOp::Take, call.getArgOperand(0), call.getArgOperand(1));
-    if (name == "space_of")
-      return addressSpaceOf(call.getArgOperand(0));
-    if (name == "image_pixels")
-      return builder_.CreateIntToPtr(imageField(call, builder_.getInt64(offsetof(Region, address))),
-                                     call.getType());
-    if (name == "image_field") {
-      Value* field = builder_.CreateMul(toCell(call.getArgOperand(1)), builder_.getInt64(8));
+    SmallVector<Value*> operands(call.args());
+    switch (const Primitive primitive = primitiveOf(call)) {
+#define QUERY(id, name)                                                                            \
+  case Primitive::id: return query(Query::id, call);
+#define SERVICE(id, ...)                                                                           \
+  case Primitive::id: return serve({.kind = SiteKind::id}, operands);
+#include "device_sim/abi/primitives.def"
+    case Primitive::GlobalId: return globalId(call);
+    case Primitive::Printf: return lowerPrintf(call);
+    case Primitive::Sleef: return nullptr;
+    case Primitive::SpaceOf: return addressSpaceOf(operands[0]);
+    case Primitive::AtomicTake: return atomic(AtomicOp::Take, operands[0], operands[1]);
+    case Primitive::ImageField: {
+      Value* field = builder_.CreateMul(toCell(operands[1]), builder_.getInt64(8));
       return imageField(call,
                         builder_.CreateAdd(field, builder_.getInt64(offsetof(Region, image))));
     }
-    if (name == "copy_in" || name == "copy_out") {
-      // A box of one line and one plane.
-      SmallVector<Value*> operands(call.args());
-      operands.append(6, builder_.getInt64(1));
-      return serve({.kind = name == "copy_in" ? SiteKind::CopyIn : SiteKind::CopyOut}, operands);
+    case Primitive::ImagePixels:
+      return builder_.CreateIntToPtr(imageField(call, builder_.getInt64(offsetof(Region, address))),
+                                     call.getType());
+    case Primitive::Barrier:
+      layout_.hasBarriers = true;
+      return createOp(builder_, Op::Barrier, builder_.getVoidTy(),
+                      {site({.kind = SiteKind::Barrier}), operands[0]});
+    case Primitive::CopyLineIn:
+    case Primitive::CopyLineOut:
+      operands.append(6, builder_.getInt64(1)); // A box of one line and one plane.
+      return serve(
+          {.kind = primitive == Primitive::CopyLineIn ? SiteKind::CopyIn : SiteKind::CopyOut},
+          operands);
+    case Primitive::Handle: // Earlier passes have replaced these three.
+    case Primitive::SamplerInitializer:
+    case Primitive::GroupScratch:
+    case Primitive::None: break;
     }
-    if (const auto kind = StringSwitch<std::optional<SiteKind>>(name)
-                              .Case("check", SiteKind::Check)
-                              .Case("prefetch", SiteKind::Prefetch)
-                              .Case("copy_box_in", SiteKind::CopyIn)
-                              .Case("copy_box_out", SiteKind::CopyOut)
-                              .Case("copy_fence", SiteKind::CopyFence)
-                              .Case("wait_event", SiteKind::WaitEvent)
-                              .Case("enqueue", SiteKind::Enqueue)
-                              .Case("ask_runtime", SiteKind::AskRuntime)
-                              .Default(std::nullopt))
-      return serve({.kind = *kind}, SmallVector<Value*>(call.args()));
-    return lowerQuery(name);
+    throw CodegenError("the kernel calls '" + calleeNameOf(call).str() +
+                       "', which the device doesn't have");
   }
 
-  Value* lowerQuery(StringRef name) {
-    const auto query = [&](Query what, unsigned dimension) {
-      return createOp(
-          builder_, Op::Query, builder_.getInt64Ty(),
-          {builder_.getInt32(static_cast<unsigned>(what)), builder_.getInt32(dimension)});
-    };
-    if (name == "work_dim")
-      return query(Query::WorkDim, 0);
-    const auto [stem, axis] = name.rsplit('_');
-    const std::size_t dimension = StringRef("xyz").find(axis);
-    if (axis.size() != 1 || dimension == StringRef::npos)
-      return nullptr;
-    if (stem == "global_id") {
-      Value* group = query(Query::GroupId, dimension);
-      Value* first = builder_.CreateMul(group, query(Query::EnqueuedLocalSize, dimension));
-      first = builder_.CreateAdd(first, query(Query::GlobalOffset, dimension));
-      return builder_.CreateAdd(first, query(Query::LocalId, dimension));
-    }
-    const auto what = StringSwitch<std::optional<Query>>(stem)
-                          .Case("local_id", Query::LocalId)
-                          .Case("group_id", Query::GroupId)
-                          .Case("global_size", Query::GlobalSize)
-                          .Case("local_size", Query::LocalSize)
-                          .Case("enqueued_local_size", Query::EnqueuedLocalSize)
-                          .Case("num_groups", Query::GroupCount)
-                          .Case("global_offset", Query::GlobalOffset)
-                          .Default(std::nullopt);
-    return what ? query(*what, dimension) : nullptr;
+private:
+  /// Asks in the dimension that `call` names.
+  Value* query(Query what, const CallInst& call) {
+    const StringRef axis = familyMemberOf(call);
+    const unsigned dimension = axis == "z" ? 2 : axis == "y" ? 1 : 0;
+    return createOp(builder_, Op::Query, builder_.getInt64Ty(),
+                    {builder_.getInt32(static_cast<unsigned>(what)), builder_.getInt32(dimension)});
+  }
+
+  Value* globalId(const CallInst& call) {
+    Value* group = query(Query::GroupId, call);
+    Value* first = builder_.CreateMul(group, query(Query::EnqueuedLocalSize, call));
+    first = builder_.CreateAdd(first, query(Query::GlobalOffset, call));
+    return builder_.CreateAdd(first, query(Query::LocalId, call));
   }
 
   /// The space of the nearest variable, so that a pointer just before an array belongs to it.
@@ -242,8 +224,8 @@ private:
     SmallVector<Value*> cells{site(std::move(service))};
     for (Value* operand : operands) {
       if (operand->getType()->isPointerTy()) {
-        const FatPointerValues place = provenance_.originOf(operand, *current_).place;
-        cells.append({toCell(place.region), place.offset});
+        const auto [region, offset] = provenance_.targetOf(operand, *current_).pointer;
+        cells.append({toCell(region), offset});
       } else {
         cells.push_back(toCell(operand));
       }
@@ -253,13 +235,15 @@ private:
     return createOp(builder_, Op::Serve, builder_.getInt64Ty(), cells);
   }
 
-  SmallVector<Value*> access(SiteKind kind, Value* pointer, Type* type) {
-    const auto [place, space] = provenance_.originOf(pointer, *current_);
+  SmallVector<Value*> access(SiteKind kind, Value* address, Type* type) {
+    const auto [pointer, space] = provenance_.targetOf(address, *current_);
+    assert(!type->isAggregateType() && "normalize splits these");
     const ValueLayout value = layoutOf(type);
     needScratchRows(FirstDataRow + value.elements);
-    if (const auto* region = dyn_cast<ConstantInt>(place.region); region && space == Space::Private)
+    if (const auto* region = dyn_cast<ConstantInt>(pointer.region);
+        region && space == Space::Private)
       privateElementSizes_[region->getZExtValue()].insert(value.elementSize);
-    return {site({.kind = kind, .space = space, .value = value}), place.region, place.offset};
+    return {site({.kind = kind, .space = space, .value = value}), pointer.region, pointer.offset};
   }
 
   /// Memory holds elements of 1, 2, 4 or 8 bytes. Any other type is stored as its bytes.
@@ -322,7 +306,7 @@ void lowerToOps(Function& kernel, KernelLayout& layout) {
   // Nothing is replaced until all is lowered, since provenance refers to the old instructions.
   OpLowering lowering(kernel, regions, provenance, layout);
   std::vector<std::pair<Instruction*, Value*>> replacements;
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel))))
+  for (Instruction* instruction : allInstructionsOf(kernel))
     if (Value* replacement = lowering.lower(*instruction))
       replacements.emplace_back(instruction, replacement);
   lowering.slicePrivateVariables();
@@ -333,6 +317,8 @@ void lowerToOps(Function& kernel, KernelLayout& layout) {
       instruction->replaceAllUsesWith(replacement);
     instruction->eraseFromParent();
   }
+  assert(none_of(instructions(kernel),
+                 IsaPred<AllocaInst, LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>));
 }
 
 } // namespace mppasim::codegen

@@ -1,6 +1,11 @@
-// A loop that spins until another work-item acts can't run in lockstep, and must let others run
-// on the fibers engine. Such loops are told by their shape: they branch on a volatile or atomic
-// read of shared memory, and aren't one of the known forms that always make progress.
+// Gives each loop an Op::BackEdge, at which the engine can step in, and finds the wait loops.
+//
+// A wait loop spins until another work-item acts, as `while (atomic_xchg(lock, 1));` does. It can't
+// run in lockstep, and on the fibers engine it must yield at every iteration. A loop counts as one
+// if a volatile or atomic read of shared memory (a *poll*) decides a branch in it. These forms end
+// whatever the others do, and so are excepted: a trip count that is fixed on entry, a
+// compare-and-swap that retries with a fresh value or address, tickets drawn from a counter, and a
+// poll of local memory in a loop with a barrier.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 
@@ -18,7 +23,7 @@ using namespace llvm;
 namespace {
 
 /// The address, if the instruction may see what another work-item writes in the meantime.
-const Value* watchedAddress(const Instruction& instruction) {
+const Value* polledAddress(const Instruction& instruction) {
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
     return load->isSimple() || load->getPointerAddressSpace() == PrivateSpace
                ? nullptr
@@ -34,29 +39,29 @@ public:
       : loop_(loop), dominators_(dominators) {
     for (const BasicBlock* block : loop.blocks()) {
       for (const Instruction& instruction : *block) {
-        if (watchedAddress(instruction))
-          watchers_.push_back(&instruction);
-        if (primitiveOf(instruction) == "barrier" && runsEveryTime(instruction))
-          meetsAtBarrier_ = true;
+        if (polledAddress(instruction))
+          polls_.push_back(&instruction);
+        if (primitiveOf(instruction) == Primitive::Barrier && runsInEveryIteration(instruction))
+          hasBarrier_ = true;
       }
     }
   }
 
-  [[nodiscard]] bool polls() const {
-    return any_of(watchers_, [&](const Instruction* watcher) {
-      return !makesProgress(*watcher) && steersBranch(*watcher);
+  [[nodiscard]] bool mayWait() const {
+    return any_of(polls_, [&](const Instruction* poll) {
+      return !makesProgress(*poll) && decidesBranch(*poll);
     });
   }
 
 private:
-  [[nodiscard]] bool runsEveryTime(const Instruction& instruction) const {
+  [[nodiscard]] bool runsInEveryIteration(const Instruction& instruction) const {
     return dominators_.dominates(instruction.getParent(), loop_.getLoopLatch());
   }
 
-  /// A compare-and-swap that retries with a fresh value, or probes another place.
+  /// A compare-and-swap that retries with a fresh value, or probes another address.
   [[nodiscard]] bool isRetry(const Instruction& instruction) const {
     const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
-    return swap && runsEveryTime(*swap) &&
+    return swap && runsInEveryIteration(*swap) &&
            (!loop_.isLoopInvariant(swap->getCompareOperand()) || advances(*swap->getOperand(0)));
   }
 
@@ -71,37 +76,37 @@ private:
                   [&](const Use& operand) { return advances(*operand, depth + 1); });
   }
 
-  [[nodiscard]] bool makesProgress(const Instruction& watcher) const {
-    const Value* address = watchedAddress(watcher);
-    if (meetsAtBarrier_ && address->getType()->getPointerAddressSpace() == LocalSpace)
+  [[nodiscard]] bool makesProgress(const Instruction& poll) const {
+    const Value* address = polledAddress(poll);
+    if (hasBarrier_ && address->getType()->getPointerAddressSpace() == LocalSpace)
       return true;
     const auto sameAddress = make_filter_range(
-        watchers_, [&](const Instruction* other) { return watchedAddress(*other) == address; });
+        polls_, [&](const Instruction* other) { return polledAddress(*other) == address; });
     if (any_of(sameAddress, [&](const Instruction* other) { return isRetry(*other); }))
       return true;
 
     // Taking tickets from a counter. A semaphore differs in that it also puts them back.
-    const auto* update = dyn_cast<AtomicRMWInst>(&watcher);
+    const auto* update = dyn_cast<AtomicRMWInst>(&poll);
     if (!update || !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()))
       return false;
     const auto* step = dyn_cast<ConstantInt>(update->getValOperand());
     return step && !step->isZero() && hasSingleElement(sameAddress);
   }
 
-  [[nodiscard]] bool steersBranch(const Instruction& watcher) const {
+  [[nodiscard]] bool decidesBranch(const Instruction& poll) const {
     SmallPtrSet<const Instruction*, 16> seen;
-    SmallVector<const Instruction*> open{&watcher};
-    while (!open.empty()) {
-      for (const User* user : open.pop_back_val()->users()) {
+    SmallVector<const Instruction*> worklist{&poll};
+    while (!worklist.empty()) {
+      for (const User* user : worklist.pop_back_val()->users()) {
         const auto* instruction = cast<Instruction>(user);
         if (!loop_.contains(instruction) || !seen.insert(instruction).second)
           continue;
-        // What goes to private memory may well come back and steer.
+        // What goes to private memory may be loaded again and decide one.
         const auto* store = dyn_cast<StoreInst>(instruction);
         if (isa<BranchInst>(instruction) ||
             (store && store->getPointerAddressSpace() == PrivateSpace))
           return true;
-        open.push_back(instruction);
+        worklist.push_back(instruction);
       }
     }
     return false;
@@ -109,8 +114,8 @@ private:
 
   const Loop& loop_;
   const DominatorTree& dominators_;
-  SmallVector<const Instruction*> watchers_;
-  bool meetsAtBarrier_ = false;
+  SmallVector<const Instruction*> polls_;
+  bool hasBarrier_ = false;
 };
 
 } // namespace
@@ -124,8 +129,8 @@ void markLoops(Function& kernel, KernelLayout& layout) {
   ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
 
   for (const Loop* loop : loops.getLoopsInPreorder()) {
-    // A loop with a trip count fixed at its start ends whatever the others do.
-    const bool waits = WaitAnalysis(*loop, dominators).polls() &&
+    assert(loop->isLoopSimplifyForm());
+    const bool waits = WaitAnalysis(*loop, dominators).mayWait() &&
                        !evolution.hasLoopInvariantBackedgeTakenCount(loop);
     Instruction* backEdge = loop->getLoopLatch()->getTerminator();
     IRBuilder<> builder(backEdge);

@@ -1,7 +1,11 @@
+// Finds the regions that a kernel only adds to, as it does to a histogram's bins.
+//
+// Such additions commute and nothing reads their results, so an engine may sum them apart and merge
+// the sums later. A region qualifies if all its uses are 32-bit atomic additions or subtractions
+// with unused results. One access or service that may reach any global region disqualifies them
+// all.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
-
-#include <llvm/IR/InstIterator.h>
 
 #include <set>
 
@@ -28,6 +32,7 @@ void markSums(const Function& kernel, KernelLayout& layout) {
     const bool onlyAdds = site.kind == SiteKind::Atomic && access.use_empty() &&
                           site.value.size() == sizeof(std::uint32_t) &&
                           is_contained({AtomicOp::Add, AtomicOp::Subtract}, site.atomicOp);
+    assert(constantOperand(access, 1) < layout.regions.size());
     (onlyAdds ? addedTo : otherwiseUsed).insert(constantOperand(access, 1));
   }
   for (const std::uint64_t region : addedTo)

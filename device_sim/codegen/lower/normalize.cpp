@@ -1,8 +1,13 @@
+// Reduces device IR to the few forms that the later passes handle.
+//
+// Handles (images, samplers, events) become i64. Block copies and fills, and accesses to whole
+// structs, become plain loads and stores, so that each is charged and bounds-tested like any other.
+// Constant expressions on variables become instructions, which Provenance can follow. LLVM's own
+// passes then remove switches, merge the returns and make every cycle a natural loop.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/passes.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -14,7 +19,7 @@ using namespace llvm;
 namespace {
 
 /// Copies and fills of up to this many pieces are written out; longer ones become loops.
-constexpr std::uint64_t mostUnrolledPieces = 16;
+constexpr std::uint64_t maxUnrolledPieces = 16;
 
 bool isOnlyAHint(const IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {
@@ -40,11 +45,9 @@ void eraseHandleTypes(Function& kernel) {
       if (isa<Constant>(operand) && isHandle(*operand))
         operand.set(Constant::getNullValue(bits));
   }
-  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
-    auto* call = dyn_cast<CallInst>(&instruction);
-    if (call && (primitiveOf(*call).starts_with("handle_") ||
-                 call->getCalledOperand()->getName() == "__translate_sampler_initializer")) {
-      call->replaceAllUsesWith(IRBuilder<>(call).CreateZExt(call->getArgOperand(0), bits));
+  for (Instruction* call : allInstructionsOf(kernel)) {
+    if (is_contained({Primitive::Handle, Primitive::SamplerInitializer}, primitiveOf(*call))) {
+      call->replaceAllUsesWith(IRBuilder<>(call).CreateZExt(call->getOperand(0), bits));
       call->eraseFromParent();
     }
   }
@@ -87,7 +90,7 @@ void expandBlockOperation(MemIntrinsic& call) {
   };
 
   const auto* known = dyn_cast<ConstantInt>(count);
-  if (known && known->getZExtValue() <= mostUnrolledPieces) {
+  if (known && known->getZExtValue() <= maxUnrolledPieces) {
     for (std::uint64_t index = 0; index < known->getZExtValue(); ++index)
       movePiece(builder.getInt64(index));
   } else {
@@ -158,7 +161,7 @@ void simplify(Instruction& instruction) {
 void normalize(Function& kernel, bool keepsDeadCode) {
   EliminateUnreachableBlocks(kernel);
   eraseHandleTypes(kernel);
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel))))
+  for (Instruction* instruction : allInstructionsOf(kernel))
     simplify(*instruction);
 
   const SmallVector<Constant*> variables(make_pointer_range(kernel.getParent()->globals()));
@@ -167,6 +170,7 @@ void normalize(Function& kernel, bool keepsDeadCode) {
   if (!keepsDeadCode)
     runPasses(kernel, "dce");
   runPasses(kernel, "lower-switch,mergereturn,fix-irreducible,loop-simplify");
+  assert(none_of(instructions(kernel), IsaPred<MemIntrinsic, SwitchInst>));
 }
 
 } // namespace mppasim::codegen

@@ -1,7 +1,5 @@
 #include "device_sim/codegen/lower/ops.h"
 
-#include <llvm/IR/Module.h>
-
 namespace mppasim::codegen {
 
 using namespace llvm;
@@ -10,20 +8,17 @@ namespace {
 
 constexpr StringLiteral opPrefix = "mppa.op.";
 
-StringRef calleeAfter(StringRef prefix, const Value& value) {
-  const auto* call = dyn_cast<CallInst>(&value);
-  if (!call)
-    return {};
-  StringRef name = call->getCalledOperand()->getName();
-  return name.consume_front(prefix) ? name : StringRef();
-}
+/// In the order of `Op`.
+constexpr std::array<StringLiteral, 9> opNames{"query",  "argument", "region_field",
+                                               "load",   "store",    "serve",
+                                               "charge", "barrier",  "back_edge"};
 
 } // namespace
 
 CallInst* createOp(IRBuilderBase& builder, Op op, Type* result, ArrayRef<Value*> operands) {
   // Ops never reach the host's code, so one variadic declaration serves for each result type.
   std::string name;
-  raw_string_ostream(name) << opPrefix << static_cast<unsigned>(op) << '.' << *result;
+  raw_string_ostream(name) << opPrefix << opNames[static_cast<unsigned>(op)] << '.' << *result;
   Module& module = *builder.GetInsertBlock()->getModule();
   FunctionCallee callee = module.getOrInsertFunction(name, FunctionType::get(result, true));
   auto* function = cast<Function>(callee.getCallee());
@@ -36,13 +31,10 @@ CallInst* createOp(IRBuilderBase& builder, Op op, Type* result, ArrayRef<Value*>
 }
 
 std::optional<Op> opOf(const Value& value) {
-  StringRef rest = calleeAfter(opPrefix, value);
-  unsigned number = 0;
-  if (rest.consumeInteger(10, number))
+  StringRef name = calleeNameOf(value);
+  if (!name.consume_front(opPrefix))
     return std::nullopt;
-  return static_cast<Op>(number);
+  return static_cast<Op>(find(opNames, name.split('.').first) - opNames.begin());
 }
-
-StringRef primitiveOf(const Value& value) { return calleeAfter("__mppa_", value); }
 
 } // namespace mppasim::codegen

@@ -1,6 +1,10 @@
 // The operations of lowered IR. A lowered kernel has no parameters in use, no variables and no
-// memory instructions: besides arithmetic and branches it only has calls of these.
+// memory instructions: besides arithmetic and branches it only has calls of these, and of
+// SLEEF's functions. A call reads `@mppa.op.load.i32(i32 SITE, i32 REGION, i64 OFFSET)`.
 #pragma once
+
+#include "device_sim/abi/device_ir.h"
+#include "device_sim/codegen/codegen.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -22,14 +26,8 @@ enum class Op : std::uint8_t {
 };
 
 enum class Query : std::uint8_t {
-  LocalId,
-  GroupId,
-  GlobalSize,
-  LocalSize,
-  EnqueuedLocalSize,
-  GroupCount,
-  GlobalOffset,
-  WorkDim
+#define QUERY(id, name) id,
+#include "device_sim/abi/primitives.def"
 };
 
 llvm::CallInst* createOp(llvm::IRBuilderBase& builder, Op op, llvm::Type* result,
@@ -47,12 +45,5 @@ inline bool isGroupId(const llvm::Value& value, unsigned dimension) {
          static_cast<Query>(constantOperand(*op, 0)) == Query::GroupId &&
          constantOperand(*op, 1) == dimension;
 }
-
-/// For a call of a primitive (see kernels/builtins/primitives.h), its name after `__mppa_`.
-/// Empty for anything else.
-llvm::StringRef primitiveOf(const llvm::Value& value);
-
-/// Address spaces of spir64.
-enum AddressSpace : std::uint8_t { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace };
 
 } // namespace mppasim::codegen

@@ -1,3 +1,5 @@
+// Lays a program's variables end to end, and evaluates their initialisers into bytes. A pointer in
+// an initialiser becomes the made-up address by which all kernels know its variable.
 #include "device_sim/codegen/lower/program_data.h"
 
 #include "device_sim/codegen/lower/lower.h"
@@ -21,6 +23,7 @@ public:
     Type* type = value.getType();
     if (value.isNullValue() || isa<UndefValue>(value))
       return;
+    assert(offset + dataLayout_.getTypeStoreSize(type) <= bytes_.size());
     if (const auto* integer = dyn_cast<ConstantInt>(&value)) {
       writeBits(integer->getValue(), offset);
     } else if (const auto* real = dyn_cast<ConstantFP>(&value)) {

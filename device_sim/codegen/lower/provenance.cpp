@@ -1,6 +1,13 @@
+// Computes a *fat pointer*, a region and an offset, beside every pointer in the kernel.
+//
+// Accesses use these and not the address, so a pointer that strays far from its buffer is still
+// held to that buffer's bounds. Each parameter and variable starts as (its region, 0). In reverse
+// post-order, a getelementptr adds to the offset, a cast passes both on, and a select or phi
+// becomes one for each half; phis get their incoming values in a second round. A pointer that was
+// loaded, or made from an integer, is (`unknownRegion`, its address), and the engine looks its
+// region up.
 #include "device_sim/codegen/lower/provenance.h"
 
-#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/ops.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -16,7 +23,7 @@ Provenance::Provenance(Function& kernel, const RegionIndex& regions, KernelLayou
     : kernel_(kernel), regions_(regions), layout_(layout) {
   IRBuilder<> builder(kernel.getContext());
   for (const auto& [root, region] : regions)
-    places_[root] = {builder.getInt32(region), builder.getInt64(0)};
+    fatPointers_[root] = {builder.getInt32(region), builder.getInt64(0)};
 
   std::vector<Instruction*> pointers;
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel))
@@ -30,10 +37,11 @@ Provenance::Provenance(Function& kernel, const RegionIndex& regions, KernelLayou
     auto* phi = dyn_cast<PHINode>(pointer);
     if (!phi)
       continue;
-    const FatPointerValues merged = places_[phi];
+    assert(fatPointers_.contains(phi));
+    const FatPointerValues merged = fatPointers_[phi];
     for (BasicBlock* from : phi->blocks()) {
       const FatPointerValues incoming =
-          placeOf(phi->getIncomingValueForBlock(from), *from->getTerminator());
+          fatPointerOf(phi->getIncomingValueForBlock(from), *from->getTerminator());
       cast<PHINode>(merged.region)->addIncoming(incoming.region, from);
       cast<PHINode>(merged.offset)->addIncoming(incoming.offset, from);
     }
@@ -42,33 +50,32 @@ Provenance::Provenance(Function& kernel, const RegionIndex& regions, KernelLayou
 
 void Provenance::follow(Instruction& pointer) {
   IRBuilder<> builder(&pointer);
-  FatPointerValues place;
+  FatPointerValues fat;
   if (auto* address = dyn_cast<GetElementPtrInst>(&pointer)) {
-    const FatPointerValues base = placeOf(address->getPointerOperand(), pointer);
+    const FatPointerValues base = fatPointerOf(address->getPointerOperand(), pointer);
     Value* step = emitGEPOffset(&builder, kernel_.getDataLayout(), address, true);
     steps_.emplace_back(address, step);
-    place = {base.region, builder.CreateAdd(step, base.offset)};
+    fat = {base.region, builder.CreateAdd(step, base.offset)};
   } else if (isa<AddrSpaceCastInst, BitCastInst, FreezeInst>(pointer)) {
-    place = placeOf(pointer.getOperand(0), pointer);
+    fat = fatPointerOf(pointer.getOperand(0), pointer);
   } else if (auto* select = dyn_cast<SelectInst>(&pointer)) {
-    const FatPointerValues yes = placeOf(select->getTrueValue(), pointer);
-    const FatPointerValues no = placeOf(select->getFalseValue(), pointer);
-    place = {builder.CreateSelect(select->getCondition(), yes.region, no.region),
-             builder.CreateSelect(select->getCondition(), yes.offset, no.offset)};
+    const FatPointerValues yes = fatPointerOf(select->getTrueValue(), pointer);
+    const FatPointerValues no = fatPointerOf(select->getFalseValue(), pointer);
+    fat = {builder.CreateSelect(select->getCondition(), yes.region, no.region),
+           builder.CreateSelect(select->getCondition(), yes.offset, no.offset)};
   } else if (isa<PHINode>(pointer)) {
-    place = {builder.CreatePHI(builder.getInt32Ty(), 2),
-             builder.CreatePHI(builder.getInt64Ty(), 2)};
-  } else if (primitiveOf(pointer) == "image_pixels") {
+    fat = {builder.CreatePHI(builder.getInt32Ty(), 2), builder.CreatePHI(builder.getInt64Ty(), 2)};
+  } else if (primitiveOf(pointer) == Primitive::ImagePixels) {
     // An image's handle is its region.
-    place = {builder.CreateTrunc(pointer.getOperand(0), builder.getInt32Ty()), builder.getInt64(0)};
+    fat = {builder.CreateTrunc(pointer.getOperand(0), builder.getInt32Ty()), builder.getInt64(0)};
   } else {
     return;
   }
-  places_[&pointer] = place;
+  fatPointers_[&pointer] = fat;
 }
 
-FatPointerValues Provenance::placeOf(Value* pointer, Instruction& user) {
-  if (const auto known = places_.find(pointer); known != places_.end())
+FatPointerValues Provenance::fatPointerOf(Value* pointer, Instruction& user) {
+  if (const auto known = fatPointers_.find(pointer); known != fatPointers_.end())
     return known->second;
   layout_.followsPointers = true;
   IRBuilder<> builder(&user);
@@ -86,22 +93,22 @@ Space Provenance::spaceOfRoot(const Value& root) const {
   }
 }
 
-Origin Provenance::originOf(Value* pointer, Instruction& user) {
+AccessTarget Provenance::targetOf(Value* pointer, Instruction& user) {
   SmallVector<const Value*> roots;
   getUnderlyingObjects(pointer, roots, nullptr, 0);
-  Origin origin{placeOf(pointer, user), Space::Any};
-  // A freeze hides the roots behind it, though the place looks through it.
+  AccessTarget target{fatPointerOf(pointer, user), Space::Any};
+  // A freeze hides the roots behind it, though the fat pointer looks through it.
   if (roots.empty() || any_of(roots, IsaPred<FreezeInst>))
-    return origin;
+    return target;
 
   const Space space = spaceOfRoot(*roots.front());
   if (all_of(roots, [&](const Value* root) { return spaceOfRoot(*root) == space; }))
-    origin.space = space;
+    target.space = space;
   // With a single root, phis and selects on the way can only give its region.
   auto* root = const_cast<Value*>(roots.front());
   if (roots.size() == 1 && regions_.contains(root))
-    origin.place.region = places_[root].region;
-  return origin;
+    target.pointer.region = fatPointers_[root].region;
+  return target;
 }
 
 void Provenance::lowerAddresses() {

@@ -1,7 +1,6 @@
 // Follows each pointer back to the region that it came from.
 #pragma once
 
-#include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/lower/regions.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -14,32 +13,30 @@ struct FatPointerValues {
   llvm::Value* offset = nullptr; ///< i64
 };
 
-struct Origin {
-  FatPointerValues place;
+struct AccessTarget {
+  FatPointerValues pointer;
   Space space = Space::Any;
 };
 
-/// Computes a region and an offset beside every pointer in the kernel. Accesses use these, so a
-/// pointer that strays far from its buffer is still held to that buffer's bounds.
 class Provenance {
 public:
   Provenance(llvm::Function& kernel, const RegionIndex& regions, KernelLayout& layout);
 
   /// May add instructions before `user`.
-  Origin originOf(llvm::Value* pointer, llvm::Instruction& user);
+  AccessTarget targetOf(llvm::Value* pointer, llvm::Instruction& user);
 
   /// Turns the pointers that are still used as values into plain arithmetic on addresses.
   void lowerAddresses();
 
 private:
-  FatPointerValues placeOf(llvm::Value* pointer, llvm::Instruction& user);
+  FatPointerValues fatPointerOf(llvm::Value* pointer, llvm::Instruction& user);
   void follow(llvm::Instruction& pointer);
   [[nodiscard]] Space spaceOfRoot(const llvm::Value& root) const;
 
   llvm::Function& kernel_;
   const RegionIndex& regions_;
   KernelLayout& layout_;
-  llvm::DenseMap<llvm::Value*, FatPointerValues> places_;
+  llvm::DenseMap<llvm::Value*, FatPointerValues> fatPointers_;
   std::vector<std::pair<llvm::GetElementPtrInst*, llvm::Value*>> steps_;
 };
 

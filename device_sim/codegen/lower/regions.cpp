@@ -1,9 +1,14 @@
+// Numbers a kernel's regions and lays out its memory.
+//
+// Region 0 is `unknownRegion`. Then come the parameters that refer to memory, and then the
+// variables in the order of their first use. Private variables get an offset in the work-item's
+// frame, and `__local` ones in the group's. Scalar parameters get no region but an offset in the
+// argument block.
 #include "device_sim/codegen/lower/regions.h"
 
 #include "device_sim/codegen/lower/ops.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace mppasim::codegen {
@@ -13,9 +18,12 @@ using namespace llvm;
 namespace {
 
 bool isPipe(const Argument& parameter) {
-  const MDNode* qualifiers = parameter.getParent()->getMetadata("kernel_arg_type_qual");
-  return qualifiers &&
-         cast<MDString>(qualifiers->getOperand(parameter.getArgNo()))->getString().contains("pipe");
+  return parameterText(parameter, "kernel_arg_type_qual").contains("pipe");
+}
+
+/// As the source names it, with typedefs resolved.
+StringRef baseTypeOf(const Argument& parameter) {
+  return parameterText(parameter, "kernel_arg_base_type");
 }
 
 bool pointsToStructs(const Argument& parameter) {
@@ -35,15 +43,15 @@ public:
   RegionBuilder(Module& module, KernelLayout& layout)
       : dataLayout_(module.getDataLayout()), programVariables_(indexProgramVariables(module)),
         layout_(layout) {
+    assert(layout.regions.size() == unknownRegion);
     layout.regions.emplace_back();
-    static_assert(unknownRegion == 0);
   }
 
   void addParameter(Argument& parameter) {
     Type* type = parameter.getType();
     if (!type->isPointerTy() && !baseTypeOf(parameter).starts_with("image") && !isPipe(parameter)) {
       layout_.argumentOffsets.emplace_back(
-          place(layout_.argumentSize, dataLayout_.getTypeAllocSize(type), Align(8)));
+          allocate(layout_.argumentSize, dataLayout_.getTypeAllocSize(type), Align(8)));
       return;
     }
     const bool isLocal = parameter.hasByValAttr() ||
@@ -63,7 +71,7 @@ public:
     const Bytes slice = alignTo(std::max<Bytes>(*size, 1), 8);
     add(variable, {.space = Space::Private,
                    .size = *size,
-                   .offset = place(layout_.privateSize, slice, Align(8)),
+                   .offset = allocate(layout_.privateSize, slice, Align(8)),
                    .slice = slice});
   }
 
@@ -72,11 +80,12 @@ public:
       return;
     const Bytes size = dataLayout_.getTypeAllocSize(variable.getValueType());
     if (variable.getAddressSpace() == LocalSpace)
-      add(variable, {.space = Space::Local,
-                     .size = size,
-                     .offset = place(layout_.localSize, size, Align(64)),
-                     .isInternal = variable.getName().contains(".__mppa_"),
-                     .holdsStructs = holdsStructs(variable.getValueType())});
+      add(variable,
+          {.space = Space::Local,
+           .size = size,
+           .offset = allocate(layout_.localSize, size, Align(64)),
+           .isInternal = variable.getName().contains(infoOf(Primitive::GroupScratch).name),
+           .holdsStructs = holdsStructs(variable.getValueType())});
     else
       add(variable, {.space = Space::Global,
                      .programVariable = programVariables_.lookup(&variable),
@@ -86,7 +95,7 @@ public:
   RegionIndex take() { return std::move(index_); }
 
 private:
-  static Bytes place(Bytes& end, Bytes size, Align align) {
+  static Bytes allocate(Bytes& end, Bytes size, Align align) {
     const Bytes offset = alignTo(end, align);
     end = offset + size;
     return offset;
@@ -126,11 +135,6 @@ VariableIndex indexProgramVariables(Module& module) {
     if (variable.getAddressSpace() != LocalSpace)
       index.insert({&variable, index.size()});
   return index;
-}
-
-StringRef baseTypeOf(const Argument& parameter) {
-  const MDNode* types = parameter.getParent()->getMetadata("kernel_arg_base_type");
-  return types ? cast<MDString>(types->getOperand(parameter.getArgNo()))->getString() : "";
 }
 
 RegionIndex assignRegions(Function& kernel, KernelLayout& layout) {

@@ -19,10 +19,7 @@ VariableIndex indexProgramVariables(llvm::Module& module);
 /// What messages call a parameter or variable.
 std::string sourceName(const llvm::Value& variable);
 
-/// Also fills in the places of the layout's arguments.
+/// Also fills in `KernelLayout::argumentOffsets`.
 RegionIndex assignRegions(llvm::Function& kernel, KernelLayout& layout);
-
-/// The type of a parameter as the source names it, with typedefs resolved.
-llvm::StringRef baseTypeOf(const llvm::Argument& parameter);
 
 } // namespace mppasim::codegen

@@ -1,10 +1,14 @@
-// An access through a generic pointer that may point into several spaces is left to the engine.
-// Usually it chooses among a few known regions, and then each can have an access of its own.
+// Gives an access through a generic pointer a fast path for each region that it may go to.
+//
+// An access whose address space isn't known goes through the engine, which is slow. Usually phis
+// and selects choose its region among a few constants. For each that is global or local, the access
+// is copied under a test, and the original stays for the rest:
+//
+//     load(site, %r, %offset)   =>   %r == 1 ? load(site', 1, %offset) : load(site, %r, %offset)
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace mppasim::codegen {
@@ -13,7 +17,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::size_t mostRegionsToSplit = 4;
+constexpr std::size_t maxRegionsToSplit = 4;
 
 /// The shared regions among those that phis and selects bring to `region`.
 SmallVector<ConstantInt*> sharedRegionsBehind(Value* region, const KernelLayout& layout) {
@@ -44,6 +48,7 @@ void splitOff(CallInst& access, ConstantInt& region, KernelLayout& layout) {
   BasicBlock* after = access.getParent();
 
   Site site = layout.sites[constantOperand(access, 0)];
+  assert(site.space == Space::Any);
   site.space = layout.regions[region.getZExtValue()].space;
   layout.sites.push_back(std::move(site));
   auto* known = cast<CallInst>(access.clone());
@@ -63,14 +68,14 @@ void splitOff(CallInst& access, ConstantInt& region, KernelLayout& layout) {
 } // namespace
 
 void splitByRegion(Function& kernel, KernelLayout& layout) {
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
+  for (Instruction* instruction : allInstructionsOf(kernel)) {
     if (const std::optional<Op> op = opOf(*instruction); op != Op::Load && op != Op::Store)
       continue;
     auto& access = cast<CallInst>(*instruction);
     if (layout.sites[constantOperand(access, 0)].space != Space::Any)
       continue;
     const SmallVector<ConstantInt*> regions = sharedRegionsBehind(access.getArgOperand(1), layout);
-    if (regions.size() <= mostRegionsToSplit)
+    if (regions.size() <= maxRegionsToSplit)
       for (ConstantInt* region : regions)
         splitOff(access, *region, layout);
   }

@@ -3,7 +3,7 @@
 
 #include "runtime/compiler/binary/cache_file.h"
 #include "runtime/compiler/compiler.h"
-#include "runtime/compiler/frontend/source_files.h"
+#include "runtime/compiler/source_files.h"
 
 #include <optional>
 

@@ -1,17 +1,12 @@
-// Prepares the second copy of each kernel, which `mppasim check` runs. See model/as_written.h.
+// Prepares the second copy of each kernel, which `mppasim check` runs.
 #pragma once
+
+#include "runtime/compiler/passes/optimizer.h"
 
 #include <span>
 #include <vector>
 
-namespace llvm {
-class Function;
-class Module;
-} // namespace llvm
-
 namespace mppasim::compiler {
-
-class Optimizer;
 
 /// Records in an object that the programs which are linked from it need the second copies.
 void wantAsWritten(llvm::Module& module);
@@ -21,7 +16,9 @@ bool wantsAsWritten(const llvm::Module& module);
 std::vector<llvm::Function*> copyFunctions(std::span<llvm::Function* const> functions);
 
 /// Before inlining, while the program's own code can still be told from the library's.
-void markOwnCode(llvm::Function& function);
+void markUserCode(llvm::Function& function);
+/// Its first step, which vector_parts.cpp explains.
+void narrowVectorAccesses(llvm::Function& function);
 
 /// After inlining. The function is then no longer a kernel to the rest of the compiler.
 void finishAsWritten(llvm::Function& kernel, Optimizer& optimizer);

@@ -1,3 +1,7 @@
+// Tells a struct's members from its padding, which a copy may leave unset without being at fault.
+//
+// LLVM's types can't say, since Clang writes some padding as bytes. So a copied type is looked up
+// by its name in the debug information, and its members there are flattened into spans of bytes.
 #include "runtime/compiler/checked/struct_members.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -7,71 +11,72 @@
 #include <llvm/IR/Operator.h>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
 using MemberSpans = std::vector<StructMembers::Span>;
 
 /// Each span costs a call in the kernel.
-constexpr std::size_t mostSpans = 64;
+constexpr std::size_t maxSpans = 64;
 
-const llvm::DIType* withoutAliases(const llvm::DIType* type) {
-  while (llvm::isa_and_nonnull<llvm::DIDerivedType>(type) &&
-         type->getTag() != llvm::dwarf::DW_TAG_pointer_type)
-    type = llvm::cast<llvm::DIDerivedType>(type)->getBaseType();
+const DIType* withoutAliases(const DIType* type) {
+  while (isa_and_nonnull<DIDerivedType>(type) && type->getTag() != dwarf::DW_TAG_pointer_type)
+    type = cast<DIDerivedType>(type)->getBaseType();
   return type;
 }
 
-std::uint64_t elementCountOf(const llvm::DICompositeType& array) {
+std::uint64_t elementCountOf(const DICompositeType& array) {
   std::uint64_t count = 1;
-  for (const llvm::DINode* dimension : array.getElements()) {
-    const auto* length = llvm::dyn_cast_if_present<llvm::ConstantInt*>(
-        llvm::cast<llvm::DISubrange>(dimension)->getCount());
+  for (const DINode* dimension : array.getElements()) {
+    const auto* length = dyn_cast_if_present<ConstantInt*>(cast<DISubrange>(dimension)->getCount());
     count *= length == nullptr || length->isNegative() ? 0 : length->getZExtValue();
   }
   return count;
 }
 
-void addMemberSpans(const llvm::DIType* declared, Bytes offset, MemberSpans& spans) {
-  const llvm::DIType* type = withoutAliases(declared);
-  if (type == nullptr || type->getTag() == llvm::dwarf::DW_TAG_union_type)
+void addMemberSpans(const DIType* declared, Bytes offset, MemberSpans& spans) {
+  const DIType* type = withoutAliases(declared);
+  if (type == nullptr || type->getTag() == dwarf::DW_TAG_union_type)
     return;
-  const auto* composite = llvm::dyn_cast<llvm::DICompositeType>(type);
-  if (type->getTag() == llvm::dwarf::DW_TAG_structure_type) {
-    for (const llvm::DINode* node : composite->getElements())
-      if (const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(node))
+  const auto* composite = dyn_cast<DICompositeType>(type);
+  if (type->getTag() == dwarf::DW_TAG_structure_type) {
+    for (const DINode* node : composite->getElements())
+      if (const auto* member = dyn_cast<DIDerivedType>(node))
         addMemberSpans(member, offset + member->getOffsetInBits() / 8, spans);
-  } else if (type->getTag() == llvm::dwarf::DW_TAG_array_type) {
-    const llvm::DIType* element = withoutAliases(composite->getBaseType());
+  } else if (type->getTag() == dwarf::DW_TAG_array_type) {
+    const DIType* element = withoutAliases(composite->getBaseType());
     const std::uint64_t count = elementCountOf(*composite);
-    for (std::uint64_t i = 0; i < count && spans.size() < mostSpans; ++i)
+    for (std::uint64_t i = 0; i < count && spans.size() < maxSpans; ++i)
       addMemberSpans(element, offset + i * (element->getSizeInBits() / 8), spans);
   } else if (!spans.empty() && spans.back().offset + spans.back().size == offset) {
     spans.back().size += type->getSizeInBits() / 8;
-  } else if (spans.size() < mostSpans) {
+  } else if (spans.size() < maxSpans) {
     spans.push_back({offset, type->getSizeInBits() / 8});
   }
 }
 
-llvm::Type* typeBehind(const llvm::Value* pointer) {
-  while (const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(pointer))
+Type* typeBehind(const Value* pointer) {
+  while (const auto* cast = dyn_cast<AddrSpaceCastOperator>(pointer))
     pointer = cast->getPointerOperand();
-  if (const auto* element = llvm::dyn_cast<llvm::GEPOperator>(pointer))
+  if (const auto* element = dyn_cast<GEPOperator>(pointer))
     return element->getResultElementType();
-  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(pointer))
+  if (const auto* variable = dyn_cast<AllocaInst>(pointer))
     return variable->getAllocatedType();
-  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(pointer);
+  const auto* variable = dyn_cast<GlobalVariable>(pointer);
   return variable != nullptr ? variable->getValueType() : nullptr;
 }
 
 } // namespace
 
 StructMembers::StructMembers(const llvm::Module& module) {
-  llvm::DebugInfoFinder finder;
+  DebugInfoFinder finder;
   finder.processModule(module);
-  for (const llvm::DIType* named : finder.types()) {
-    const llvm::DIType* type = withoutAliases(named);
-    if (type == nullptr || type->getTag() != llvm::dwarf::DW_TAG_structure_type ||
-        (named != type && named->getTag() != llvm::dwarf::DW_TAG_typedef))
+  for (const DIType* named : finder.types()) {
+    const DIType* type = withoutAliases(named);
+    if (type == nullptr || type->getTag() != dwarf::DW_TAG_structure_type ||
+        (named != type && named->getTag() != dwarf::DW_TAG_typedef))
       continue;
     if (const auto [known, isNew] = types_.try_emplace(named->getName(), type);
         known->second != type)
@@ -79,20 +84,21 @@ StructMembers::StructMembers(const llvm::Module& module) {
   }
 }
 
-MemberSpans StructMembers::in(const llvm::MemTransferInst& copy) const {
+MemberSpans StructMembers::in(const MemTransferInst& copy) const {
   MemberSpans spans;
-  const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy.getLength());
-  for (const llvm::Value* pointer : {copy.getRawSource(), copy.getRawDest()}) {
-    llvm::Type* behind = typeBehind(pointer);
+  const auto* length = dyn_cast<ConstantInt>(copy.getLength());
+  for (const Value* pointer : {copy.getRawSource(), copy.getRawDest()}) {
+    Type* behind = typeBehind(pointer);
     while (behind != nullptr && behind->isArrayTy())
       behind = behind->getArrayElementType();
-    const auto* record = llvm::dyn_cast_or_null<llvm::StructType>(behind);
+    const auto* record = dyn_cast_or_null<StructType>(behind);
     if (length == nullptr || record == nullptr || !record->hasName())
       continue;
     // It is named "struct.NAME", perhaps with a number after that.
-    const llvm::DIType* type = types_.lookup(record->getName().split('.').second.split('.').first);
+    const DIType* type = types_.lookup(record->getName().split('.').second.split('.').first);
     if (type != nullptr && type->getSizeInBits() == length->getZExtValue() * 8) {
       addMemberSpans(type, 0, spans);
+      assert(spans.size() <= maxSpans);
       break;
     }
   }

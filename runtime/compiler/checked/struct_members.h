@@ -15,7 +15,6 @@ class Module;
 
 namespace mppasim::compiler {
 
-/// LLVM's own types can't say: Clang writes some padding as bytes. The debug information can.
 class StructMembers {
 public:
   struct Span {

@@ -1,16 +1,14 @@
 #include "runtime/compiler/frontend/frontend.h"
 
-#include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/checked/as_written.h"
 #include "runtime/compiler/dialects/k1/dialect.h"
+#include "runtime/compiler/frontend/annotations.h"
 #include "runtime/compiler/frontend/ast_repairs.h"
 #include "runtime/compiler/frontend/builtin_memo.h"
 #include "runtime/compiler/frontend/event_arrays.h"
-#include "runtime/compiler/frontend/name_variables.h"
 #include "runtime/compiler/frontend/nesting_guard.h"
-#include "runtime/compiler/frontend/source_text.h"
 #include "runtime/compiler/input_limits.h"
-#include "runtime/compiler/passes/blocks.h"
+#include "runtime/compiler/passes/passes.h"
 
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -19,7 +17,6 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/core.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace mppasim::compiler {

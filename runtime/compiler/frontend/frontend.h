@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/compiler/build_log.h"
-#include "runtime/compiler/frontend/source_files.h"
 #include "runtime/compiler/options.h"
+#include "runtime/compiler/source_files.h"
 
 #include <memory>
 

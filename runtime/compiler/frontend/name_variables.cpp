@@ -1,4 +1,4 @@
-#include "runtime/compiler/frontend/name_variables.h"
+#include "runtime/compiler/frontend/annotations.h"
 
 #include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/variable_names.h"
@@ -6,8 +6,6 @@
 #include <clang/AST/Decl.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
 
 namespace mppasim::compiler {
 namespace {
@@ -43,7 +41,7 @@ void nameVariables(llvm::Module& module, const clang::SourceManager& sources) {
   llvm::NamedMDNode* globals = module.getOrInsertNamedMetadata("clang.global.decl.ptrs");
   for (const llvm::MDNode* entry : globals->operands()) {
     auto* variable = llvm::mdconst::dyn_extract_or_null<llvm::GlobalVariable>(entry->getOperand(0));
-    if (variable == nullptr || variable->getAddressSpace() != localAddressSpace)
+    if (variable == nullptr || variable->getAddressSpace() != abi::LocalSpace)
       continue;
     const clang::NamedDecl& declaration = declarationAt(entry->getOperand(1));
     const std::string kernel = variable->getName().split('.').first.str();

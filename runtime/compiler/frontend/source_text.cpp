@@ -1,4 +1,4 @@
-#include "runtime/compiler/frontend/source_text.h"
+#include "runtime/compiler/frontend/annotations.h"
 
 #include "device_sim/abi/as_written.h"
 #include "device_sim/support/hash.h"
@@ -21,11 +21,11 @@ void collectLines(clang::FileID file, const clang::SourceManager& sources, Lines
   const llvm::StringRef text = sources.getBufferDataOrNone(file).value_or("");
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-    const clang::PresumedLoc place = sources.getPresumedLoc(sources.getComposedLoc(file, start));
-    if (place.isValid() && place.getLine() - 1 < lastKeptLine) {
-      auto& lines = files[llvm::sys::path::remove_leading_dotslash(place.getFilename())];
-      lines.resize(std::max<std::size_t>(lines.size(), place.getLine()));
-      lines[place.getLine() - 1] = text.slice(start, end);
+    const clang::PresumedLoc position = sources.getPresumedLoc(sources.getComposedLoc(file, start));
+    if (position.isValid() && position.getLine() - 1 < lastKeptLine) {
+      auto& lines = files[llvm::sys::path::remove_leading_dotslash(position.getFilename())];
+      lines.resize(std::max<std::size_t>(lines.size(), position.getLine()));
+      lines[position.getLine() - 1] = text.slice(start, end);
     }
     start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
   }

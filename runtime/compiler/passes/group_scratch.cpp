@@ -1,35 +1,39 @@
-#include "runtime/compiler/passes/group_scratch.h"
-
-#include "runtime/compiler/bitcode.h"
+// Allocates the local memory through which work-group functions pass their values.
+//
+// A built-in can't declare a `__local` variable, so it calls Primitive::GroupScratch. Once all
+// calls are inlined, each kernel's requests are replaced with one variable, as large as the
+// largest. It counts towards the kernel's local memory like any other.
+#include "runtime/compiler/passes/passes.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
 
 namespace mppasim::compiler {
 
+using namespace llvm;
+
 void allocateGroupScratch(llvm::Module& module) {
-  llvm::Function* primitive = module.getFunction("__mppa_group_scratch");
+  Function* primitive = module.getFunction(abi::infoOf(abi::Primitive::GroupScratch).name);
   if (primitive == nullptr)
     return;
-  llvm::MapVector<llvm::Function*, llvm::SmallVector<llvm::CallInst*>> requests;
-  for (llvm::User* user : primitive->users()) {
-    auto* call = llvm::cast<llvm::CallInst>(user);
+  MapVector<Function*, SmallVector<CallInst*>> requests;
+  for (User* user : primitive->users()) {
+    auto* call = cast<CallInst>(user);
     requests[call->getFunction()].push_back(call);
   }
 
   for (const auto& [kernel, calls] : requests) {
+    assert(kernel->use_empty() && "all calls have been inlined");
     std::uint64_t size = 0;
-    for (const llvm::CallInst* call : calls)
-      size = std::max(size, llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue());
-    llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), size);
-    auto* scratch = new llvm::GlobalVariable(
-        module, type, /*isConstant=*/false, llvm::GlobalValue::InternalLinkage,
-        llvm::UndefValue::get(type), kernel->getName() + "." + primitive->getName(), nullptr,
-        llvm::GlobalValue::NotThreadLocal, localAddressSpace);
-    scratch->setAlignment(llvm::Align(sizeof(std::uint64_t)));
-    for (llvm::CallInst* call : calls) {
+    for (const CallInst* call : calls)
+      size = std::max(size, cast<ConstantInt>(call->getArgOperand(0))->getZExtValue());
+    Type* type = ArrayType::get(Type::getInt8Ty(module.getContext()), size);
+    auto* scratch =
+        new GlobalVariable(module, type, /*isConstant=*/false, GlobalValue::InternalLinkage,
+                           UndefValue::get(type), kernel->getName() + "." + primitive->getName(),
+                           nullptr, GlobalValue::NotThreadLocal, abi::LocalSpace);
+    scratch->setAlignment(Align(sizeof(std::uint64_t)));
+    for (CallInst* call : calls) {
       call->replaceAllUsesWith(scratch);
       call->eraseFromParent();
     }

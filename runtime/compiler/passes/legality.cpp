@@ -1,28 +1,35 @@
-#include "runtime/compiler/passes/legality.h"
+// Finds what Clang accepts but the device can't run, and reports it at the user's line.
+//
+// `checkUserCode` runs before the device library is linked, which may do what programs may not. It
+// refuses assembly, reserved names, indirect calls and a stack of dynamic size. `checkReferences`
+// runs afterwards: all that is used must be defined, with the type that it is used with. The later
+// passes can then take every call to be direct, and `orderCalleesFirst`, a depth-first search,
+// rules out recursion, so that all of them can be inlined.
+#include "runtime/compiler/passes/passes.h"
 
-#include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/compiler.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
-std::string sourceName(const llvm::GlobalValue& symbol) {
-  return llvm::demangle(llvm::GlobalValue::dropLLVMManglingEscape(symbol.getName()));
+std::string sourceName(const GlobalValue& symbol) {
+  return demangle(GlobalValue::dropLLVMManglingEscape(symbol.getName()));
 }
 
 /// The first instruction in the program that refers to `symbol`, if any does.
-const llvm::Instruction* firstReference(const llvm::GlobalValue& symbol) {
-  llvm::SetVector<const llvm::User*> users(symbol.user_begin(), symbol.user_end());
-  const llvm::Instruction* first = nullptr;
+const Instruction* firstReference(const GlobalValue& symbol) {
+  SetVector<const User*> users(symbol.user_begin(), symbol.user_end());
+  const Instruction* first = nullptr;
   for (std::size_t i = 0; i < users.size(); ++i) {
-    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(users[i]);
+    const auto* instruction = dyn_cast<Instruction>(users[i]);
     if (instruction == nullptr)
       users.insert(users[i]->user_begin(), users[i]->user_end());
     else if (instruction->getDebugLoc() &&
@@ -33,59 +40,60 @@ const llvm::Instruction* firstReference(const llvm::GlobalValue& symbol) {
   return first;
 }
 
-void reportSymbol(const llvm::GlobalValue& symbol, std::string_view message, BuildLog& log) {
-  if (const llvm::Instruction* reference = firstReference(symbol))
+void reportSymbol(const GlobalValue& symbol, std::string_view message, BuildLog& log) {
+  if (const Instruction* reference = firstReference(symbol))
     log.error(*reference, message);
   else
     log.error(message);
 }
 
 /// Clang's `__builtin_` functions can also reach the host's stack, clock and control flow.
-bool isPortableIntrinsic(const llvm::IntrinsicInst& call) {
+bool isPortableIntrinsic(const IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {
-  case llvm::Intrinsic::expect:
-  case llvm::Intrinsic::expect_with_probability:
-  case llvm::Intrinsic::is_constant: return true;
+  case Intrinsic::expect:
+  case Intrinsic::expect_with_probability:
+  case Intrinsic::is_constant: return true;
   default:
-    return call.isAssumeLikeIntrinsic() || llvm::isa<llvm::MemIntrinsic>(call) ||
+    return call.isAssumeLikeIntrinsic() || isa<MemIntrinsic>(call) ||
            (call.getCalledFunction()->isSpeculatable() &&
             !call.getCalledFunction()->isTargetIntrinsic());
   }
 }
 
-void checkInstruction(const llvm::Instruction& instruction, BuildLog& log) {
-  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+void checkInstruction(const Instruction& instruction, BuildLog& log) {
+  if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) {
     if (!variable->isStaticAlloca())
       log.error(instruction, "the stack can't be allocated at run time");
-  } else if (llvm::isa<llvm::IndirectBrInst>(instruction)) {
+  } else if (isa<IndirectBrInst>(instruction)) {
     log.error(instruction, "the addresses of labels are not supported");
-  } else if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+  } else if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
     if (!isPortableIntrinsic(*intrinsic))
       log.error(instruction, fmt::format("the compiler built-in behind '{}' is not supported",
                                          sourceName(*intrinsic->getCalledFunction())));
-  } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+  } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
     if (call->isInlineAsm())
       log.error(instruction, "inline assembly is not supported");
-    else if (!llvm::isa<llvm::Function>(call->getCalledOperand()))
+    else if (!isa<Function>(call->getCalledOperand()))
       log.error(instruction, "calls through pointers are not supported");
   }
 }
 
 /// Anyone can declare the two functions that Clang itself calls, and with any type.
-bool hasExpectedType(const llvm::Function& function) {
-  const llvm::FunctionType& type = *function.getFunctionType();
-  if (function.getName() == "printf")
+bool hasExpectedType(const Function& function) {
+  const FunctionType& type = *function.getFunctionType();
+  const abi::Primitive primitive = abi::primitiveNamed(function.getName());
+  if (primitive == abi::Primitive::Printf)
     return type.isVarArg() && type.getNumParams() == 1 && type.getParamType(0)->isPointerTy() &&
            type.getReturnType()->isIntegerTy(32);
-  if (function.getName() == llvm::StringRef(samplerInitializer))
+  if (primitive == abi::Primitive::SamplerInitializer)
     return type.getNumParams() == 1 && type.getParamType(0)->isIntegerTy(32) &&
            type.getReturnType()->isTargetExtTy();
   return true;
 }
 
-void checkUses(const llvm::Function& function, BuildLog& log) {
-  for (const llvm::Use& use : function.uses()) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+void checkUses(const Function& function, BuildLog& log) {
+  for (const Use& use : function.uses()) {
+    const auto* call = dyn_cast<CallBase>(use.getUser());
     if (call == nullptr || !call->isCallee(&use)) {
       reportSymbol(function,
                    fmt::format("addresses in function '{}' can't be taken", sourceName(function)),
@@ -101,47 +109,30 @@ void checkUses(const llvm::Function& function, BuildLog& log) {
   }
 }
 
-class CallOrder {
-public:
-  explicit CallOrder(BuildLog& log) : log_(log) {}
+using FunctionList = SetVector<Function*>;
 
-  bool visit(llvm::Function& function) {
-    if (finished_.contains(&function))
-      return true;
-    path_.insert(&function);
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee == nullptr || callee->isDeclaration())
-        continue;
-      if (path_.contains(callee)) {
-        reportCycle(*call, *callee);
-        return false;
-      }
-      if (!visit(*callee))
-        return false;
-    }
-    path_.pop_back();
-    finished_.insert(&function);
+/// Adds `function` to `finished` after its callees. `path` holds the calls that led to it.
+bool visitCallees(Function& function, FunctionList& path, FunctionList& finished, BuildLog& log) {
+  if (function.isDeclaration() || finished.contains(&function))
     return true;
+  path.insert(&function);
+  for (Instruction& instruction : instructions(function)) {
+    auto* call = dyn_cast<CallBase>(&instruction);
+    Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (path.contains(callee)) {
+      std::string cycle;
+      for (const Function* caller : make_range(find(path, callee), path.end()))
+        cycle += sourceName(*caller) + " -> ";
+      log.error(*call, "OpenCL C doesn't allow recursion: " + cycle + sourceName(*callee));
+      return false;
+    }
+    if (callee != nullptr && !visitCallees(*callee, path, finished, log))
+      return false;
   }
-
-  [[nodiscard]] std::vector<llvm::Function*> functions() const {
-    return {finished_.begin(), finished_.end()};
-  }
-
-private:
-  void reportCycle(const llvm::CallBase& call, const llvm::Function& callee) {
-    std::string cycle;
-    for (const llvm::Function* caller : llvm::make_range(llvm::find(path_, &callee), path_.end()))
-      cycle += sourceName(*caller) + " -> ";
-    log_.error(call, "OpenCL C doesn't allow recursion: " + cycle + sourceName(callee));
-  }
-
-  BuildLog& log_;
-  llvm::SetVector<llvm::Function*> path_;
-  llvm::SetVector<llvm::Function*> finished_;
-};
+  assert(path.back() == &function);
+  finished.insert(path.pop_back_val());
+  return true;
+}
 
 } // namespace
 
@@ -149,14 +140,14 @@ bool checkUserCode(const llvm::Module& module, BuildLog& log) {
   const unsigned errorsBefore = log.errorCount();
   if (!module.getModuleInlineAsm().empty())
     log.error("inline assembly is not supported");
-  for (const llvm::GlobalValue& symbol : module.global_values())
-    if (const std::string name = sourceName(symbol); name.starts_with(primitivePrefix))
+  for (const GlobalValue& symbol : module.global_values())
+    if (const std::string name = sourceName(symbol); name.starts_with(abi::reservedPrefix))
       reportSymbol(symbol, fmt::format("the name '{}' is reserved for the device", name), log);
-  for (const llvm::Function& function : module)
-    for (const llvm::Instruction& instruction : llvm::instructions(function))
+  for (const Function& function : module)
+    for (const Instruction& instruction : instructions(function))
       checkInstruction(instruction, log);
-  for (const llvm::GlobalVariable& variable : module.globals())
-    if (variable.getAddressSpace() == globalAddressSpace && !variable.isDeclaration() &&
+  for (const GlobalVariable& variable : module.globals())
+    if (variable.getAddressSpace() == abi::GlobalSpace && !variable.isDeclaration() &&
         module.getDataLayout().getTypeAllocSize(variable.getValueType()) > maxVariableBytes)
       reportSymbol(variable,
                    fmt::format("variable '{}' is larger than the limit of {} MiB",
@@ -167,25 +158,26 @@ bool checkUserCode(const llvm::Module& module, BuildLog& log) {
 
 bool checkReferences(const llvm::Module& module, BuildLog& log) {
   const unsigned errorsBefore = log.errorCount();
-  for (const llvm::Function& function : module) {
+  for (const Function& function : module) {
     if (function.isDeclaration() &&
         !(isProvidedByDevice(function.getName()) && hasExpectedType(function)))
       reportSymbol(function, fmt::format("undefined function '{}'", sourceName(function)), log);
     else
       checkUses(function, log);
   }
-  for (const llvm::GlobalVariable& variable : module.globals())
+  for (const GlobalVariable& variable : module.globals())
     if (variable.isDeclaration())
       reportSymbol(variable, fmt::format("undefined variable '{}'", sourceName(variable)), log);
   return log.errorCount() == errorsBefore;
 }
 
-std::optional<std::vector<llvm::Function*>> orderCalleesFirst(llvm::Module& module, BuildLog& log) {
-  CallOrder order(log);
-  for (llvm::Function& function : module)
-    if (!function.isDeclaration() && !order.visit(function))
+std::optional<std::vector<Function*>> orderCalleesFirst(llvm::Module& module, BuildLog& log) {
+  FunctionList path;
+  FunctionList finished;
+  for (Function& function : module)
+    if (!visitCallees(function, path, finished, log))
       return std::nullopt;
-  return order.functions();
+  return std::vector(finished.begin(), finished.end());
 }
 
 } // namespace mppasim::compiler

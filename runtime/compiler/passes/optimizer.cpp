@@ -1,15 +1,17 @@
+// Runs LLVM's scalar passes, with ours between them, in three fixed sequences.
+//
+// The result is the program whose accesses and cycles are counted, so it must be the same on every
+// host and stay close to the source. The passes therefore know of no target and no C library. Left
+// out on purpose is whatever changes which memory is accessed in what order (vectorisers, loop
+// idioms, memcpyopt), and whatever copies a barrier into two paths (jump threading, unswitching).
 #include "runtime/compiler/passes/optimizer.h"
 
-#include "runtime/compiler/bitcode.h"
-#include "runtime/compiler/passes/generic_pointers.h"
-#include "runtime/compiler/passes/safeguards.h"
+#include "runtime/compiler/passes/passes.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -18,17 +20,20 @@
 #include <span>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
 // The steps are in the syntax of `opt -passes`. Those that start with `mppa-` are ours.
 
-constexpr auto resolutionSteps = std::to_array<llvm::StringLiteral>({
+constexpr auto resolutionSteps = std::to_array<StringLiteral>({
     "lower-expect",
     "lower-constant-intrinsics",
     "mppa-resolve-generic",
 });
 
-constexpr auto promotionSteps = std::to_array<llvm::StringLiteral>({
+constexpr auto promotionSteps = std::to_array<StringLiteral>({
     "mppa-freeze-uninitialized",
     "mem2reg",
     "mppa-resolve-generic",
@@ -38,12 +43,10 @@ constexpr auto promotionSteps = std::to_array<llvm::StringLiteral>({
 });
 
 // By default `simplifycfg` makes no lookup tables, and neither hoists nor sinks common code.
-constexpr llvm::StringLiteral tidyUp = "instcombine<no-verify-fixpoint>,simplifycfg";
-constexpr llvm::StringLiteral hoistInvariants = "loop-mssa(licm<allowspeculation>)";
+constexpr StringLiteral tidyUp = "instcombine<no-verify-fixpoint>,simplifycfg";
+constexpr StringLiteral hoistInvariants = "loop-mssa(licm<allowspeculation>)";
 
-// Left out on purpose: whatever changes which memory is accessed in what order (vectorisers, loop
-// idioms, memcpyopt), and whatever copies a barrier into two paths (jump threading, unswitching).
-constexpr auto optimizationSteps = std::to_array<llvm::StringLiteral>({
+constexpr auto optimizationSteps = std::to_array<StringLiteral>({
     "early-cse<memssa>",
     "mppa-hide-wild-offsets",
     "simplifycfg",
@@ -71,93 +74,64 @@ constexpr auto optimizationSteps = std::to_array<llvm::StringLiteral>({
 });
 
 /// `#pragma unroll` would otherwise unroll a loop of unknown length, too.
-void forbidRuntimeUnrolling(llvm::Function& function) {
-  const llvm::DominatorTree dominators(function);
-  const llvm::LoopInfo loops(dominators);
-  for (llvm::Loop* loop : loops.getLoopsInPreorder())
+void forbidRuntimeUnrolling(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder())
     if (loop->getLoopID() != nullptr)
-      llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
 }
 
-/// Makes a pass of a function that leaves the control flow alone.
-struct PlainPass : llvm::PassInfoMixin<PlainPass> {
-  void (*transform)(llvm::Function&);
-
-  llvm::PreservedAnalyses run(llvm::Function& function,
-                              llvm::FunctionAnalysisManager& /*analyses*/) const {
-    transform(function);
-    return llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>();
-  }
-};
-
-bool addOwnPass(llvm::StringRef name, llvm::FunctionPassManager& passes,
-                llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*inner*/) {
-  if (name == "mppa-resolve-generic") {
-    passes.addPass(ResolveGenericPointers());
-    return true;
-  }
-  const auto transform = llvm::StringSwitch<void (*)(llvm::Function&)>(name)
-                             .Case("mppa-freeze-uninitialized", freezeUninitializedVariables)
-                             .Case("mppa-hide-wild-offsets", hideWildOffsets)
-                             .Case("mppa-no-runtime-unroll", forbidRuntimeUnrolling)
-                             .Default(nullptr);
-  if (transform != nullptr)
-    passes.addPass(PlainPass{{}, transform});
-  return transform != nullptr;
+/// One of ours that needs no analyses and leaves the control flow alone, or null.
+auto plainPassNamed(StringRef name) {
+  return StringSwitch<void (*)(Function&)>(name)
+      .Case("mppa-freeze-uninitialized", freezeUninitializedVariables)
+      .Case("mppa-hide-wild-offsets", hideWildOffsets)
+      .Case("mppa-no-runtime-unroll", forbidRuntimeUnrolling)
+      .Default(nullptr);
 }
 
 /// Private, local and global memory never overlap. One buffer may be both global and constant.
-struct AddressSpaceAliases : llvm::AnalysisInfoMixin<AddressSpaceAliases> {
-  struct Result : llvm::AAResultBase {
+struct AddressSpaceAliases : AnalysisInfoMixin<AddressSpaceAliases> {
+  struct Result : AAResultBase {
     Result() = default;
 
-    static llvm::AliasResult alias(const llvm::MemoryLocation& a, const llvm::MemoryLocation& b,
-                                   llvm::AAQueryInfo& /*query*/,
-                                   const llvm::Instruction* /*context*/) {
+    static AliasResult alias(const MemoryLocation& a, const MemoryLocation& b,
+                             AAQueryInfo& /*query*/, const Instruction* /*context*/) {
       const std::optional<unsigned> first = memoryOf(a);
       const std::optional<unsigned> second = memoryOf(b);
-      return first && second && first != second ? llvm::AliasResult::NoAlias
-                                                : llvm::AliasResult::MayAlias;
+      return first && second && first != second ? AliasResult::NoAlias : AliasResult::MayAlias;
     }
   };
 
-  static std::optional<unsigned> memoryOf(const llvm::MemoryLocation& location) {
+  static std::optional<unsigned> memoryOf(const MemoryLocation& location) {
     if (!location.Ptr->getType()->isPointerTy())
       return std::nullopt;
     const unsigned space = location.Ptr->getType()->getPointerAddressSpace();
-    if (space > localAddressSpace)
+    if (space > abi::LocalSpace)
       return std::nullopt;
-    return space == constantAddressSpace ? globalAddressSpace : space;
+    return space == abi::ConstantSpace ? abi::GlobalSpace : space;
   }
 
-  static Result run(llvm::Function& /*function*/, llvm::FunctionAnalysisManager& /*analyses*/) {
+  static Result run(Function& /*function*/, FunctionAnalysisManager& /*analyses*/) {
     return Result();
   }
 
-  static inline llvm::AnalysisKey Key; // NOLINT(readability-identifier-naming): LLVM's name
+  static inline AnalysisKey Key; // NOLINT(readability-identifier-naming): LLVM's name
 };
 
 /// LICM drops the line of an access that it moves, which suits a debugger but not a finding.
-class AccessLines {
-public:
-  AccessLines() = default;
-  explicit AccessLines(llvm::Function& function) {
-    for (llvm::Instruction& instruction : llvm::instructions(function))
-      if (instruction.mayReadOrWriteMemory() && instruction.getDebugLoc())
-        lines_.emplace_back(&instruction, instruction.getDebugLoc().get());
-  }
-
-  void restore() const {
-    for (const auto& [handle, location] : lines_) {
-      auto* access = llvm::cast_or_null<llvm::Instruction>(handle);
-      if (access != nullptr && (!access->getDebugLoc() || access->getDebugLoc().getLine() == 0))
-        access->setDebugLoc(location);
-    }
-  }
-
-private:
-  std::vector<std::pair<llvm::WeakVH, llvm::DILocation*>> lines_;
-};
+void keepAccessLines(Function& function, function_ref<void()> transform) {
+  std::vector<std::pair<WeakVH, DILocation*>> lines;
+  for (Instruction& instruction : instructions(function))
+    if (instruction.mayReadOrWriteMemory() && instruction.getDebugLoc())
+      lines.emplace_back(&instruction, instruction.getDebugLoc().get());
+  transform();
+  for (const auto& [handle, location] : lines)
+    if (auto* access = cast_or_null<Instruction>(handle);
+        access != nullptr && !abi::hasLine(*access))
+      access->setDebugLoc(location);
+}
 
 } // namespace
 
@@ -166,63 +140,74 @@ public:
   Passes() {
     // With no C library in sight, `printf` stays `printf` and no loop becomes `memset`.
     functions_.registerPass([] {
-      llvm::TargetLibraryInfoImpl library{llvm::Triple(llvm::StringRef(deviceTriple))};
+      TargetLibraryInfoImpl library{Triple(StringRef(deviceTriple))};
       library.disableAllFunctions();
-      return llvm::TargetLibraryAnalysis(library);
+      return TargetLibraryAnalysis(library);
     });
     functions_.registerPass([] { return AddressSpaceAliases(); });
     functions_.registerPass([] {
-      llvm::AAManager aliases;
+      AAManager aliases;
       aliases.registerFunctionAnalysis<AddressSpaceAliases>();
-      aliases.registerFunctionAnalysis<llvm::BasicAA>();
+      aliases.registerFunctionAnalysis<BasicAA>();
       return aliases;
     });
     builder_.registerModuleAnalyses(modules_);
     builder_.registerFunctionAnalyses(functions_);
     builder_.registerLoopAnalyses(loops_);
     builder_.crossRegisterProxies(loops_, functions_, components_, modules_);
-    builder_.registerPipelineParsingCallback(addOwnPass);
   }
 
-  void run(std::span<const llvm::StringLiteral> steps, llvm::Function& function) {
-    for (const llvm::StringRef step : steps) {
-      const auto [entry, isNew] = parsed_.try_emplace(step);
-      if (isNew)
-        llvm::cantFail(builder_.parsePassPipeline(entry->second, step));
-      const AccessLines lines = step == hoistInvariants ? AccessLines(function) : AccessLines();
-      entry->second.run(function, functions_);
-      lines.restore();
+  void run(std::span<const StringLiteral> steps, Function& function) {
+    assert(!function.isDeclaration());
+    for (const StringRef step : steps) {
+      if (step == "mppa-resolve-generic") {
+        functions_.invalidate(function, compiler::resolveGenericPointers(function, functions_));
+      } else if (const auto pass = plainPassNamed(step)) {
+        pass(function);
+        functions_.invalidate(function, PreservedAnalyses::allInSet<CFGAnalyses>());
+      } else if (step == hoistInvariants) {
+        keepAccessLines(function, [&] { runLlvmPasses(step, function); });
+      } else {
+        runLlvmPasses(step, function);
+      }
     }
     // The caller goes on to change the function behind the analyses' backs.
     functions_.clear(function, function.getName());
   }
 
 private:
-  llvm::PassBuilder builder_;
-  llvm::LoopAnalysisManager loops_;
-  llvm::FunctionAnalysisManager functions_;
-  llvm::CGSCCAnalysisManager components_;
-  llvm::ModuleAnalysisManager modules_;
-  llvm::StringMap<llvm::FunctionPassManager> parsed_;
+  void runLlvmPasses(StringRef step, Function& function) {
+    const auto [entry, isNew] = parsed_.try_emplace(step);
+    if (isNew)
+      cantFail(builder_.parsePassPipeline(entry->second, step));
+    entry->second.run(function, functions_);
+  }
+
+  PassBuilder builder_;
+  LoopAnalysisManager loops_;
+  FunctionAnalysisManager functions_;
+  CGSCCAnalysisManager components_;
+  ModuleAnalysisManager modules_;
+  StringMap<FunctionPassManager> parsed_;
 };
 
 Optimizer::Optimizer() : passes_(std::make_unique<Passes>()) {}
 Optimizer::~Optimizer() = default;
 
-void Optimizer::promoteVariables(llvm::Function& function) {
+void Optimizer::promoteVariables(Function& function) {
   passes_->run(resolutionSteps, function);
   passes_->run(promotionSteps, function);
 }
 
-void Optimizer::resolveGenericPointers(llvm::Function& function) {
+void Optimizer::resolveGenericPointers(Function& function) {
   passes_->run(resolutionSteps, function);
 }
 
-void Optimizer::optimize(llvm::Function& kernel) { passes_->run(optimizationSteps, kernel); }
+void Optimizer::optimize(Function& kernel) { passes_->run(optimizationSteps, kernel); }
 
 void removeUnusedSymbols(llvm::Module& module) {
-  llvm::ModuleAnalysisManager unused;
-  llvm::GlobalDCEPass().run(module, unused);
+  ModuleAnalysisManager unused;
+  GlobalDCEPass().run(module, unused);
 }
 
 } // namespace mppasim::compiler

@@ -1,4 +1,4 @@
-// The fixed scalar pipeline. It knows nothing of the host, so device IR is the same everywhere.
+// The fixed sequences of LLVM's scalar passes.
 #pragma once
 
 #include <memory>

@@ -1,144 +1,153 @@
-#include "runtime/compiler/passes/safeguards.h"
+// Keeps a faulty kernel's behaviour defined, and its faults visible, through optimisation.
+//
+// LLVM deletes code that it can prove undefined, and the device could then not report it. So before
+// LLVM's passes, each scalar variable starts as a `freeze poison`, an arbitrary but fixed value;
+// `unreachable` becomes a return; and a constant offset that lies outside its variable is hidden
+// behind an opaque call. After them, `finalizeKernel` shows those offsets again. It also drops the
+// fast-math flags, which would let the engines compute different bits, and gives every access a
+// line.
+#include "runtime/compiler/passes/passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/MemoryBuiltins.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
 /// Returns its argument, which the optimiser doesn't know.
-constexpr llvm::StringLiteral hiddenOffsetName = "mppasim.hidden_offset";
+constexpr StringLiteral hiddenOffsetName = "mppasim.hidden_offset";
 
-llvm::Value* hideOffset(llvm::IRBuilder<>& builder, const llvm::APInt& offset) {
+Value* hideOffset(IRBuilder<>& builder, const APInt& offset) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  llvm::CallInst* call = builder.CreateCall(
+  CallInst* call = builder.CreateCall(
       module.getOrInsertFunction(hiddenOffsetName, builder.getInt64Ty(), builder.getInt64Ty()),
       builder.getInt(offset));
   call->setDoesNotAccessMemory();
   call->setDoesNotThrow();
-  call->addFnAttr(llvm::Attribute::WillReturn);
+  call->addFnAttr(Attribute::WillReturn);
   return call;
 }
 
-void hideIfWild(llvm::Instruction& access, llvm::Use& address) {
-  const llvm::DataLayout& layout = access.getModule()->getDataLayout();
-  llvm::APInt offset(64, 0);
-  llvm::Value* base =
+void hideIfWild(Instruction& access, Use& address) {
+  const DataLayout& layout = access.getModule()->getDataLayout();
+  APInt offset(64, 0);
+  Value* base =
       address->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
   std::uint64_t size = 0;
-  if (!llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(base) ||
-      base->getType() != address->getType() || !llvm::getObjectSize(base, size, layout, nullptr))
+  if (!isa<AllocaInst, GlobalVariable>(base) || base->getType() != address->getType() ||
+      !getObjectSize(base, size, layout, nullptr))
     return;
-  const std::uint64_t width = layout.getTypeStoreSize(llvm::getLoadStoreType(&access));
+  const std::uint64_t width = layout.getTypeStoreSize(getLoadStoreType(&access));
   if (width <= size && offset.ule(size - width))
     return;
-  llvm::IRBuilder<> builder(&access);
+  IRBuilder<> builder(&access);
   address.set(builder.CreatePtrAdd(base, hideOffset(builder, offset)));
-}
-
-bool hasLine(const llvm::Instruction& instruction) {
-  return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
 }
 
 /// An access that the optimiser made, or merged from several, takes the line of the nearest
 /// instruction that it shares a value with.
-void borrowLine(llvm::Instruction& access) {
+void borrowLine(Instruction& access) {
   constexpr std::size_t searchLimit = 32;
-  llvm::SmallSetVector<llvm::Instruction*, searchLimit> related;
+  SmallSetVector<Instruction*, searchLimit> related;
   related.insert(&access);
-  const auto add = [&related](llvm::Value* value) {
-    if (auto* instruction = llvm::dyn_cast<llvm::Instruction>(value))
+  const auto add = [&related](Value* value) {
+    if (auto* instruction = dyn_cast<Instruction>(value))
       related.insert(instruction);
   };
   for (std::size_t i = 0; i < std::min(related.size(), searchLimit); ++i) {
-    llvm::Instruction* candidate = related[i];
-    if (hasLine(*candidate)) {
+    Instruction* candidate = related[i];
+    if (abi::hasLine(*candidate)) {
       access.setDebugLoc(candidate->getDebugLoc());
       return;
     }
-    if (llvm::isa<llvm::AllocaInst>(candidate))
+    if (isa<AllocaInst>(candidate))
       continue;
-    llvm::for_each(candidate->operand_values(), add);
-    llvm::for_each(candidate->users(), add);
+    for_each(candidate->operand_values(), add);
+    for_each(candidate->users(), add);
   }
-  if (llvm::DISubprogram* scope = access.getFunction()->getSubprogram())
-    access.setDebugLoc(llvm::DILocation::get(access.getContext(), scope->getLine(), 0, scope));
+  if (DISubprogram* scope = access.getFunction()->getSubprogram())
+    access.setDebugLoc(DILocation::get(access.getContext(), scope->getLine(), 0, scope));
 }
 
 } // namespace
 
-void freezeUninitializedVariables(llvm::Function& function) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  llvm::Instruction* const start = &*entry.getFirstNonPHIOrDbgOrAlloca();
-  std::vector<std::pair<llvm::AllocaInst*, llvm::Instruction*>> births;
-  for (llvm::Instruction& instruction : llvm::make_range(entry.begin(), start->getIterator())) {
-    auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (variable == nullptr || !llvm::isAllocaPromotable(variable))
+std::vector<Instruction*> lifetimeStartsOf(AllocaInst& variable) {
+  std::vector<Instruction*> starts{
+      &*variable.getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca()};
+  for (User* user : variable.users())
+    if (auto* marker = dyn_cast<IntrinsicInst>(user);
+        marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start)
+      starts.push_back(marker->getNextNode());
+  return starts;
+}
+
+void freezeUninitializedVariables(Function& function) {
+  BasicBlock& entry = function.getEntryBlock();
+  std::vector<std::pair<AllocaInst*, Instruction*>> starts;
+  for (Instruction& instruction : make_range(entry.begin(), entry.getFirstNonPHIOrDbgOrAlloca())) {
+    auto* variable = dyn_cast<AllocaInst>(&instruction);
+    if (variable == nullptr || !isAllocaPromotable(variable))
       continue;
-    const llvm::Type* type = variable->getAllocatedType();
-    if (type->isAggregateType() || type->isTargetExtTy())
-      continue;
-    births.emplace_back(variable, start);
-    for (llvm::User* user : variable->users())
-      if (auto* marker = llvm::dyn_cast<llvm::IntrinsicInst>(user);
-          marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
-        births.emplace_back(variable, marker->getNextNode());
+    if (const Type* type = variable->getAllocatedType();
+        !type->isAggregateType() && !type->isTargetExtTy())
+      for (Instruction* start : lifetimeStartsOf(*variable))
+        starts.emplace_back(variable, start);
   }
-  for (const auto& [variable, birth] : births) {
-    llvm::IRBuilder<> builder(birth);
-    builder.CreateStore(builder.CreateFreeze(llvm::PoisonValue::get(variable->getAllocatedType())),
+  for (const auto& [variable, start] : starts) {
+    IRBuilder<> builder(start);
+    builder.CreateStore(builder.CreateFreeze(PoisonValue::get(variable->getAllocatedType())),
                         variable);
   }
 }
 
-void returnInsteadOfUnreachable(llvm::Function& function) {
-  llvm::Type* type = function.getReturnType();
-  for (llvm::BasicBlock& block : function) {
-    auto* end = llvm::dyn_cast<llvm::UnreachableInst>(block.getTerminator());
+void returnInsteadOfUnreachable(Function& function) {
+  Type* type = function.getReturnType();
+  for (BasicBlock& block : function) {
+    auto* end = dyn_cast<UnreachableInst>(block.getTerminator());
     if (end == nullptr)
       continue;
-    llvm::IRBuilder<> builder(end);
+    IRBuilder<> builder(end);
     if (type->isVoidTy())
       builder.CreateRetVoid();
     else
-      builder.CreateRet(builder.CreateFreeze(llvm::PoisonValue::get(type)));
+      builder.CreateRet(builder.CreateFreeze(PoisonValue::get(type)));
     end->eraseFromParent();
   }
 }
 
-void hideWildOffsets(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (llvm::isa<llvm::LoadInst>(instruction))
-      hideIfWild(instruction, instruction.getOperandUse(llvm::LoadInst::getPointerOperandIndex()));
-    else if (llvm::isa<llvm::StoreInst>(instruction))
-      hideIfWild(instruction, instruction.getOperandUse(llvm::StoreInst::getPointerOperandIndex()));
+void hideWildOffsets(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    if (isa<LoadInst>(instruction))
+      hideIfWild(instruction, instruction.getOperandUse(LoadInst::getPointerOperandIndex()));
+    else if (isa<StoreInst>(instruction))
+      hideIfWild(instruction, instruction.getOperandUse(StoreInst::getPointerOperandIndex()));
   }
 }
 
-void sealKernel(llvm::Function& kernel) {
+void finalizeKernel(Function& kernel) {
+  assert(isKernel(kernel));
   returnInsteadOfUnreachable(kernel);
   for (const char* freedom :
        {"unsafe-fp-math", "no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math",
         "approx-func-fp-math", "less-precise-fpmad"})
     kernel.removeFnAttr(freedom);
 
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (call != nullptr && call->getCalledOperand()->getName() == hiddenOffsetName) {
-      instruction.replaceAllUsesWith(call->getArgOperand(0));
+  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
+    if (abi::calleeNameOf(instruction) == hiddenOffsetName) {
+      instruction.replaceAllUsesWith(instruction.getOperand(0));
       instruction.eraseFromParent();
-    } else if (llvm::isa<llvm::FreezeInst>(instruction) && instruction.use_empty()) {
+    } else if (isa<FreezeInst>(instruction) && instruction.use_empty()) {
       instruction.eraseFromParent();
     } else {
-      if (llvm::isa<llvm::FPMathOperator>(instruction))
-        instruction.copyFastMathFlags(llvm::FastMathFlags());
-      if (instruction.mayReadOrWriteMemory() && !hasLine(instruction))
+      if (isa<FPMathOperator>(instruction))
+        instruction.copyFastMathFlags(FastMathFlags());
+      if (instruction.mayReadOrWriteMemory() && !abi::hasLine(instruction))
         borrowLine(instruction);
     }
   }

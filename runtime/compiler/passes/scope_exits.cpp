@@ -1,37 +1,45 @@
-#include "runtime/compiler/passes/scope_exits.h"
+// Restores the control flow that the source has.
+//
+// Clang leaves a scope through one shared block, which ends its variables' lifetimes and then
+// switches on a number that each `break`, `continue` or `return` has stored. That would cost
+// cycles, and make uniform loops look divergent. This follows each stored number through the
+// switches, and sends the exit straight to its target. It copies nothing but lifetime markers, and
+// must run while variables are still in memory.
+#include "runtime/compiler/passes/passes.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Function.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
 /// The way from the store of an exit's number to the last switch on it.
 struct ExitRoute {
-  llvm::BasicBlock* target = nullptr;
-  llvm::SmallVector<llvm::Instruction*> markers; ///< Those on the way, outside the store's block.
+  BasicBlock* target = nullptr;
+  SmallVector<Instruction*> markers; ///< Those on the way, outside the store's block.
 };
 
-ExitRoute followExit(llvm::StoreInst& store, const llvm::ConstantInt& number) {
-  const auto readsNumber = [&store](const llvm::Value* value) {
-    const auto* load = llvm::dyn_cast<llvm::LoadInst>(value);
+ExitRoute followExit(StoreInst& store, const ConstantInt& number) {
+  const auto readsNumber = [&store](const Value* value) {
+    const auto* load = dyn_cast<LoadInst>(value);
     return load != nullptr && load->getPointerOperand() == store.getPointerOperand() &&
            load->hasOneUse() && load->user_back() == load->getNextNode();
   };
   ExitRoute route;
-  llvm::SmallVector<llvm::Instruction*> markers;
-  llvm::SmallPtrSet<const llvm::BasicBlock*, 8> visited{store.getParent()};
-  llvm::Instruction* step = store.getNextNode();
+  SmallVector<Instruction*> markers;
+  SmallPtrSet<const BasicBlock*, 8> visited{store.getParent()};
+  Instruction* step = store.getNextNode();
   while (true) {
-    llvm::BasicBlock* next = nullptr;
-    auto* choice = llvm::dyn_cast<llvm::SwitchInst>(step);
+    BasicBlock* next = nullptr;
+    auto* choice = dyn_cast<SwitchInst>(step);
     if (choice != nullptr && readsNumber(choice->getCondition()))
       next = choice->findCaseValue(&number)->getCaseSuccessor();
-    else if (llvm::isa<llvm::BranchInst>(step))
+    else if (isa<BranchInst>(step))
       next = step->getParent()->getSingleSuccessor();
 
     if (next != nullptr && next->phis().empty()) {
@@ -50,31 +58,32 @@ ExitRoute followExit(llvm::StoreInst& store, const llvm::ConstantInt& number) {
   }
 }
 
-void takeRoute(llvm::BasicBlock& block, const ExitRoute& route) {
-  llvm::Instruction* old = block.getTerminator();
-  for (const llvm::Instruction* marker : route.markers)
+void takeRoute(BasicBlock& block, const ExitRoute& route) {
+  assert(route.target->phis().empty() && "a phi would lack a value for the new edge");
+  Instruction* old = block.getTerminator();
+  for (const Instruction* marker : route.markers)
     marker->clone()->insertBefore(old);
-  for (llvm::BasicBlock* successor : llvm::successors(old))
+  for (BasicBlock* successor : successors(old))
     successor->removePredecessor(&block);
-  llvm::ReplaceInstWithInst(old, llvm::BranchInst::Create(route.target));
+  ReplaceInstWithInst(old, BranchInst::Create(route.target));
 }
 
 } // namespace
 
-void straightenScopeExits(llvm::Function& function) {
-  llvm::Value* slot = function.getValueSymbolTable()->lookup("cleanup.dest.slot");
+void straightenScopeExits(Function& function) {
+  Value* slot = function.getValueSymbolTable()->lookup("cleanup.dest.slot");
   if (slot == nullptr)
     return;
-  for (llvm::User* user : slot->users()) {
-    auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+  for (User* user : slot->users()) {
+    auto* store = dyn_cast<StoreInst>(user);
     const auto* number =
-        store != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(store->getValueOperand()) : nullptr;
+        store != nullptr ? dyn_cast<ConstantInt>(store->getValueOperand()) : nullptr;
     if (number == nullptr)
       continue;
     if (const ExitRoute route = followExit(*store, *number); route.target != nullptr)
       takeRoute(*store->getParent(), route);
   }
-  llvm::EliminateUnreachableBlocks(function);
+  EliminateUnreachableBlocks(function);
 }
 
 } // namespace mppasim::compiler

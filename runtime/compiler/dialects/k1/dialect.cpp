@@ -5,12 +5,10 @@
 #include "runtime/compiler/dialects/k1/keyword_filter.h"
 #include "runtime/compiler/dialects/k1/plain_pointers.h"
 #include "runtime/compiler/dialects/k1/variable_warnings.h"
-#include "runtime/compiler/frontend/source_files.h"
+#include "runtime/compiler/source_files.h"
 
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
 
 namespace mppasim::compiler::k1 {
 namespace {

@@ -1,55 +1,54 @@
-#include "runtime/compiler/passes/lowering.h"
+// Takes a linked program to device IR, in which the only functions are the kernels.
+//
+// The program is checked and given its built-ins. Then each function, callees first, has its calls
+// inlined and its variables promoted to registers, so that a callee is cleaned up once however
+// often it is called. Last, the kernels are optimised. A program that is built for checking is
+// copied before any of that, and keeps each kernel as written, too.
+#include "runtime/compiler/pipeline.h"
 
-#include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/checked/as_written.h"
 #include "runtime/compiler/input_limits.h"
-#include "runtime/compiler/passes/blocks.h"
-#include "runtime/compiler/passes/device_library.h"
-#include "runtime/compiler/passes/group_scratch.h"
-#include "runtime/compiler/passes/legality.h"
 #include "runtime/compiler/passes/optimizer.h"
-#include "runtime/compiler/passes/safeguards.h"
-#include "runtime/compiler/passes/scope_exits.h"
+#include "runtime/compiler/passes/passes.h"
 
 #include <fmt/core.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace mppasim::compiler {
+
+using namespace llvm;
+
 namespace {
 
-constexpr llvm::StringLiteral optDisableFlag = "mppasim.opt-disable";
+constexpr StringLiteral optDisableFlag = "mppasim.opt-disable";
 
 /// Leaves only the kernels and what they reach.
 void keepOnlyKernels(llvm::Module& module) {
-  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(module.aliases())) {
+  for (GlobalAlias& alias : make_early_inc_range(module.aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
   }
-  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals()))
+  for (GlobalVariable& variable : make_early_inc_range(module.globals()))
     if (variable.hasAppendingLinkage()) // `llvm.used` and its like
       variable.eraseFromParent();
-  for (llvm::GlobalObject& symbol : module.global_objects()) {
+  for (GlobalObject& symbol : module.global_objects()) {
     if (symbol.isDeclaration())
       continue;
-    const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+    const auto* function = dyn_cast<Function>(&symbol);
     symbol.setComdat(nullptr);
-    symbol.setLinkage(function != nullptr && isKernel(*function)
-                          ? llvm::GlobalValue::ExternalLinkage
-                          : llvm::GlobalValue::InternalLinkage);
+    symbol.setLinkage(function != nullptr && isKernel(*function) ? GlobalValue::ExternalLinkage
+                                                                 : GlobalValue::InternalLinkage);
   }
   removeUnusedSymbols(module);
 }
 
 /// Clang must assume that any function may hold a barrier, and so marks them all as convergent.
-void describePrimitive(llvm::Function& primitive) {
-  const llvm::StringRef name = primitive.getName();
-  if (name == llvm::StringRef(samplerInitializer))
+void describePrimitive(Function& primitive) {
+  const abi::Effect effect = abi::infoOf(abi::primitiveNamed(primitive.getName())).effect;
+  if (effect == abi::Effect::Pure)
     primitive.setDoesNotAccessMemory();
-  if (primitive.doesNotAccessMemory() || name == "printf" || name == "__mppa_prefetch" ||
-      name == "__mppa_atomic_take") {
+  if (effect != abi::Effect::Collective && effect != abi::Effect::Runtime) {
     primitive.setNotConvergent();
     primitive.setWillReturn();
   }
@@ -58,54 +57,59 @@ void describePrimitive(llvm::Function& primitive) {
   primitive.setDoesNotThrow();
 }
 
-void normalizeCalls(llvm::Function& callee) {
+void normalizeCalls(Function& callee) {
   if (callee.isDeclaration())
     describePrimitive(callee);
-  for (llvm::User* user : callee.users()) {
-    auto& call = llvm::cast<llvm::CallBase>(*user);
+  for (User* user : callee.users()) {
+    auto& call = cast<CallBase>(*user);
     // LLVM takes a call with the wrong convention for unreachable code.
     call.setCallingConv(callee.getCallingConv());
-    call.removeFnAttr(llvm::Attribute::Convergent);
+    call.removeFnAttr(Attribute::Convergent);
     // Likewise one that passes, say, the result of a division by zero to a `noundef` parameter.
-    call.removeRetAttr(llvm::Attribute::NoUndef);
+    call.removeRetAttr(Attribute::NoUndef);
     for (unsigned i = 0; i < call.arg_size(); ++i)
-      call.removeParamAttr(i, llvm::Attribute::NoUndef);
+      call.removeParamAttr(i, Attribute::NoUndef);
   }
-  callee.removeRetAttr(llvm::Attribute::NoUndef);
-  for (llvm::Argument& parameter : callee.args())
-    parameter.removeAttr(llvm::Attribute::NoUndef);
+  callee.removeRetAttr(Attribute::NoUndef);
+  for (Argument& parameter : callee.args())
+    parameter.removeAttr(Attribute::NoUndef);
 }
 
 /// All work-items share one copy of a kernel's arguments, so each works on a copy of its own. The
 /// optimiser removes it again if nothing writes to it.
-void copyStructParameters(llvm::Function& kernel) {
-  const llvm::DataLayout& layout = kernel.getParent()->getDataLayout();
-  llvm::BasicBlock& entry = kernel.getEntryBlock();
-  for (llvm::Argument& parameter : kernel.args()) {
-    llvm::Type* type = parameter.getParamByValType();
+void copyStructParameters(Function& kernel) {
+  const DataLayout& layout = kernel.getParent()->getDataLayout();
+  BasicBlock& entry = kernel.getEntryBlock();
+  for (Argument& parameter : kernel.args()) {
+    Type* type = parameter.getParamByValType();
     if (type == nullptr)
       continue;
-    const llvm::Align alignment = parameter.getParamAlign().valueOrOne();
-    llvm::IRBuilder<> builder(&entry, entry.begin());
-    llvm::AllocaInst* copy = builder.CreateAlloca(type, nullptr, parameter.getName() + ".copy");
+    const Align alignment = parameter.getParamAlign().valueOrOne();
+    IRBuilder<> builder(&entry, entry.begin());
+    AllocaInst* copy = builder.CreateAlloca(type, nullptr, parameter.getName() + ".copy");
     copy->setAlignment(alignment);
     parameter.replaceAllUsesWith(copy);
     builder.SetInsertPointPastAllocas(&kernel);
     builder.CreateMemCpy(copy, alignment, &parameter, alignment, layout.getTypeAllocSize(type));
-    parameter.addAttr(llvm::Attribute::ReadOnly);
-    parameter.addAttr(llvm::Attribute::NoAlias);
+    parameter.addAttr(Attribute::ReadOnly);
+    parameter.addAttr(Attribute::NoAlias);
   }
 }
 
-bool inlineCallees(llvm::Function& function, BuildLog& log) {
-  std::vector<llvm::CallBase*> calls;
-  llvm::DenseMap<const llvm::Function*, std::size_t> calleeSizes;
+bool callsDefinition(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  return call != nullptr && !call->getCalledFunction()->isDeclaration();
+}
+
+bool inlineCallees(Function& function, BuildLog& log) {
+  std::vector<CallBase*> calls;
+  DenseMap<const Function*, std::size_t> calleeSizes;
   std::size_t size = 0;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+  for (Instruction& instruction : instructions(function)) {
     ++size;
-    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (call == nullptr || call->getCalledFunction()->isDeclaration())
+    if (!callsDefinition(instruction))
       continue;
+    auto* call = cast<CallBase>(&instruction);
     std::size_t& calleeSize = calleeSizes[call->getCalledFunction()];
     if (calleeSize == 0)
       calleeSize = call->getCalledFunction()->getInstructionCount();
@@ -118,37 +122,38 @@ bool inlineCallees(llvm::Function& function, BuildLog& log) {
     calls.push_back(call);
   }
   // Inlining moves the rest of the call's block, so going backwards keeps the work linear.
-  for (llvm::CallBase* call : llvm::reverse(calls)) {
-    llvm::InlineFunctionInfo info;
-    if (const llvm::InlineResult result = llvm::InlineFunction(*call, info); !result.isSuccess()) {
+  for (CallBase* call : reverse(calls)) {
+    InlineFunctionInfo info;
+    if (const InlineResult result = InlineFunction(*call, info); !result.isSuccess()) {
       log.error(*call, fmt::format("this call can't be inlined: {}", result.getFailureReason()));
       return false;
     }
   }
+  assert(none_of(instructions(function), callsDefinition));
   return true;
 }
 
-bool synchronizes(const llvm::Function& function) {
-  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+bool synchronizes(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
     return instruction.isAtomic() || (call != nullptr && call->isConvergent());
   });
 }
 
 /// To LLVM, `restrict` also says that no other work-item writes there, and it would move accesses
 /// across barriers. So it stays only on a kernel that is never inlined and never synchronises.
-void limitRestrict(llvm::Function& function) {
+void limitRestrict(Function& function) {
   if (isKernel(function) && function.use_empty() && !synchronizes(function))
     return;
-  for (llvm::Argument& parameter : function.args())
+  for (Argument& parameter : function.args())
     if (!parameter.hasByValAttr())
-      parameter.removeAttr(llvm::Attribute::NoAlias);
+      parameter.removeAttr(Attribute::NoAlias);
 }
 
-void prepareFunction(llvm::Function& function) {
-  function.removeFnAttr(llvm::Attribute::OptimizeNone);
-  function.removeFnAttr(llvm::Attribute::NoInline);
-  function.addFnAttr(llvm::Attribute::NullPointerIsValid);
+void prepareFunction(Function& function) {
+  function.removeFnAttr(Attribute::OptimizeNone);
+  function.removeFnAttr(Attribute::NoInline);
+  function.addFnAttr(Attribute::NullPointerIsValid);
   straightenScopeExits(function);
   returnInsteadOfUnreachable(function);
   if (isKernel(function))
@@ -156,19 +161,19 @@ void prepareFunction(llvm::Function& function) {
 }
 
 /// A program that is too large in this form still builds. The checker then says what it lacks.
-void addKernelsAsWritten(std::span<llvm::Function* const> functions, Optimizer& optimizer) {
-  const std::vector<llvm::Function*> copies = copyFunctions(functions);
+void addKernelsAsWritten(std::span<Function* const> functions, Optimizer& optimizer) {
+  const std::vector<Function*> copies = copyFunctions(functions);
   BuildLog unread;
-  const bool fits = llvm::all_of(copies, [&](llvm::Function* copy) {
+  const bool fits = all_of(copies, [&](Function* copy) {
     prepareFunction(*copy);
-    markOwnCode(*copy);
+    markUserCode(*copy);
     return inlineCallees(*copy, unread);
   });
-  for (llvm::Function* copy : copies) {
+  for (Function* copy : copies) {
     if (fits && isKernel(*copy))
       finishAsWritten(*copy, optimizer);
     else
-      copy->setLinkage(llvm::GlobalValue::InternalLinkage);
+      copy->setLinkage(GlobalValue::InternalLinkage);
   }
 }
 
@@ -179,7 +184,7 @@ void disableOptimization(llvm::Module& module) {
     module.addModuleFlag(llvm::Module::Max, optDisableFlag, 1);
 }
 
-bool lowerToDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages) {
+bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages) {
   keepOnlyKernels(module);
   if (!checkUserCode(module, log) || !checkWellFormed(module, log))
     return false;
@@ -195,13 +200,13 @@ bool lowerToDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& sta
   if (!functions)
     return false;
 
-  for (llvm::Function& function : module)
+  for (Function& function : module)
     if (!function.isIntrinsic())
       normalizeCalls(function);
   Optimizer optimizer;
   if (wantsAsWritten(module))
     addKernelsAsWritten(*functions, optimizer);
-  for (llvm::Function* function : *functions) {
+  for (Function* function : *functions) {
     prepareFunction(*function);
     if (!inlineCallees(*function, log))
       return false;
@@ -213,12 +218,12 @@ bool lowerToDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& sta
   stages.after("inline", module);
 
   const bool optimize = module.getModuleFlag(optDisableFlag) == nullptr;
-  for (llvm::Function& kernel : module) {
+  for (Function& kernel : module) {
     if (!isKernel(kernel))
       continue;
     if (optimize)
       optimizer.optimize(kernel);
-    sealKernel(kernel);
+    finalizeKernel(kernel);
   }
   removeUnusedSymbols(module);
   stages.after("optimize", module);

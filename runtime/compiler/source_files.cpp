@@ -1,4 +1,4 @@
-#include "runtime/compiler/frontend/source_files.h"
+#include "runtime/compiler/source_files.h"
 
 #include "device_sim/support/hash.h"
 #include "runtime/compiler/input_limits.h"

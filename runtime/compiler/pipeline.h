@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/ir_stages.h"
-#include "runtime/compiler/build_log.h"
+#include "runtime/compiler/bitcode.h"
 
 namespace mppasim::compiler {
 
@@ -10,6 +10,6 @@ namespace mppasim::compiler {
 void disableOptimization(llvm::Module& module);
 
 /// False if the log got an error.
-bool lowerToDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages);
+bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages);
 
 } // namespace mppasim::compiler

@@ -56,10 +56,6 @@ struct RegionInfo {
   bool isOnlyAddedTo = false;
 };
 
-/// The fences of a barrier inside a work-group function, which orders none of the kernel's
-/// accesses.
-constexpr std::uint32_t groupFunctionFence = 0x100;
-
 /// Whether code is made for `mppasim check`, and whether for a debugger too.
 enum class Checking : std::uint8_t { Off, On, Debugged };
 

@@ -97,8 +97,6 @@ struct Callbacks {
   std::uint32_t (*checkpoint)(WaveState*, std::uint32_t site, LaneMask);
 };
 
-constexpr std::uint32_t globalFence = 2; // CLK_GLOBAL_MEM_FENCE
-
 /// Any other stop is a barrier's site plus one.
 constexpr std::uint32_t stopAtEnd = 0;
 

@@ -234,7 +234,7 @@ void UnitChecker::reportDivergence(const Wave& wave, std::uint32_t site, std::ui
                                    bool waitsForCopies) {
   const results::Remark other = *std::exchange(divergence_, std::nullopt);
   using Words = std::pair<std::string_view, std::string_view>;
-  const Words words = fences == abi::groupFunctionFence
+  const Words words = fences == abi::GroupFunctionFence
                           ? Words{"work-group-function", "calls a work-group function"}
                       : waitsForCopies ? Words{"async-copy", "calls wait_group_events"}
                                        : Words{"barrier", "waits at a barrier"};

@@ -57,12 +57,12 @@ void UnitChecker::mark(Wave& wave, std::uint32_t site, std::uint64_t mark, std::
 
 void UnitChecker::checkSample(const Wave& wave, std::uint32_t site, std::uint32_t image,
                               std::uint64_t sampler, std::uint64_t axis, float coordinate) {
-  enum SamplerBits : std::uint8_t { Normalized = 0x1, Addressing = 0xe, Linear = 0x20 };
-  if ((sampler & Addressing) != 0 || image >= plan_.regions.size())
+  if ((sampler & abi::AddressingModes) != 0 || image >= plan_.regions.size())
     return;
   const std::uint64_t size = plan_.regions[image].image[axis];
-  const float end = (sampler & Normalized) != 0 ? 1 : static_cast<float>(size);
-  if (coordinate >= 0 && (coordinate < end || (coordinate == end && (sampler & Linear) != 0)))
+  const float end = (sampler & abi::NormalizedCoordinates) != 0 ? 1 : static_cast<float>(size);
+  if (coordinate >= 0 &&
+      (coordinate < end || (coordinate == end && (sampler & abi::LinearFilter) != 0)))
     return;
   const std::string& name = plan_.infoOf(image).name;
   launch_.reportThat({FindingKind::OutOfBounds, "bounds", site, name}, idOf(wave),

@@ -22,16 +22,6 @@ enum EnqueueRow : std::uint8_t {
   LocalSizesRow
 };
 
-constexpr std::uint64_t markerInsteadOfChild = 0xffff'ffff;
-
-/// OpenCL C's `ndrange_t`.
-struct DeviceRange {
-  std::uint32_t dimensions;
-  model::Extent offset;
-  model::Extent global;
-  model::Extent local;
-};
-
 /// A work-item at one of its calls, with the operands in its lane of the scratch rows.
 class CallingItem final : public abi::Caller {
 public:
@@ -103,14 +93,15 @@ abi::EnqueueRequest CallingItem::readEnqueue() const {
     if (request.waitList->size() != cell(WaitCountRow))
       request.waitList.reset();
   }
-  if (cell(ChildRow) == markerInsteadOfChild)
+  if (cell(ChildRow) == abi::MarkerInsteadOfChild)
     return request;
 
   abi::ChildRequest& child = request.child.emplace();
   child.kernel = static_cast<std::uint32_t>(cell(ChildRow));
   child.range.dimensions = 0;
-  for (const DeviceRange& range : read<DeviceRange>(RangeRow, 1))
-    child.range = {range.dimensions, range.offset, range.global, range.local};
+  for (const abi::DeviceRange& range : read<abi::DeviceRange>(RangeRow, 1))
+    child.range = {range.dimensions, std::to_array(range.offset), std::to_array(range.globalSize),
+                   std::to_array(range.localSize)};
   child.literal = read<std::byte>(LiteralRow, cell(LiteralSizeRow));
   child.localSizes = read<Bytes>(LocalSizesRow, cell(LocalCountRow));
   return request;

@@ -181,7 +181,7 @@ std::uint32_t Scheduler::checkpoint(Wave& wave, std::uint32_t site, abi::LaneMas
 }
 
 void Scheduler::endPhase() {
-  onPhaseEnd_((std::exchange(fences_, 0) & abi::globalFence) != 0);
+  onPhaseEnd_((std::exchange(fences_, 0) & abi::GlobalFence) != 0);
   waves_.front().disturbed = 0;
 }
 

@@ -235,7 +235,7 @@ private:
     // Code that runs whole groups needs the engine only to flush pages or to report divergence.
     Value* isTrivial = b_.getFalse();
     if (group_)
-      isTrivial = b_.CreateAnd(b_.CreateIsNull(b_.CreateAnd(fences, globalFence)),
+      isTrivial = b_.CreateAnd(b_.CreateIsNull(b_.CreateAnd(fences, GlobalFence)),
                                b_.CreateICmpEQ(mask, live_));
     if (turns_) {
       b_.unlessLikely(isTrivial, callEngine);

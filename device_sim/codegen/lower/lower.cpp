@@ -62,12 +62,12 @@ std::unique_ptr<Module> readLazily(std::string_view deviceIr, LLVMContext& conte
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
                           const config::Device& device, Checking checking, IrStages stages) {
   LoweredKernel kernel = readKernel(deviceIr, name, checking);
-  Function& function = *kernel.function;
+  Function& function = normalize(*kernel.function, kernel.layout.isAsWritten);
+  kernel.function = &function;
   kernel.layout.name = name;
   if (const DISubprogram* subprogram = function.getSubprogram())
     kernel.layout.source = {subprogram->getFilename().str(), subprogram->getLine()};
 
-  normalize(function, kernel.layout.isAsWritten);
   if (checking == Checking::Debugged)
     declareStaticVariables(function);
   stages.after("normalize", *kernel.module);

@@ -33,7 +33,8 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
 // The passes, in their order. Each one's file explains it.
 
 /// Leaves plain loads and stores as the only way to move data, and simplifies the control flow.
-void normalize(llvm::Function& kernel, bool keepsDeadCode);
+/// Gives the function that stands for the kernel from then on.
+llvm::Function& normalize(llvm::Function& original, bool keepsDeadCode);
 /// For debuggers: has the kernel's `__local` and program-scope variables follow their regions.
 void declareStaticVariables(llvm::Function& kernel);
 /// Gives each loop an Op::BackEdge, and finds those that may wait for another work-item.

@@ -8,6 +8,7 @@
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/passes.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -31,13 +32,41 @@ bool isOnlyAHint(const IntrinsicInst& call) {
   }
 }
 
-/// Images, samplers and events become integers.
-void eraseHandleTypes(Function& kernel) {
+/// A function's type is fixed, so one with handles in it gives way to a new function.
+Function& withIntegerHandles(Function& old) {
+  const auto erased = [](Type* type) {
+    return type->isTargetExtTy() ? Type::getInt64Ty(type->getContext()) : type;
+  };
+  auto* type =
+      FunctionType::get(erased(old.getReturnType()),
+                        map_to_vector(old.getFunctionType()->params(), erased), old.isVarArg());
+  if (type == old.getFunctionType())
+    return old;
+  Function& fresh = *Function::Create(type, old.getLinkage(), "", old.getParent());
+  fresh.takeName(&old);
+  fresh.copyAttributesFrom(&old);
+  fresh.copyMetadata(&old, 0);
+  fresh.splice(fresh.end(), &old);
+  for (auto [from, to] : zip(old.args(), fresh.args())) {
+    to.takeName(&from);
+    from.mutateType(to.getType());
+    from.replaceAllUsesWith(&to);
+  }
+  for (User* user : old.users())
+    if (auto* call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == &old)
+      call->mutateFunctionType(type);
+  old.replaceAllUsesWith(&fresh);
+  old.eraseFromParent();
+  return fresh;
+}
+
+/// Images, samplers and events become integers. Gives the kernel, which may be a new function.
+Function& eraseHandleTypes(Function& original) {
+  Function& kernel = withIntegerHandles(original);
+  for (Function* other : to_vector(make_pointer_range(*kernel.getParent())))
+    withIntegerHandles(*other);
   Type* bits = Type::getInt64Ty(kernel.getContext());
   const auto isHandle = [](const Value& value) { return value.getType()->isTargetExtTy(); };
-  for (Argument& argument : kernel.args())
-    if (isHandle(argument))
-      argument.mutateType(bits);
   for (Instruction& instruction : instructions(kernel)) {
     if (isHandle(instruction))
       instruction.mutateType(bits);
@@ -51,6 +80,7 @@ void eraseHandleTypes(Function& kernel) {
       call->eraseFromParent();
     }
   }
+  return kernel;
 }
 
 /// The widest piece, of at most 8 bytes, that the alignments and the length allow.
@@ -158,9 +188,9 @@ void simplify(Instruction& instruction) {
 
 } // namespace
 
-void normalize(Function& kernel, bool keepsDeadCode) {
-  EliminateUnreachableBlocks(kernel);
-  eraseHandleTypes(kernel);
+Function& normalize(Function& original, bool keepsDeadCode) {
+  EliminateUnreachableBlocks(original);
+  Function& kernel = eraseHandleTypes(original);
   for (Instruction* instruction : allInstructionsOf(kernel))
     simplify(*instruction);
 
@@ -171,6 +201,7 @@ void normalize(Function& kernel, bool keepsDeadCode) {
     runPasses(kernel, "dce");
   runPasses(kernel, "lower-switch,mergereturn,fix-irreducible,loop-simplify");
   assert(none_of(instructions(kernel), IsaPred<MemIntrinsic, SwitchInst>));
+  return kernel;
 }
 
 } // namespace mppasim::codegen

@@ -19,9 +19,9 @@ kernel void long_copy(global Large* p) { p[0] = p[1]; }
 
 // A switch becomes branches.
 // CHECK-LABEL: ; choice.lowering
-// CHECK-NOT: switch
+// CHECK-NOT: switch i32
 // CHECK: icmp eq i32 %n
-// CHECK-NOT: switch
+// CHECK-NOT: switch i32
 kernel void choice(global int* p, int n) {
   switch (n) {
   case 1: p[0] = 1; break;

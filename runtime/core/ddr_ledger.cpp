@@ -22,44 +22,54 @@ void DdrLedger::reserve(unsigned board, const MemoryUses& uses) {
 
 std::optional<Bytes> DdrLedger::tryToReserve(unsigned board, const MemoryUses& uses) {
   const std::scoped_lock lock(mutex_);
-  // Uses may overlap, so what they add shows only once they are all applied.
-  std::map<std::uint64_t, Holders> changed;
-  Totals taken = taken_;
+  // Uses may overlap, and bytes count once. Only what the uses cover is visited, since a buffer may
+  // have any number of runs.
+  std::map<std::uint64_t, RangeMap<bool>> lacking;
+  Bytes needed = taken_[board];
   for (const MemoryUse& use : uses) {
     if (use.access == Access::None)
       continue;
     const std::uint64_t allocation = use.memory->view().allocation;
-    Holders& holders = changed.try_emplace(allocation, allocations_[allocation]).first->second;
-    holders.update(use, [&](Boards& boards, Bytes bytes) {
-      const Boards after = (use.writes() ? Boards() : Boards(boards)).set(board);
-      account(taken, std::exchange(boards, after), after, bytes);
+    allocations_[allocation].update(use, [&](const Boards& boards, Bytes bytes, Bytes offset) {
+      if (!boards[board])
+        lacking[allocation].updateRange(offset, offset + bytes,
+                                        [&](bool& isCounted, Bytes part, Bytes) {
+                                          needed += std::exchange(isCounted, true) ? 0 : part;
+                                        });
     });
   }
-  if (taken[board] > context_.chip().globalMemory)
-    return taken[board];
-  taken_ = taken;
-  for (auto& [allocation, holders] : changed)
-    allocations_[allocation] = std::move(holders);
+  if (needed > context_.chip().globalMemory)
+    return needed;
+
+  for (const MemoryUse& use : uses) {
+    if (use.access == Access::None)
+      continue;
+    allocations_[use.memory->view().allocation].update(
+        use, [&](Boards& boards, Bytes bytes, Bytes) {
+          const Boards after = (use.writes() ? Boards() : Boards(boards)).set(board);
+          account(std::exchange(boards, after), after, bytes);
+        });
+  }
   return std::nullopt;
 }
 
 void DdrLedger::vacate(const MemoryUses& uses) {
   const std::scoped_lock lock(mutex_);
   for (const MemoryUse& use : uses)
-    allocations_[use.memory->view().allocation].update(use, [&](Boards& boards, Bytes bytes) {
-      account(taken_, std::exchange(boards, {}), {}, bytes);
-    });
+    allocations_[use.memory->view().allocation].update(
+        use,
+        [&](Boards& boards, Bytes bytes, Bytes) { account(std::exchange(boards, {}), {}, bytes); });
 }
 
 void DdrLedger::forget(std::uint64_t allocation) {
   const std::scoped_lock lock(mutex_);
   if (const auto entry = allocations_.extract(allocation))
-    entry.mapped().forEach([&](Boards boards, Bytes bytes) { account(taken_, boards, {}, bytes); });
+    entry.mapped().forEach([&](Boards boards, Bytes bytes) { account(boards, {}, bytes); });
 }
 
-void DdrLedger::account(Totals& totals, Boards before, Boards after, Bytes bytes) {
+void DdrLedger::account(Boards before, Boards after, Bytes bytes) {
   for (std::size_t board = 0; before != after && board < mostBoards; ++board)
-    totals[board] = totals[board] + (after[board] ? bytes : 0) - (before[board] ? bytes : 0);
+    taken_[board] = taken_[board] + (after[board] ? bytes : 0) - (before[board] ? bytes : 0);
 }
 
 } // namespace mppasim::core

@@ -27,16 +27,15 @@ private:
   static constexpr std::size_t mostBoards = 64;
   using Boards = std::bitset<mostBoards>;
   using Holders = RangeMap<Boards>;
-  using Totals = std::array<Bytes, mostBoards>;
 
   /// Gives what the board would have to hold, if that is too much.
   std::optional<Bytes> tryToReserve(unsigned board, const MemoryUses& uses);
-  static void account(Totals& totals, Boards before, Boards after, Bytes bytes);
+  void account(Boards before, Boards after, Bytes bytes);
 
   const Context& context_;
   std::mutex mutex_;
   std::map<std::uint64_t, Holders> allocations_;
-  Totals taken_{};
+  std::array<Bytes, mostBoards> taken_{};
 };
 
 } // namespace mppasim::core

@@ -11,7 +11,8 @@ namespace mppasim::core {
 template <typename Value>
 class RangeMap {
 public:
-  /// Calls `visit(value, bytes)` for each run within the use's box. It may change the value.
+  /// Calls `visit(value, bytes, offset)` for each run within the use's box. It may change the
+  /// value.
   void update(const MemoryUse& use, auto visit) {
     const auto& [rowBytes, rows, slices] = use.shape;
     const std::byte* base = use.memory->view().allocationData;
@@ -28,6 +29,17 @@ public:
         updateFrom(use.place.row(y, z), rowBytes);
   }
 
+  void updateRange(std::size_t begin, std::size_t end, const auto& visit) {
+    const auto first = splitAt(begin);
+    const auto last = splitAt(end);
+    for (auto run = first; run != last; ++run)
+      visit(run->second, std::next(run)->first - run->first, run->first);
+
+    const auto stop = std::next(last);
+    for (auto run = first == runs_.begin() ? std::next(first) : first; run != stop;)
+      run = run->second == std::prev(run)->second ? runs_.erase(run) : std::next(run);
+  }
+
   /// Calls `visit(value, bytes)` for each run but the last, which is endless and `Value{}`.
   void forEach(auto visit) const {
     for (auto run = runs_.begin(); std::next(run) != runs_.end(); ++run)
@@ -36,17 +48,6 @@ public:
 
 private:
   using Runs = std::map<std::size_t, Value>;
-
-  void updateRange(std::size_t begin, std::size_t end, auto& visit) {
-    const auto first = splitAt(begin);
-    const auto last = splitAt(end);
-    for (auto run = first; run != last; ++run)
-      visit(run->second, std::next(run)->first - run->first);
-
-    const auto stop = std::next(last);
-    for (auto run = first == runs_.begin() ? std::next(first) : first; run != stop;)
-      run = run->second == std::prev(run)->second ? runs_.erase(run) : std::next(run);
-  }
 
   Runs::iterator splitAt(std::size_t offset) {
     const auto next = runs_.upper_bound(offset);

@@ -45,7 +45,7 @@ Nanoseconds Residency::fetch(unsigned board, const MemoryUse& use, Booking booki
   Nanoseconds complete = booking.ready;
   ShipmentsByBoard down;
   Shipment up;
-  update(use, [&](const Copies& copies, Bytes bytes) {
+  update(use, [&](const Copies& copies, Bytes bytes, Bytes) {
     if (copies.empty()) {
       up.add(wasAskedFor ? bytes : 0, 0);
     } else if (copies.contains(board)) {
@@ -66,7 +66,7 @@ Nanoseconds Residency::fetch(unsigned board, const MemoryUse& use, Booking booki
 
   const bool hasInitialData =
       (use.memory->flags() & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
-  update(use, [&](Copies& copies, Bytes) {
+  update(use, [&](Copies& copies, Bytes, Bytes) {
     if (!copies.empty() && !copies.contains(board))
       copies.insert({{host, atHost}, {board, atBoard}});
     else if (copies.empty() && hasInitialData)
@@ -78,7 +78,7 @@ Nanoseconds Residency::fetch(unsigned board, const MemoryUse& use, Booking booki
 Interval Residency::download(unsigned board, const MemoryUse& use, const Booking& booking) {
   ShipmentsByBoard down;
   Nanoseconds alreadyThere = 0;
-  update(use, [&](const Copies& copies, Bytes bytes) {
+  update(use, [&](const Copies& copies, Bytes bytes, Bytes) {
     if (copies.empty() || copies.contains(board))
       down[board].add(bytes, copies.empty() ? 0 : copies.at(board));
     else if (copies.contains(host))
@@ -91,7 +91,7 @@ Interval Residency::download(unsigned board, const MemoryUse& use, const Booking
 }
 
 void Residency::leaveOnlyAt(unsigned place, const MemoryUse& use, Nanoseconds since) {
-  update(use, [&](Copies& copies, Bytes) { copies = {{place, since}}; });
+  update(use, [&](Copies& copies, Bytes, Bytes) { copies = {{place, since}}; });
 }
 
 void Residency::forget(std::uint64_t allocation) {

@@ -183,6 +183,17 @@ TEST_F(Boards, EachHasItsOwnCapacity) {
   EXPECT_EQ(tryOn(1, "add", big[2]), CL_SUCCESS);
 }
 
+TEST_F(Boards, BytesThatTwoArgumentsShareTakeRoomOnce) {
+  const char* source = "kernel void two(global const int* a, global const int* b) {}";
+  program = create(clCreateProgramWithSource, context, 1, &source, nullptr);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  const Memory data = buffer(3 * mebibyte);
+  const Memory tail = part(data, mebibyte, 2 * mebibyte);
+  const Kernel two = TestDevice::kernel(program, "two");
+  setArguments(two, data, tail);
+  EXPECT_EQ(submit(clEnqueueTask, queues[0], two), CL_SUCCESS);
+}
+
 TEST_F(Boards, RandomUsesCostWhatATableOfBlocksSays) {
   constexpr std::size_t blockSize = 1024;
   constexpr std::size_t blockCount = 24;

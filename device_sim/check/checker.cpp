@@ -21,10 +21,10 @@ std::string nameOfCommand(const Command& command) {
 }
 
 std::string placeOfCommand(const Command& command) {
-  if (command.id.queue == 0)
+  if (command.position.queue == 0)
     return "the child " + nameOfCommand(command);
-  return fmt::format("{} (command {} of queue {})", nameOfCommand(command), command.id.number,
-                     command.id.queue);
+  return fmt::format("{} (command {} of queue {})", nameOfCommand(command), command.position.number,
+                     command.position.queue);
 }
 
 /// Why nothing orders two commands, and the cure besides an event.
@@ -34,7 +34,7 @@ struct MissingWait {
   std::string_view otherCure;
 };
 
-MissingWait missingWait(CommandId first, CommandId second) {
+MissingWait missingWait(results::QueuePosition first, results::QueuePosition second) {
   if (first.queue == 0)
     return {"child-kernels", "a queue on the device is out of order", ""};
   if (first.queue == second.queue)
@@ -56,7 +56,7 @@ results::Finding describeCommandRace(RaceSide first, RaceSide second, ByteRange 
     std::swap(first, second);
   const RaceSide& shown = second.command->kernel.empty() ? first : second;
   const std::string& name = shown.touch->variable;
-  const MissingWait wait = missingWait(first.command->id, second.command->id);
+  const MissingWait wait = missingWait(first.command->position, second.command->position);
 
   results::Finding finding{results::FindingKind::CommandRace, shown.command->kernel};
   finding.setSource(shown.touch->source);
@@ -79,6 +79,16 @@ results::Finding describeCommandRace(RaceSide first, RaceSide second, ByteRange 
        fmt::format("{}: put the event of {} in the wait list of {}{}", wait.reason,
                    tell(*first.command), tell(*second.command), wait.otherCure)});
   return finding;
+}
+
+/// Turns a race into the note for two commands that only a query of an event's status orders.
+void softenForPolling(results::Finding& race) {
+  race.severity = results::Severity::Note;
+  race.cause = "polled-status";
+  race.remarks.push_back(
+      {{},
+       "the host saw the first one complete in clGetEventInfo, but OpenCL doesn't count that as "
+       "synchronisation; clWaitForEvents on the same event does"});
 }
 
 /// Whatever would race with `old` would then race with the later command too.
@@ -145,21 +155,16 @@ void Checker::freed(std::uint64_t allocation) {
   allocations_.erase(allocation);
 }
 
-void Checker::ordered(results::ClockId earlier, results::ClockId later) {
-  const std::scoped_lock lock(mutex_);
-  pasts_[later].add(pasts_[earlier]);
-}
-
-void Checker::clockDestroyed(results::ClockId clock) {
-  const std::scoped_lock lock(mutex_);
-  pasts_.erase(clock);
-}
-
-CommandSet Checker::passThrough(results::ClockId clock, CommandId command) {
-  const std::scoped_lock lock(mutex_);
-  CommandSet& past = pasts_[clock];
-  past.add(command);
-  return past;
+void Checker::awaited(results::ClockId clock) {
+  for (const auto& [waiter, awaited] : order_.takeUnflushedWaits(clock))
+    report({.kind = results::FindingKind::ApiMisuse,
+            .message =
+                fmt::format("the host waits for command {0} of queue {1}, which waits for command "
+                            "{2} of queue {3}, but queue {3} hasn't been flushed; a device may "
+                            "never start that command, so call clFlush on queue {3} first",
+                            waiter.number, waiter.queue, awaited.number, awaited.queue),
+            .cause = "unflushed-queue",
+            .severity = results::Severity::Note});
 }
 
 void Checker::add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch) {
@@ -169,28 +174,35 @@ void Checker::add(Touches& touches, const std::shared_ptr<Allocation>& allocatio
   known->second.push_back(std::move(touch));
 }
 
-void Checker::findRaces(PastCommand now, const CommandSet& earlier,
-                        std::deque<PastCommand>& history, Bytes allocationSize) const {
-  for (const PastCommand& past : history)
-    if (!earlier.contains(past.command.id))
-      if (std::optional<results::Finding> race = firstRaceOf(past, now, allocationSize))
-        reportOnHost(std::move(*race));
+void Checker::findRaces(PastCommand now, const Past& earlier, std::deque<PastCommand>& history,
+                        Bytes allocationSize) const {
+  for (const PastCommand& past : history) {
+    if (earlier.guaranteed.contains(past.command.id))
+      continue;
+    if (std::optional<results::Finding> race = firstRaceOf(past, now, allocationSize)) {
+      if (earlier.polled.contains(past.command.id))
+        softenForPolling(*race);
+      reportOnHost(std::move(*race));
+    }
+  }
   std::erase_if(history, [&](const PastCommand& past) {
-    return earlier.contains(past.command.id) && supersedes(now.touches, past);
+    const CommandId id = past.command.id;
+    return (earlier.guaranteed.contains(id) || earlier.polled.contains(id)) &&
+           supersedes(now.touches, past);
   });
   history.push_back(std::move(now));
   forgetOldest(history, allocationSize);
 }
 
-// The launches under one command of the host's race with each other as commands do. Their ids have
-// queue 0. To other commands, they are all that one command.
+// The launches under one command of the host's race with each other as commands do. Their ids are
+// on lane 0. To other commands, they are all that one command.
 
 void Checker::launchStarting(const results::StartingLaunch& launch) {
   launch.input.checker = this;
   if (launch.parent == 0)
     kernel_ = launch.kernel;
   if (launch.start != nullptr)
-    passThrough(launch.start, {0, launch.number});
+    order_.passLaunch(launch.start, {0, launch.number});
 }
 
 void Checker::launchEnded(const results::EndedLaunch& ended) {
@@ -199,8 +211,8 @@ void Checker::launchEnded(const results::EndedLaunch& ended) {
     return;
   // A kernel is taken to be ordered with its children, also those that ran while it spun.
   ordered(launch.start, launch.family);
-  const Command relative{{0, launch.number}, launch.number, "", launch.kernel};
-  const CommandSet earlier = passThrough(launch.family, relative.id);
+  const Command relative{{0, launch.number}, {}, launch.number, "", launch.kernel};
+  const Past earlier = order_.passLaunch(launch.family, relative.id);
   for (auto& [allocation, touches] : std::exchange(touched_, {})) {
     findRaces({relative, touches}, earlier, relatives_[allocation.get()], allocation->size);
     for (Touch& touch : touches)
@@ -209,11 +221,9 @@ void Checker::launchEnded(const results::EndedLaunch& ended) {
 }
 
 void Checker::commandEnded(const results::EndedCommand& ended) {
-  const Command command{{ended.queue, ended.number},
-                        ended.sequence,
-                        std::string(ended.type.function),
+  const auto [id, earlier] = order_.passCommand(ended);
+  const Command command{id, ended.position, ended.sequence, std::string(ended.type.function),
                         std::exchange(kernel_, {})};
-  const CommandSet earlier = passThrough(ended.clock, command.id);
   const bool hasRun = ended.status == 0;
   if (hasRun)
     followMemoryUses(*this, ended);

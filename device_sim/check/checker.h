@@ -3,7 +3,7 @@
 
 #include "device_sim/check/access_kind.h"
 #include "device_sim/check/byte_set.h"
-#include "device_sim/check/command_set.h"
+#include "device_sim/check/command_order.h"
 #include "device_sim/check/shadow_memory.h"
 #include "device_sim/config/settings.h"
 #include "device_sim/exec/checks.h"
@@ -12,15 +12,15 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <unordered_map>
 
 namespace mppasim::check {
 
 struct Command {
   CommandId id;
-  std::uint64_t sequence = 0; ///< Grows in the order of enqueueing.
-  std::string function;       ///< The one that enqueued it.
-  std::string kernel;         ///< If it is a launch.
+  results::QueuePosition position; ///< Its queue is 0 among kernels that enqueue kernels.
+  std::uint64_t sequence = 0;      ///< Grows in the order of enqueueing.
+  std::string function;            ///< The one that enqueued it.
+  std::string kernel;              ///< If it is a launch.
 };
 
 /// Bytes of one allocation that a command has touched.
@@ -68,8 +68,13 @@ public:
     allocation(memory.allocation, memory.allocationSize, holdsData);
   }
   void freed(std::uint64_t allocation) override;
-  void ordered(results::ClockId earlier, results::ClockId later) override;
-  void clockDestroyed(results::ClockId clock) override;
+  void ordered(results::ClockId earlier, results::ClockId later) override {
+    order_.order(earlier, later);
+  }
+  void polled(results::ClockId event, results::ClockId host) override { order_.poll(event, host); }
+  void awaited(results::ClockId clock) override;
+  void clockDestroyed(results::ClockId clock) override { order_.forget(clock); }
+  void flushed(results::QueuePosition upTo) override { order_.flush(upTo); }
   void launchStarting(const results::StartingLaunch& launch) override;
   void launchEnded(const results::EndedLaunch& ended) override;
   void commandEnded(const results::EndedCommand& command) override;
@@ -95,17 +100,15 @@ private:
   using Touches = std::vector<std::pair<std::shared_ptr<Allocation>, std::vector<Touch>>>;
 
   static void add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch);
-  /// Adds the command to the clock's past, and gives all of that.
-  CommandSet passThrough(results::ClockId clock, CommandId command);
   /// Finds the races of `now` with the commands of `history` that aren't in `earlier`.
-  void findRaces(Allocation::PastCommand now, const CommandSet& earlier,
+  void findRaces(Allocation::PastCommand now, const Past& earlier,
                  std::deque<Allocation::PastCommand>& history, Bytes allocationSize) const;
 
   config::CheckSettings settings_;
   results::Observers& observers_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::shared_ptr<Allocation>> allocations_;
-  std::unordered_map<results::ClockId, CommandSet> pasts_;
+  CommandOrder order_;
 
   Touches touched_;
   std::string kernel_; ///< The one that the running command has launched.

@@ -1,29 +1,29 @@
 #include "device_sim/check/command_set.h"
 
 #include <algorithm>
-#include <iterator>
 
 namespace mppasim::check {
 
-void CommandSet::add(CommandId command) {
-  CommandSet single;
-  single.ranges_.push_back({command, command});
-  merge(single);
+void CommandSet::add(Range range) {
+  // The ranges that it overlaps or touches become one with it.
+  const auto first = std::ranges::lower_bound(
+      ranges_, CommandId{range.first.lane, range.first.number - 1}, {}, &Range::last);
+  const auto end = std::ranges::upper_bound(
+      first, ranges_.end(), CommandId{range.last.lane, range.last.number + 1}, {}, &Range::first);
+  if (first == end) {
+    ranges_.insert(first, range);
+    return;
+  }
+  *first = {std::min(first->first, range.first), std::max((end - 1)->last, range.last)};
+  ranges_.erase(first + 1, end);
 }
 
-void CommandSet::merge(const CommandSet& others) {
-  std::vector<Range> all;
-  all.reserve(ranges_.size() + others.ranges_.size());
-  std::ranges::merge(ranges_, others.ranges_, std::back_inserter(all), {}, &Range::first,
-                     &Range::first);
-  ranges_.clear();
-  for (const Range& range : all) {
-    if (!ranges_.empty() &&
-        CommandId{range.first.queue, range.first.number - 1} <= ranges_.back().last)
-      ranges_.back().last = std::max(ranges_.back().last, range.last);
-    else
-      ranges_.push_back(range);
-  }
+void CommandSet::add(const CommandSet& others) {
+  if (ranges_.empty())
+    ranges_ = others.ranges_;
+  else if (&others != this)
+    for (const Range& range : others.ranges_)
+      add(range);
 }
 
 bool CommandSet::contains(CommandId command) const {

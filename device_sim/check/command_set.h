@@ -8,8 +8,8 @@
 namespace mppasim::check {
 
 struct CommandId {
-  std::uint64_t queue = 0;  ///< From 1, in the order of the queues' first commands.
-  std::uint64_t number = 0; ///< From 1, in its queue.
+  std::uint64_t lane = 0;   ///< command_order.cpp explains lanes.
+  std::uint64_t number = 0; ///< From 1, in its lane.
 
   auto operator<=>(const CommandId&) const = default;
 };
@@ -17,20 +17,18 @@ struct CommandId {
 /// It holds ranges, so all of an in-order queue's past takes one entry.
 class CommandSet {
 public:
-  void add(CommandId command);
-  void add(const CommandSet& others) {
-    if (!others.ranges_.empty())
-      merge(others);
-  }
-  [[nodiscard]] bool contains(CommandId command) const;
-
-private:
   struct Range {
     CommandId first;
-    CommandId last; ///< Of the same queue.
+    CommandId last; ///< Of the same lane.
   };
 
-  void merge(const CommandSet& others);
+  void add(CommandId command) { add(Range{command, command}); }
+  void add(const CommandSet& others);
+  [[nodiscard]] bool contains(CommandId command) const;
+  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
+
+private:
+  void add(Range range);
 
   std::vector<Range> ranges_; ///< In order, and apart.
 };

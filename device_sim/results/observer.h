@@ -43,18 +43,27 @@ struct CommandType {
   Effect effect = Other;
 };
 
+struct QueuePosition {
+  std::uint64_t queue = 0;  ///< From 1, in the order of the queues' first commands.
+  std::uint64_t number = 0; ///< From 1, in the order of enqueueing.
+};
+
 struct EndedCommand {
+  struct Awaited {
+    std::uint64_t sequence = 0;
+    QueuePosition position;
+  };
+
   CommandType type;
   std::uint64_t sequence = 0; ///< Grows in the order of enqueueing.
-  std::uint64_t queue = 0;    ///< From 1, in the order of the queues' first commands.
-  std::uint64_t number = 0;   ///< From 1, in its queue.
+  QueuePosition position;
   unsigned board = 0;
   bool isInOrder = true;
   int status = 0; ///< Negative if it failed.
   Nanoseconds queued = 0;
   model::Interval interval;
-  ClockId clock = nullptr;             ///< It has learnt from all that the command waited for.
-  std::vector<std::uint64_t> waitsFor; ///< The commands of its wait list, by their sequence.
+  ClockId clock = nullptr;       ///< It has learnt from all that the command waited for.
+  std::vector<Awaited> waitsFor; ///< The commands of its wait list.
   /// Empty for a launch, since only its probes can see what it really touches.
   std::vector<std::pair<abi::BufferArgument, BoxUse>> uses;
 };
@@ -103,7 +112,13 @@ public:
 
   /// All that happened before `earlier` now happens before `later`.
   virtual void ordered(ClockId /*earlier*/, ClockId /*later*/) {}
+  /// The host has found an event complete in a query, which guarantees no order.
+  virtual void polled(ClockId /*event*/, ClockId /*host*/) {}
+  /// The host has blocked until this clock's commands had ended.
+  virtual void awaited(ClockId) {}
   virtual void clockDestroyed(ClockId) {}
+  /// The program has made sure that a queue's commands up to this one reach the device.
+  virtual void flushed(QueuePosition) {}
 
   virtual void launchStarting(const StartingLaunch&) {}
   /// Left out for a launch that could not start.

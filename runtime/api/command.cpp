@@ -41,7 +41,7 @@ void Command::submit(cl_command_type type, core::Work work, cl_bool blocking) {
   const Ref<core::Event> command =
       scheduler.enqueue(*queue_, type, std::move(waitList_), std::move(work), ordering);
   if (blocking != CL_FALSE) {
-    scheduler.wait(*command);
+    scheduler.wait({&command, 1});
     requireSuccess(*command);
   }
   if (event_ != nullptr)

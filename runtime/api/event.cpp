@@ -37,8 +37,7 @@ void waitForEvents(cl_uint count, const cl_event* handles) {
   for (const Ref<core::Event>& event : events)
     require(&event->context() == &events.front()->context(), CL_INVALID_CONTEXT,
             "the events are of different contexts");
-  for (const Ref<core::Event>& event : events)
-    schedulerOf(*event).wait(*event);
+  schedulerOf(*events.front()).wait(events);
   for (const Ref<core::Event>& event : events)
     requireSuccess(*event);
 }
@@ -67,8 +66,7 @@ Info eventInfo(const core::Event& event, cl_event_info name) {
   case CL_EVENT_COMMAND_QUEUE: return Info::handle<cl_command_queue>(event.queue());
   case CL_EVENT_CONTEXT: return Info::handle<cl_context>(&event.context());
   case CL_EVENT_COMMAND_TYPE: return Info::of<cl_command_type>(event.type());
-  case CL_EVENT_COMMAND_EXECUTION_STATUS:
-    return Info::of<cl_int>(schedulerOf(event).observe(event));
+  case CL_EVENT_COMMAND_EXECUTION_STATUS: return Info::of<cl_int>(schedulerOf(event).poll(event));
   case CL_EVENT_REFERENCE_COUNT: return Info::of<cl_uint>(event.hostReferences());
   default: failUnknownQuery(name);
   }

@@ -96,8 +96,17 @@ Info queueInfo(const core::Queue& queue, cl_command_queue_info name) {
   }
 }
 
-/// Commands are submitted as soon as they can be.
-void flush(cl_command_queue queue) { resolveHostQueue(queue); }
+void flush(cl_command_queue queue) {
+  const Ref<core::Queue> resolved = resolveHostQueue(queue);
+  resolved->context().simulator().scheduler.flush(*resolved);
+}
+
+/// "clReleaseCommandQueue performs an implicit flush".
+void releaseQueue(cl_command_queue queue) {
+  const Ref<core::Queue> resolved = resolve(queue);
+  release(queue);
+  resolved->context().simulator().scheduler.flush(*resolved);
+}
 
 void finish(cl_command_queue queue) {
   const Ref<core::Queue> resolved = resolveHostQueue(queue);
@@ -139,7 +148,7 @@ void addQueueEntries(cl_icd_dispatch& table) {
   table.clSetDefaultDeviceCommandQueue =
       entry<"clSetDefaultDeviceCommandQueue", setDefaultDeviceQueue>;
   table.clRetainCommandQueue = entry<"clRetainCommandQueue", retain<cl_command_queue>>;
-  table.clReleaseCommandQueue = entry<"clReleaseCommandQueue", release<cl_command_queue>>;
+  table.clReleaseCommandQueue = entry<"clReleaseCommandQueue", releaseQueue>;
   table.clGetCommandQueueInfo = entry<"clGetCommandQueueInfo", query<cl_command_queue, queueInfo>>;
   table.clFlush = entry<"clFlush", flush>;
   table.clFinish = entry<"clFinish", finish>;

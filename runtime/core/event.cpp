@@ -84,8 +84,7 @@ void Event::runCallbacks() {
 results::EndedCommand Event::describe(cl_int status) const {
   results::EndedCommand command{.type = describeType(type_),
                                 .sequence = sequence_,
-                                .queue = queueNumber_,
-                                .number = numberInQueue_,
+                                .position = position_,
                                 .board = queue_->device().board(),
                                 .isInOrder = queue_->isInOrder(),
                                 .status = status,
@@ -94,7 +93,7 @@ results::EndedCommand Event::describe(cl_int status) const {
                                 .clock = clock_.id()};
   for (const Ref<Event>& awaited : waitList_)
     if (awaited->queue_)
-      command.waitsFor.push_back(awaited->sequence_);
+      command.waitsFor.push_back({awaited->sequence_, awaited->position_});
   if (command.type.effect != results::CommandType::Launch)
     for (const MemoryUse& use : work_.uses)
       command.uses.emplace_back(use.memory->view(), use);

@@ -69,8 +69,7 @@ private:
 
   Work work_;
   std::uint64_t sequence_ = 0;
-  std::uint64_t queueNumber_ = 0;
-  std::uint64_t numberInQueue_ = 0;
+  results::QueuePosition position_;
   Nanoseconds queuedAt_ = 0;
   Clock clock_{context().observers()}; ///< When it is ready, and once it has run, its end.
   CommandTimes interval_;

@@ -45,8 +45,7 @@ private:
   Event* barrier_ = nullptr;                  ///< The command that all later ones wait for.
   Clock ended_{context().observers()};        ///< Follows every command that has ended.
   Clock afterBarrier_{context().observers()}; ///< Follows every barrier that has.
-  std::uint64_t number_ = 0;                  ///< From 1, once it has had a command.
-  std::uint64_t commandCount_ = 0;
+  results::QueuePosition latest_;             ///< Of the last command to be enqueued.
 };
 
 } // namespace mppasim::core

@@ -80,10 +80,10 @@ Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitLis
     garbage_.pop_back();
   }
   command->sequence_ = nextSequence_++;
-  if (queue.number_ == 0)
-    queue.number_ = ++queueCount_;
-  command->queueNumber_ = queue.number_;
-  command->numberInQueue_ = ++queue.commandCount_;
+  if (queue.latest_.queue == 0)
+    queue.latest_.queue = ++queueCount_;
+  ++queue.latest_.number;
+  command->position_ = queue.latest_;
   command->queuedAt_ = hostClock_.time();
   command->clock_.follow(hostClock_);
   placeInQueue(*command, queue.isInOrder() ? Ordering{true, true} : ordering);
@@ -173,17 +173,33 @@ void Scheduler::requireMayWait() {
           "a callback or native kernel can't wait for commands, which run only after it returns");
 }
 
-void Scheduler::wait(Event& event) {
+void Scheduler::flush(const Queue& queue) {
+  const Lock lock(mutex_);
+  observers_.notify(&results::Observer::flushed, queue.latest_);
+}
+
+void Scheduler::waitFor(Event& event) {
+  Lock lock(mutex_);
   if (!event.hasEnded()) {
     requireMayWait();
-    Lock lock(mutex_);
     event.isAwaited_ = true;
     progressed_.wait(lock, [&] { return event.hasEnded(); });
   }
-  observe(event);
+  hostClock_.follow(event.clock_);
+}
+
+void Scheduler::wait(std::span<const Ref<Event>> events) {
+  for (const Ref<Event>& event : events)
+    if (event->queue_)
+      flush(*event->queue_);
+  for (const Ref<Event>& event : events) {
+    waitFor(*event);
+    observers_.notify(&results::Observer::awaited, event->clock_.id());
+  }
 }
 
 void Scheduler::finish(Queue& queue) {
+  flush(queue);
   Events pending;
   {
     const Lock lock(mutex_);
@@ -193,20 +209,26 @@ void Scheduler::finish(Queue& queue) {
   }
   // Newest first, so that this thread is usually woken only once.
   for (; !pending.empty(); pending.pop_back())
-    wait(*pending.back());
+    waitFor(*pending.back());
+  observers_.notify(&results::Observer::awaited, queue.ended_.id());
 }
 
-cl_int Scheduler::observe(const Event& event) {
+cl_int Scheduler::poll(const Event& event) {
   const Lock lock(mutex_);
-  if (event.hasEnded())
-    hostClock_.follow(event.clock_);
+  if (event.hasEnded()) {
+    hostClock_.advanceTo(event.clock_.time());
+    observers_.notify(&results::Observer::polled, event.clock_.id(), hostClock_.id());
+    observers_.notify(&results::Observer::flushed, event.position_);
+  }
   return event.status();
 }
 
 void Scheduler::learnOf(const Event& event) {
   const Lock lock(mutex_);
-  if (event.hasEnded())
+  if (event.hasEnded()) {
     hostClock_.learnOf(event.clock_);
+    observers_.notify(&results::Observer::flushed, event.position_);
+  }
 }
 
 void Scheduler::drain() {

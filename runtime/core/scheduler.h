@@ -5,6 +5,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <span>
 
 namespace mppasim::core {
 
@@ -26,10 +27,13 @@ public:
 
   /// Throws on the worker thread, where a callback that waited would wait for itself.
   static void requireMayWait();
-  void wait(Event& event);
+  /// Commands are submitted as soon as they can be, so only the observers care.
+  void flush(const Queue& queue);
+  /// These two flush the queues concerned.
+  void wait(std::span<const Ref<Event>> events);
   void finish(Queue& queue);
   /// The event's status. The host has then seen it, so its clock may advance.
-  cl_int observe(const Event& event);
+  cl_int poll(const Event& event);
   /// A callback has told the host of the event. That orders commands, but takes no time.
   void learnOf(const Event& event);
   /// Lets all admitted commands end, unseen by the host's clock.
@@ -54,6 +58,8 @@ private:
   void admit(Ref<Event> command);
   void admitHeldBack(Event& userEvent);
   void limitBacklog(Lock& lock);
+
+  void waitFor(Event& event);
 
   void startWorker();
   [[noreturn]] void work();

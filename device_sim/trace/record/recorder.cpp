@@ -141,7 +141,7 @@ void Recorder::commandEnded(const results::EndedCommand& command) {
   const std::scoped_lock lock(mutex_);
   attempt([&](const Database& database) {
     begin(database);
-    Queue& queue = queues_[command.queue];
+    Queue& queue = queues_[command.position.queue];
     if (queue.id == 0)
       queue.id = database.number("INSERT INTO queue VALUES (NULL, ?, ?, ?) RETURNING id", process_,
                                  command.board, command.isInOrder);
@@ -153,9 +153,9 @@ void Recorder::commandEnded(const results::EndedCommand& command) {
     database.run("INSERT INTO command VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?, ?)", id, queue.id,
                  command.type.name, command.status, follows, command.queued, command.interval.start,
                  command.interval.end);
-    for (const std::uint64_t other : command.waitsFor)
+    for (const results::EndedCommand::Awaited& other : command.waitsFor)
       database.run("INSERT OR IGNORE INTO dependency VALUES (?, ?)", id,
-                   idInProcess(process_, other));
+                   idInProcess(process_, other.sequence));
     for (const auto& [memory, use] : command.uses)
       if (use.shape.bytes() != 0)
         addMemoryUse(database, id, extentOf(memory, use));

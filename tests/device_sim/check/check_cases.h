@@ -12,7 +12,7 @@ namespace mppasim::test {
 struct CheckCase {
   std::string name;
   unsigned line = 0;       ///< Of the finding or of its other side; 0 for the host's.
-  std::string expectation; ///< "KIND: a part of the diagnostic"
+  std::string expectation; ///< "KIND: a part of the diagnostic", or "note: ..."
   std::function<void(const TestDevice&, bool hasDefect)> run;
 };
 

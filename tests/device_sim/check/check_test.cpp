@@ -65,7 +65,9 @@ TEST(CheckPairs, EachDefectIsFoundAndNothingElse) {
     EXPECT_THAT(section.text, HasSubstr(section.fragment));
     if (section.line != 0)
       EXPECT_THAT(section.text, HasSubstr("program.cl:" + std::to_string(section.line) + ':'));
-    EXPECT_THAT(section.errors, Not(testing::IsEmpty()));
+    EXPECT_EQ(section.errors.empty(), section.kind == "note");
+    if (section.kind == "note")
+      continue;
     // A read that comes too early may also be of memory that has no value yet.
     const std::string follows = section.kind == "data-race" ? "uninitialized" : section.kind;
     EXPECT_THAT(section.errors, testing::Contains(HasSubstr("error: " + section.kind)));

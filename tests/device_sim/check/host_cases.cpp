@@ -2,6 +2,7 @@
 #include "tests/device_sim/check/check_cases.h"
 
 #include <array>
+#include <thread>
 
 namespace mppasim::test {
 namespace {
@@ -130,6 +131,36 @@ const HostCase hostCaseTable[] = {
        if (cl_event event = produced; !s.hasDefect)
          check(clWaitForEvents(1, &event));
        s.consume(s.second, s.data);
+     }},
+    {"only_a_poll_between", "note: doesn't count that as synchronisation",
+     [](Scene& s) {
+       const Event produced = s.produce(s.cl.queue(), s.data);
+       check(clFlush(s.cl.queue()));
+       while (info<cl_int>(clGetEventInfo, produced, CL_EVENT_COMMAND_EXECUTION_STATUS) > 0)
+         std::this_thread::yield();
+       if (cl_event event = produced; !s.hasDefect)
+         check(clWaitForEvents(1, &event));
+       s.consume(s.second, s.data);
+     }},
+    {"unflushed_queue", "note: hasn't been flushed",
+     [](Scene& s) {
+       const Event produced = s.produce(s.cl.queue(), s.data);
+       const Event between = s.consume(s.outOfOrder, s.data, {produced});
+       s.consume(s.second, s.data, {between});
+       check(clFlush(s.outOfOrder));
+       if (!s.hasDefect)
+         check(clFlush(s.cl.queue()));
+       check(clFinish(s.second));
+     }},
+    {"after_many_queues", "command-race: queues don't wait for each other",
+     [](Scene& s) {
+       for (int i = 0; i < 50; ++i)
+         s.write(s.cl.newQueue(), s.data, true);
+       const Queue last = s.cl.newQueue();
+       s.produce(last, s.data);
+       check(s.hasDefect ? clFlush(last) : clFinish(last));
+       s.consume(s.second, s.data);
+       check(clFinish(last));
      }},
     {"order_through_user_event", "command-race: neither waits for the other",
      [](Scene& s) {

@@ -55,10 +55,8 @@ void setEventCallback(cl_event handle, cl_int trigger,
   require(callback != nullptr, CL_INVALID_VALUE, "the callback is NULL");
   require(trigger == CL_SUBMITTED || trigger == CL_RUNNING || trigger == CL_COMPLETE,
           CL_INVALID_VALUE, "{} is not CL_SUBMITTED, CL_RUNNING or CL_COMPLETE", trigger);
-  event->addCallback(trigger, [=, self = event.get()](cl_int status) {
-    schedulerOf(*self).learnOf(*self);
-    callback(handle, status, userData);
-  });
+  schedulerOf(*event).addCallback(*event, trigger,
+                                  [=](cl_int status) { callback(handle, status, userData); });
 }
 
 Info eventInfo(const core::Event& event, cl_event_info name) {

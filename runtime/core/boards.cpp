@@ -34,27 +34,41 @@ Interval bookMigration(Residency& residency, unsigned board, bool toHost, const 
   return {booking.ready, end};
 }
 
+/// With one board, only the data that an object was created with has to move, once and as a whole.
+Nanoseconds upload(unsigned board, const MemoryUse& use, const Booking& booking) {
+  Allocation& allocation = use.memory->allocation();
+  if (!allocation.onBoardSince) {
+    const bool isReplaced = !use.reads() && use.shape.bytes() == allocation.size();
+    allocation.onBoardSince =
+        isReplaced ? 0 : booking.transfer(board, Route::ToBoard, allocation.size()).end;
+  }
+  return *allocation.onBoardSince;
+}
+
 } // namespace
 
 Work onBoard(const Device& device, Work work) {
-  BoardMemories* memories = memoriesOf(work.uses);
-  if (memories == nullptr)
-    return work;
-  memories->ledger.reserve(device.board(), work.uses);
-  work.runHoldsObjects = true;
-  work.run = [&residency = memories->residency, board = device.board(), uses = work.uses,
-              run = std::move(work.run)](const Booking& booking) {
-    Nanoseconds start = booking.ready;
-    for (const MemoryUse& use : uses)
-      if (use.reads())
-        start = std::max(start, residency.fetch(board, use, booking, /*wasAskedFor=*/false));
-    // Waiting for this command is up to the program. Without a time, neighbouring writes merge.
-    for (const MemoryUse& use : uses)
-      if (use.writes())
-        residency.leaveOnlyAt(board, use, 0);
-    return run(booking.from(start));
-  };
+  if (BoardMemories* memories = memoriesOf(work.uses))
+    memories->ledger.reserve(device.board(), work.uses);
+  work.isOnBoard = true;
   return work;
+}
+
+Nanoseconds bringToBoard(unsigned board, const MemoryUses& uses, const Booking& booking) {
+  BoardMemories* memories = memoriesOf(uses);
+  Nanoseconds start = booking.ready;
+  for (const MemoryUse& use : uses) {
+    if (memories == nullptr && use.access != Access::None)
+      start = std::max(start, upload(board, use, booking));
+    else if (use.reads() && !use.memory->view().isInHostMemory)
+      start =
+          std::max(start, memories->residency.fetch(board, use, booking, /*wasAskedFor=*/false));
+  }
+  // Waiting for this command is up to the program. Without a time, neighbouring writes merge.
+  for (const MemoryUse& use : uses)
+    if (memories != nullptr && use.writes())
+      memories->residency.leaveOnlyAt(board, use, 0);
+  return start;
 }
 
 Interval bookDownload(const Device& device, const MemoryUse& use, const Booking& booking) {
@@ -81,7 +95,13 @@ Work migrateWork(Device& device, const std::vector<Ref<Memory>>& objects,
   BoardMemories* memories = memoriesOf(uses);
   if (memories == nullptr)
     return {[=](const Booking& booking) {
-              return booking.transfer(board, toHost ? Route::ToHost : Route::ToBoard, bytes);
+              const Interval moved =
+                  booking.transfer(board, toHost ? Route::ToHost : Route::ToBoard, bytes);
+              for (const Ref<Memory>& memory : objects)
+                if (Allocation& all = memory->allocation();
+                    !toHost && memory->size() == all.size() && !all.onBoardSince)
+                  all.onBoardSince = moved.end;
+              return moved;
             },
             std::move(uses)};
   if (toHost)

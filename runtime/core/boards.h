@@ -1,4 +1,4 @@
-// Keeps each command's memory on the board that runs it. With one board, that takes nothing.
+// Keeps each command's memory on the board that runs it.
 #pragma once
 
 #include "runtime/core/ddr_ledger.h"
@@ -15,9 +15,12 @@ struct BoardMemories {
   Residency residency;
 };
 
-/// Makes `work` start only when the device's board has what it reads, and leaves what it writes
-/// valid there alone. Throws a Refusal if the board has no room.
+/// Marks `work` as running on the device's board. Throws a Refusal if the board has no room.
 Work onBoard(const Device& device, Work work);
+
+/// Books the transfers that give the board what the uses read, and gives the time when it has it
+/// all. What they write is then valid there alone.
+Nanoseconds bringToBoard(unsigned board, const MemoryUses& uses, const Booking& booking);
 
 /// Books sending the bytes to the host, from whichever boards have them.
 model::Interval bookDownload(const Device& device, const MemoryUse& use, const Booking& booking);

@@ -21,6 +21,7 @@ struct Work {
   std::function<CommandTimes(const Booking&)> run;
   MemoryUses uses;
   bool runHoldsObjects = true; ///< If not, `run` may be destroyed a little later.
+  bool isOnBoard = false;      ///< It starts only when its board has the memory that it uses.
 };
 
 class Event final : public ContextObject {
@@ -42,9 +43,6 @@ public:
   /// Only once the event has ended.
   [[nodiscard]] CommandTimes interval() const { return interval_; }
 
-  /// Calls `callback` once the status is `trigger` or beyond, which may be at once.
-  void addCallback(cl_int trigger, Callback callback);
-
 private:
   friend class Scheduler;
 
@@ -53,6 +51,8 @@ private:
     Callback callback;
   };
 
+  /// Calls `callback` once the status is `trigger` or beyond, which may be at once.
+  void addCallback(cl_int trigger, Callback callback);
   /// Runs the callbacks that are due. No lock may be held.
   void runCallbacks();
   /// For the observers, of a command that has just run.
@@ -71,6 +71,7 @@ private:
   std::uint64_t sequence_ = 0;
   results::QueuePosition position_;
   Nanoseconds queuedAt_ = 0;
+  Nanoseconds readyAt_ = 0;
   Clock clock_{context().observers()}; ///< When it is ready, and once it has run, its end.
   CommandTimes interval_;
   std::vector<Ref<Event>> waitList_;

@@ -99,10 +99,11 @@ Memory::Memory(Context& context, MemoryOptions options, std::size_t size)
                   (flags_ & CL_MEM_USE_HOST_PTR) != 0 ? static_cast<std::byte*>(options.hostPointer)
                                                       : nullptr),
       data_(allocation_->data()) {
+  if (startsOnHost())
+    allocation_->onBoardSince.reset();
   // The host writes fine-grained SVM unseen.
-  const cl_mem_flags givesData =
-      isSvm_ ? CL_MEM_SVM_FINE_GRAIN_BUFFER : CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-  context.observers().notify(&results::Observer::allocated, view(), (flags_ & givesData) != 0);
+  context.observers().notify(&results::Observer::allocated, view(),
+                             startsOnHost() || view().isInHostMemory);
 }
 
 Memory::Memory(Memory& parent, MemoryOptions options, std::size_t offset, std::size_t size)

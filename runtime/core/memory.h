@@ -23,6 +23,11 @@ public:
     return {number_, data_, size_, origin, size};
   }
   [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Empty while the data that it was created with has yet to cross the link to a context's only
+  /// board. Only running commands may use this.
+  std::optional<Nanoseconds> onBoardSince = 0;
 
 private:
   Context& context_;
@@ -59,7 +64,12 @@ public:
   [[nodiscard]] std::size_t offset() const { return usesSvmDirectly() ? 0 : offset_; }
   [[nodiscard]] bool isSvmAllocation() const { return isSvm_; }
   [[nodiscard]] bool isInSvm() const { return root().isSvm_; }
+  /// Whether it was created with the host's data, which a board has to fetch.
+  [[nodiscard]] bool startsOnHost() const {
+    return !isInSvm() && (flags_ & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
+  }
 
+  [[nodiscard]] Allocation& allocation() { return parent_ ? parent_->allocation() : *allocation_; }
   [[nodiscard]] abi::BufferArgument view() const;
   [[nodiscard]] std::byte* data() const { return data_; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }

@@ -41,18 +41,20 @@ void Residency::update(const MemoryUse& use, auto visit) {
 
 Nanoseconds Residency::fetch(unsigned board, const MemoryUse& use, Booking booking,
                              bool wasAskedFor) {
-  booking.isMigration = true;
+  const bool startsOnHost = use.memory->startsOnHost();
   Nanoseconds complete = booking.ready;
   ShipmentsByBoard down;
   Shipment up;
   update(use, [&](const Copies& copies, Bytes bytes, Bytes) {
     if (copies.empty()) {
-      up.add(wasAskedFor ? bytes : 0, 0);
+      up.add(wasAskedFor || startsOnHost ? bytes : 0, 0);
     } else if (copies.contains(board)) {
       complete = std::max(complete, copies.at(board));
     } else if (copies.contains(host)) {
+      booking.isMigration = true;
       up.add(bytes, copies.at(host));
     } else {
+      booking.isMigration = true;
       down[copies.begin()->first].add(bytes, copies.begin()->second);
       up.add(bytes, 0);
     }
@@ -64,13 +66,11 @@ Nanoseconds Residency::fetch(unsigned board, const MemoryUse& use, Booking booki
           ? booking.ready
           : booking.transfer(board, Route::ToBoard, up.bytes, std::max(up.available, atHost)).end;
 
-  const bool hasInitialData =
-      (use.memory->flags() & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
   update(use, [&](Copies& copies, Bytes, Bytes) {
     if (!copies.empty() && !copies.contains(board))
       copies.insert({{host, atHost}, {board, atBoard}});
-    else if (copies.empty() && hasInitialData)
-      copies = {{host, 0}, {board, wasAskedFor ? atBoard : 0}};
+    else if (copies.empty() && startsOnHost)
+      copies = {{host, 0}, {board, atBoard}};
   });
   return std::max(complete, atBoard);
 }

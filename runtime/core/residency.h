@@ -16,8 +16,8 @@ class Residency {
 public:
   static constexpr unsigned host = ~0U;
 
-  /// Gives the board what it lacks of the bytes, and says when it has them all. Bytes that nothing
-  /// has used yet are there for free, as on a single board, unless the host asked for the move.
+  /// Gives the board what it lacks of the bytes, and says when it has them all. Bytes that never
+  /// had a value are there for free, unless the host asked for the move.
   Nanoseconds fetch(unsigned board, const MemoryUse& use, Booking booking, bool wasAskedFor);
   /// Sends the bytes to the host, from `board` where it holds them and else from where they are.
   model::Interval download(unsigned board, const MemoryUse& use, const Booking& booking);

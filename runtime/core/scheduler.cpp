@@ -11,6 +11,10 @@
 // on. Independent commands therefore overlap in simulated time although they run one by one. The
 // host's clock stands still, except that it follows each command that the host finds to have ended.
 //
+// A callback runs at the time of its event, and so does a thread that a callback wakes to act for
+// it, as language bindings arrange. It can't move the host's clock, since the thread that set it
+// may be enqueueing at that moment, and its times would depend on which of the two came first.
+//
 // A queue doesn't keep the commands that have ended. Two clocks stand for them, and its frontier
 // holds the few unfinished ones that a later command may have to wait for.
 //
@@ -22,6 +26,7 @@
 // alive anyway.
 #include "runtime/core/scheduler.h"
 
+#include "runtime/core/boards.h"
 #include "runtime/core/error.h"
 
 #include <pthread.h>
@@ -39,6 +44,8 @@ namespace {
 constexpr std::size_t longBacklog = 2048;
 
 thread_local bool isWorkerThread = false;
+thread_local bool hasSetCallbacks = false;
+thread_local std::optional<Nanoseconds> timeInCallback;
 
 /// Threads that start meanwhile inherit the mask, and so never take the host's signals.
 class BlockedSignals {
@@ -84,8 +91,7 @@ Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitLis
     queue.latest_.queue = ++queueCount_;
   ++queue.latest_.number;
   command->position_ = queue.latest_;
-  command->queuedAt_ = hostClock_.time();
-  command->clock_.follow(hostClock_);
+  command->queuedAt_ = startFromHost(command->clock_);
   placeInQueue(*command, queue.isInOrder() ? Ordering{true, true} : ordering);
   for (const Events* events : {&command->waitList_, &command->predecessors_}) {
     for (const Ref<Event>& dependency : *events) {
@@ -100,6 +106,17 @@ Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitLis
     limitBacklog(lock);
   }
   return command;
+}
+
+Nanoseconds Scheduler::now() const {
+  return timeInCallback.value_or(
+      std::max(hostClock_.time(), hasSetCallbacks ? 0 : latestCallback_));
+}
+
+Nanoseconds Scheduler::startFromHost(Clock& clock) const {
+  clock.learnOf(hostClock_);
+  clock.advanceTo(now());
+  return clock.time();
 }
 
 void Scheduler::placeInQueue(Event& command, Ordering ordering) {
@@ -159,8 +176,8 @@ bool Scheduler::setUserEvent(Event& event, cl_int status) {
       return false;
     event.isAdmitted_ = true;
     event.mustFail_ = status != CL_COMPLETE;
-    event.clock_.follow(hostClock_);
-    event.interval_ = model::Interval{hostClock_.time(), hostClock_.time()};
+    const Nanoseconds now = startFromHost(event.clock_);
+    event.interval_ = model::Interval{now, now};
     end(event, status);
     admitHeldBack(event);
   }
@@ -223,12 +240,30 @@ cl_int Scheduler::poll(const Event& event) {
   return event.status();
 }
 
-void Scheduler::learnOf(const Event& event) {
+void Scheduler::addCallback(Event& event, cl_int trigger, Event::Callback callback) {
+  Lock lock(mutex_);
+  const Nanoseconds setAt = now();
+  hasSetCallbacks = true;
+  lock.unlock();
+  event.addCallback(trigger, [=, this, &event](cl_int status) {
+    const std::optional<Nanoseconds> outer =
+        std::exchange(timeInCallback, std::max(setAt, learnOf(event, status)));
+    callback(status);
+    timeInCallback = outer;
+  });
+}
+
+Nanoseconds Scheduler::learnOf(const Event& event, cl_int status) {
   const Lock lock(mutex_);
   if (event.hasEnded()) {
     hostClock_.learnOf(event.clock_);
     observers_.notify(&results::Observer::flushed, event.position_);
   }
+  const Nanoseconds time = status == CL_SUBMITTED ? event.queuedAt_
+                           : status == CL_RUNNING ? event.readyAt_
+                                                  : event.interval_.end;
+  latestCallback_ = std::max(latestCallback_, time);
+  return time;
 }
 
 void Scheduler::drain() {
@@ -315,7 +350,7 @@ cl_int Scheduler::execute(Event& command) const {
   for (const Events* events : {&command.waitList_, &command.predecessors_})
     for (const Ref<Event>& dependency : *events)
       command.clock_.follow(dependency->clock_);
-  const Nanoseconds ready = command.clock_.time();
+  const Nanoseconds ready = command.readyAt_ = command.clock_.time();
   command.interval_ = model::Interval{ready, ready};
 
   if (isAbandoned(command))
@@ -327,8 +362,11 @@ cl_int Scheduler::execute(Event& command) const {
   command.status_ = CL_RUNNING;
   command.runCallbacks();
   try {
+    Booking booking{command.context(), ready, command.sequence_};
+    if (command.work_.isOnBoard)
+      booking.ready = bringToBoard(command.queue_->device().board(), command.work_.uses, booking);
     if (command.work_.run)
-      command.interval_ = command.work_.run({command.context(), ready, command.sequence_});
+      command.interval_ = command.work_.run(booking);
     return CL_COMPLETE;
   } catch (...) {
     return isAbandoned(command) ? CL_OUT_OF_RESOURCES : reportFailure(command);

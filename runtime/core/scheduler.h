@@ -34,8 +34,8 @@ public:
   void finish(Queue& queue);
   /// The event's status. The host has then seen it, so its clock may advance.
   cl_int poll(const Event& event);
-  /// A callback has told the host of the event. That orders commands, but takes no time.
-  void learnOf(const Event& event);
+  /// Calls `callback` once the event's status is `trigger` or beyond, which may be at once.
+  void addCallback(Event& event, cl_int trigger, Event::Callback callback);
   /// Lets all admitted commands end, unseen by the host's clock.
   void drain();
 
@@ -53,6 +53,13 @@ private:
     Ref<Event> command;
     Work work;
   };
+
+  /// The simulated time on the calling thread.
+  [[nodiscard]] Nanoseconds now() const;
+  /// Sets the clock of an event that the host makes happen now, and gives that time.
+  Nanoseconds startFromHost(Clock& clock) const;
+  /// A callback is telling the host of the status. Gives the time when the event reached it.
+  Nanoseconds learnOf(const Event& event, cl_int status);
 
   static void placeInQueue(Event& command, Ordering ordering);
   void admit(Ref<Event> command);
@@ -81,6 +88,7 @@ private:
   std::uint64_t commandsRun_ = 0;
   std::uint64_t queueCount_ = 0;
   Clock hostClock_{observers_};
+  Nanoseconds latestCallback_ = 0;
   bool hasWorker_ = false;
   std::atomic<bool> isWorking_ = false;
   std::atomic<std::uint64_t> nextSequence_ = 0;

@@ -109,13 +109,37 @@ TEST_F(Boards, ReadersKeepTheirCopiesUntilAWrite) {
   EXPECT_EQ(delayOn(0, "look", data), 2 * hop(5000));
 }
 
-TEST_F(Boards, NewBuffersAreFreeOnTheFirstBoardThatUsesThem) {
+TEST_F(Boards, ANewBufferCostsOnlyTheDataThatItWasGiven) {
   const Memory blank = buffer(5000);
   EXPECT_EQ(delayOn(1, "look", blank), 0U);
   EXPECT_EQ(delayOn(2, "add", blank), 0U);
   const Memory given = buffer(5000, CL_MEM_COPY_HOST_PTR);
-  EXPECT_EQ(delayOn(1, "look", given), 0U);
+  EXPECT_EQ(delayOn(1, "look", given), hop(5000));
   EXPECT_EQ(delayOn(0, "look", given), hop(5000));
+}
+
+TEST_F(Boards, OnOneBoardTheHostsDataCrossesOnceBeforeItsFirstUse) {
+  cl_device_id board = info<cl_device_id>(clGetCommandQueueInfo, queues[0], CL_QUEUE_DEVICE);
+  context = create(clCreateContext, nullptr, 1, &board, nullptr, nullptr);
+  queues.clear();
+  queues.push_back(newQueue(board));
+  queues.push_back(newQueue(board));
+  const char* source = "kernel void look(global const int* p) {}";
+  program = create(clCreateProgramWithSource, context, 1, &source, nullptr);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+
+  for (const cl_mem_flags flag : {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR}) {
+    const Memory given = create(clCreateBuffer, context, flag, 5000, host.data());
+    const Event first = after({}, clEnqueueTask, queues[0], kernel("look", given));
+    EXPECT_EQ(delayOn(1, "look", given), hop(5000));
+    EXPECT_EQ(delayOf(first), hop(5000));
+    EXPECT_EQ(delayOn(0, "look", given), 0U);
+  }
+  EXPECT_EQ(delayOn(0, "look", buffer(5000)), 0U);
+  EXPECT_EQ(delayOn(0, "look", bufferOn(0, 5000, CL_MEM_COPY_HOST_PTR)), 0U);
+  const Memory moved = buffer(5000, CL_MEM_COPY_HOST_PTR);
+  EXPECT_EQ(lengthOf(migrate(0, moved)), hop(5000));
+  EXPECT_EQ(delayOn(0, "look", moved), 0U);
 }
 
 TEST_F(Boards, ASecondQueueWaitsForACopyThatIsOnItsWay) {

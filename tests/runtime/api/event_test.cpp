@@ -213,6 +213,37 @@ TEST_F(SimulatedTime, TheHostsClockMovesOnlyWhenItSeesAnEnd) {
             endOf(unaware));
 }
 
+TEST_F(SimulatedTime, WhatACallbackCausesStartsAfterItsEvent) {
+  const Kernel kernel = cl.kernel("kernel void k() {}");
+  const auto task = [&](const std::vector<cl_event>& waitList = {}) {
+    return after(waitList, clEnqueueTask, cl.newQueue(outOfOrder), kernel);
+  };
+  const auto call = [](cl_event, cl_int, void* action) {
+    (*static_cast<std::packaged_task<Event()>*>(action))();
+  };
+  // The second is how PyOpenCL runs callbacks.
+  for (const std::launch where : {std::launch::deferred, std::launch::async}) {
+    const Event gate = userEvent();
+    const Event released = task({gate});
+    const Event cause = task();
+    std::packaged_task<Event()> action([&] {
+      return std::async(where,
+                        [&] {
+                          check(clSetUserEventStatus(gate, CL_COMPLETE));
+                          return task();
+                        })
+          .get();
+    });
+    std::future<Event> outcome = action.get_future();
+    check(clSetEventCallback(cause, CL_COMPLETE, call, &action));
+    const Event enqueued = outcome.get();
+    for (cl_event effect : {released.get(), enqueued.get()}) {
+      check(waitFor(effect));
+      EXPECT_EQ(startOf(effect), endOf(cause));
+    }
+  }
+}
+
 TEST_F(SimulatedTime, TransfersCostTheirBytesHoweverTheyAreAskedFor) {
   std::vector<char> bytes(1 << 20);
   const Memory buffer = cl.buffer(bytes);

@@ -207,7 +207,9 @@ TEST_F(Trace, HoldsCommandsAndWhatTheyWaitedFor) {
                    "command.id - waits_for) FROM command JOIN queue ON queue.id = queue "
                    "LEFT JOIN transfer ON transfer.command = command.id "
                    "LEFT JOIN dependency ON dependency.command = command.id ORDER BY command.id"),
-            "1 ndrange_kernel 0  0\n1 write_buffer 1 to_board 0\n"
+            // The first launch fetches the data of its two buffers.
+            "1 ndrange_kernel 0 to_board 0\n1 ndrange_kernel 0 to_board 0\n"
+            "1 write_buffer 1 to_board 0\n"
             "0 write_buffer 0 to_board 0\n0 ndrange_kernel 0  1");
   EXPECT_EQ(select("SELECT count(*) FROM launch_unit JOIN launch ON launch.id = launch WHERE "
                    "(launch_unit.start_ns, launch_unit.end_ns) = (launch.start_ns, launch.end_ns)"),

@@ -15,7 +15,8 @@ CREATE TABLE run ( -- one row
   rows_left INTEGER NOT NULL, -- how many more rows `fault` and the profiles may take
   exit_status INTEGER, -- NULL unless the launcher saw the end
   signal INTEGER, -- the one that ended the command, or 0; NULL if the end wasn't recorded
-  lost_launches INTEGER NOT NULL DEFAULT 0 -- they ran, but could not be written
+  lost_launches INTEGER NOT NULL DEFAULT 0, -- they ran, but could not be written
+  model INTEGER NOT NULL -- the version of the model; a trace without this column is of version 1
 );
 
 CREATE TABLE process (

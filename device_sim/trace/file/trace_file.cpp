@@ -94,6 +94,8 @@ void TraceFile::loadRun() {
   if (!devices_.contains(id))
     missing("device", id);
   run_.device = devices_[id];
+  if (database_.number("SELECT count(*) FROM pragma_table_info('run') WHERE name = 'model'") != 0)
+    run_.modelVersion = database_.number("SELECT model FROM run");
 }
 
 void TraceFile::loadKernels() {

@@ -14,6 +14,7 @@ namespace mppasim::trace {
 
 struct Run {
   std::string writer;
+  std::int64_t modelVersion = 1;
   std::string command;
   config::Device device;
   std::uint64_t faultBudget = 0;

@@ -1,6 +1,7 @@
 #include "device_sim/trace/file/trace_format.h"
 
 #include "device_sim/config/device_file.h"
+#include "device_sim/model/version.h"
 
 #include <fmt/core.h>
 
@@ -104,10 +105,10 @@ Database startTrace(const fs::path& path, const config::Device& device, std::str
     database.execute(schema);
     database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                  applicationId, traceFormat));
-    database.run("INSERT INTO run (writer, command, device, fault_budget, rows_left) "
-                 "VALUES (?, ?, ?, ?, ?)",
+    database.run("INSERT INTO run (writer, command, device, fault_budget, rows_left, model) "
+                 "VALUES (?, ?, ?, ?, ?, ?)",
                  MPPASIM_VERSION, command, idOfDevice(database, device), budgets.faultsPerKernel,
-                 budgets.rows);
+                 budgets.rows, model::version);
   }
   database.commit();
   database.execute("PRAGMA journal_mode = WAL");

@@ -344,6 +344,14 @@ TEST_F(Trace, FormatOneKeepsOpening) {
   EXPECT_EQ(result["advice"][0]["kind"], "working-set");
 }
 
+TEST_F(Trace, DiffWarnsOfAnotherVersionOfTheModel) {
+  fs::copy(TEST_DATA "/format1.db", folder / "old.db");
+  record(program(rounds(10)), {}, "new.db");
+  EXPECT_THAT(mppasim({"diff", "old.db", "new.db"}).out,
+              HasSubstr("A is from version 1 of the model"));
+  EXPECT_THAT(mppasim({"diff", "new.db", "new.db"}).out, testing::Not(HasSubstr("version")));
+}
+
 TEST_F(Trace, DiffMatchesMovedLinesAndGates) {
   test::writeFile(folder / "moved.cl", "\n\n\n" + test::readFile(counted));
   record(program(rounds(10)), {}, "fast.db");

@@ -149,6 +149,12 @@ std::string Comparison::text(unsigned top) const {
   if (config::DeviceFile(traces_[0]->run().device).text() !=
       config::DeviceFile(traces_[1]->run().device).text())
     text += "The two devices differ.\n";
+  if (traces_[0]->run().modelVersion != traces_[1]->run().modelVersion)
+    text += paragraph(
+        "",
+        fmt::format("Warning: A is from version {} of the model and B from version {}, so their "
+                    "times can differ although the program does not. Record both with one mppasim.",
+                    traces_[0]->run().modelVersion, traces_[1]->run().modelVersion));
   for (const std::string& caveat : std::set{config::timingCaveat(traces_[0]->run().device),
                                             config::timingCaveat(traces_[1]->run().device)})
     text += paragraph("", caveat);

@@ -1,5 +1,7 @@
 #include "device_sim/config/device_keys.h"
 
+#include "device_sim/support/text.h"
+
 #include <algorithm>
 #include <type_traits>
 
@@ -151,6 +153,12 @@ constexpr DeviceKey keyTable[] = {
 } // namespace
 
 std::span<const DeviceKey> deviceKeys() { return keyTable; }
+
+const DeviceKey* findDeviceKey(std::string_view name) {
+  const DeviceKey* key =
+      std::ranges::find(keyTable, replaced(lowerCase(name), "-", "_"), &DeviceKey::path);
+  return key == std::end(keyTable) ? nullptr : key;
+}
 
 Cycles mathPrice(const Device& device, std::string_view function) {
   const DeviceKey* key = std::ranges::find_if(keyTable, [&](const DeviceKey& candidate) {

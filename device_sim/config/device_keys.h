@@ -30,6 +30,8 @@ struct DeviceKey {
 
 /// Top-level keys first, and each table's keys together.
 std::span<const DeviceKey> deviceKeys();
+/// Null if there is none. As in files, case doesn't matter, and `-` may stand for `_`.
+const DeviceKey* findDeviceKey(std::string_view name);
 
 /// The cycles that one call of `function`, such as "sin", takes for a float.
 Cycles mathPrice(const Device& device, std::string_view function);

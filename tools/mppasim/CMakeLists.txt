@@ -17,7 +17,7 @@ target_compile_options(mppasim_command_line PRIVATE -O0)
 
 mppasim_add_library(text FOLDERS text plot PUBLIC mppasim_model)
 
-mppasim_add_library(command FOLDERS device launch report report/advice report/views run sweep
+mppasim_add_library(command FOLDERS device fit launch report report/advice report/views run sweep
                     PUBLIC mppasim_command_line mppasim_text mppasim_trace_file
                     PRIVATE nlohmann_json::nlohmann_json)
 

@@ -175,7 +175,7 @@ private:
           const Point& at = marks.emplace_back(Point{xOf(point.x), yOf(point.y)});
           line += fmt::format("{}{:.1f} {:.1f}", continues ? 'L' : 'M', at.x, at.y);
         }
-        continues = isShown;
+        continues = isShown && series.isJoined;
       }
       addCurve(series.name, line, marks);
     }

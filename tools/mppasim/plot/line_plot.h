@@ -17,6 +17,7 @@ struct Point {
 struct Series {
   std::string name; ///< Gives the same colour and marker in all panels. Empty for no legend entry.
   std::vector<Point> points;
+  bool isJoined = true; ///< If not, its points get markers and no line.
 };
 
 struct Axis {

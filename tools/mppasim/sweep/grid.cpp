@@ -17,15 +17,8 @@ using config::SettingsError;
 
 constexpr std::size_t mostPoints = 100'000;
 
-const config::DeviceKey* deviceKeyNamed(std::string name) {
-  std::ranges::replace(name, '-', '_');
-  const auto keys = config::deviceKeys();
-  const auto key = std::ranges::find(keys, lowerCase(name), &config::DeviceKey::path);
-  return key == keys.end() ? nullptr : &*key;
-}
-
 std::vector<double> numbersOf(const SweepAxis& axis) {
-  const config::DeviceKey* key = deviceKeyNamed(axis.name);
+  const config::DeviceKey* key = config::findDeviceKey(axis.name);
   const config::Quantity quantity = key != nullptr ? key->bounds.quantity : config::Quantity::Size;
   std::vector<double> numbers;
   for (const std::string& value : axis.values) {
@@ -58,7 +51,7 @@ SweepAxis parseAxis(std::string_view text) {
 }
 
 bool isOnlyInCommand(const SweepAxis& axis, const std::vector<std::string>& command) {
-  return deviceKeyNamed(axis.name) == nullptr && filledIn(command, {{axis.name, ""}}) != command;
+  return config::findDeviceKey(axis.name) == nullptr && filledIn(command, {{axis.name, ""}}) != command;
 }
 
 SweepPoint pointAt(std::size_t index, Grid& grid, config::Flags flags,

@@ -67,7 +67,7 @@ enum class SiteKind : std::uint8_t {
   Printf, ///< Operands: every element of every argument.
   Barrier,
   Loop,
-  WaitLoop, ///< A loop that may spin until another work-item acts.
+  Yield, ///< A point in a loop that may wait for another work-item.
 #define SERVICE(id, ...) id,
 #include "device_sim/abi/primitives.def"
 };
@@ -130,8 +130,8 @@ struct KernelLayout {
   bool hasPrefetches = false;
   /// It has pointers of unknown origin, and so may reach memory that it doesn't name.
   bool followsPointers = false;
-  std::optional<SourceLine> waitLoop; ///< The first, if there is any.
-  std::uint64_t weight = 0;           ///< The size of the code, in scalar operations.
+  bool mayWait = false;     ///< It has a `SiteKind::Yield`.
+  std::uint64_t weight = 0; ///< The size of the code, in scalar operations.
   Cycles cyclesOfAllBlocks = 0;
 
   // Only for checking.

@@ -94,10 +94,14 @@ struct Callbacks {
   /// For code that runs groups: all waves have had their turn.
   void (*endRound)(WaveState*);
   /// Called now and then from loops. Nonzero means that the kernel must return at once.
+  /// At a `SiteKind::Yield`, others run before this returns.
   std::uint32_t (*checkpoint)(WaveState*, std::uint32_t site, LaneMask);
+  /// Lockstep: moves these lanes to a new wave, which will resume at the site from a copy of the
+  /// spills.
+  void (*split)(WaveState*, std::uint32_t site, LaneMask);
 };
 
-/// Any other stop is a barrier's site plus one.
+/// Any other stop is the site of a barrier or a yield, plus one.
 constexpr std::uint32_t stopAtEnd = 0;
 
 /// A *wave* is the work-items that one call of generated code runs, each in a lane. On the fibers
@@ -129,7 +133,7 @@ struct WaveState {
   const std::array<Lanes<std::uint32_t>, 3>* laneLocalIds = nullptr;
   std::byte* privateMemory = nullptr;
   const PageHints* hints = nullptr;
-  LaneMask live = 0;
+  LaneMask live = 0; ///< Only `Callbacks::split` changes it during a call.
 
   // For code that runs groups of several waves. It is called with the first wave's state, and takes
   // only the ids, the private memory and these from the others'.

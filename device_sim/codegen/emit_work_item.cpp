@@ -36,6 +36,12 @@ public:
                   {operands[0], onlyLane_, operands[1]});
       break;
     case Op::BackEdge: b_.backEdge(call, onlyLane_, [&] { b_.publishCycles(); }); break;
+    case Op::Yield:
+      b_.unlessLikely(b_.CreateNot(operands[1]), [&] {
+        b_.publishCycles();
+        b_.checkpoint(call, onlyLane_);
+      });
+      break;
     }
     return nullptr;
   }

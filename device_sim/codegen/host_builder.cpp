@@ -221,20 +221,23 @@ void HostBuilder::countIterations(Value* iterations) {
               iterationsLeft_);
 }
 
+void HostBuilder::checkpoint(const CallInst& op, Value* mask) {
+  Value* stop =
+      callBack(offsetof(Callbacks, checkpoint), getInt32Ty(), {op.getArgOperand(0), mask});
+  BasicBlock* leave = newBlock("stop");
+  BasicBlock* goOn = newBlock();
+  CreateCondBr(CreateIsNull(stop), goOn, leave);
+  IRBuilder<>(leave).CreateRetVoid();
+  SetInsertPoint(goOn);
+}
+
 void HostBuilder::backEdge(const CallInst& op, Value* mask, function_ref<void()> publish) {
   Value* left = CreateSub(read(iterationsLeft_), getInt32(1));
   CreateStore(left, iterationsLeft_);
-  const bool waits = siteOf(op).kind == SiteKind::WaitLoop;
-  unlessLikely(waits ? getFalse() : CreateIsNotNull(left), [&] {
+  unlessLikely(CreateIsNotNull(left), [&] {
     CreateStore(getInt32(iterationsPerCheckpoint_), iterationsLeft_);
     publish();
-    Value* stop =
-        callBack(offsetof(Callbacks, checkpoint), getInt32Ty(), {op.getArgOperand(0), mask});
-    BasicBlock* leave = newBlock("stop");
-    BasicBlock* goOn = newBlock();
-    CreateCondBr(CreateIsNull(stop), goOn, leave);
-    IRBuilder<>(leave).CreateRetVoid();
-    SetInsertPoint(goOn);
+    checkpoint(op, mask);
   });
 }
 

@@ -76,7 +76,9 @@ public:
   void countAccess(const llvm::CallInst& op, llvm::Value* region, llvm::Value* mask,
                    llvm::Value* times = nullptr);
 
-  /// Every so many iterations, or on each of a waiting loop, calls `publish` and the checkpoint.
+  /// Calls the engine's checkpoint, and returns from the kernel if that says so.
+  void checkpoint(const llvm::CallInst& op, llvm::Value* mask);
+  /// Every so many iterations, calls `publish` and the checkpoint.
   void backEdge(const llvm::CallInst& op, llvm::Value* mask, llvm::function_ref<void()> publish);
   /// For iterations of a loop that bypass `backEdge`: how many there may be, and that they have
   /// been.

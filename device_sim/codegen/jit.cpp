@@ -147,9 +147,6 @@ std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
   if (device.pesPerUnit > laneCount)
     return "a unit has " + std::to_string(device.pesPerUnit) + " PEs, and lockstep has " +
            std::to_string(laneCount) + " lanes";
-  if (kernel.waitLoop)
-    return "the loop at " + kernel.waitLoop->file + ":" + std::to_string(kernel.waitLoop->line) +
-           " may wait for another work-item";
   if (kernel.cyclesOfAllBlocks > mostCyclesPerPass)
     return "one pass through its code takes more cycles than a lane can count";
   return std::nullopt;
@@ -158,8 +155,9 @@ std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
 WaveMapping waveMappingFor(const KernelLayout& kernel, const model::Extent& localSize,
                            const config::Device& device) {
   WaveMapping mapping = WaveMapping::of(localSize, device.pesPerUnit);
-  // Code that runs a whole group counts on through all of its waves.
-  if (model::volume(localSize) / device.pesPerUnit * kernel.cyclesOfAllBlocks > mostCyclesPerPass)
+  // Code that runs a whole group can't yield, and it counts cycles on through all of its waves.
+  if (kernel.mayWait ||
+      model::volume(localSize) / device.pesPerUnit * kernel.cyclesOfAllBlocks > mostCyclesPerPass)
     mapping.runsGroups = false;
   return mapping;
 }

@@ -51,7 +51,7 @@ struct LaunchPlan {
   unsigned waveWidth = isLockstep ? device.pesPerUnit : 1; ///< In work-items.
   std::size_t waveCount = (model::volume(range.local) + waveWidth - 1) / waveWidth;
   /// Whether a wave may have to wait for another, so that several are under way at once.
-  bool wavesTakeTurns = kernel.waitLoop || (kernel.hasBarriers && waveCount > 1);
+  bool wavesTakeTurns = kernel.mayWait || (kernel.hasBarriers && waveCount > 1);
 
   std::vector<std::byte> arguments;
   /// The kernel's own, then those that it doesn't name. Only the global ones have their data yet.

@@ -74,10 +74,11 @@ public:
 
   [[nodiscard]] bool isDone() const { return nextChunk_ >= chunkCount(); }
 
-  /// A thread takes a batch of units and runs them by turns, a row of groups each. Units that spin
-  /// may be waiting for one that nobody has taken, so then it takes another batch as well.
+  /// One of `threads` threads takes a batch of units and runs them by turns, a row of groups each.
+  /// Units that yield may be waiting for one that nobody has taken, so then it takes more. It stops
+  /// at its fair part of them, or the first thread would have them all before the others woke.
   /// It leaves the rest to others once it has nothing running after `limit`.
-  void work(std::optional<Clock::time_point> limit = {}) noexcept {
+  void work(std::size_t threads, std::optional<Clock::time_point> limit = {}) noexcept {
     const DefaultFloatingPoint environment;
     std::list<Running> running;
     std::list<Running> idle;
@@ -85,7 +86,7 @@ public:
       if (limit && running.empty() && !isDone() && nextChunk_ % chunksPerClockRead == 1 &&
           Clock::now() > *limit)
         return;
-      if (wantsMore) {
+      if (wantsMore && running.size() * threads < chunkCount()) {
         const std::size_t first = nextChunk_.fetch_add(batch_);
         for (std::size_t chunk = first; chunk < std::min(first + batch_, chunkCount()); ++chunk)
           stopOnFailure([&] { start(chunk, idle, running); });
@@ -99,7 +100,7 @@ public:
         const Scheduler::Progress progress = current->unit->advance();
         if (progress == Scheduler::Progress::EndOfRow)
           wantsMore = false;
-        if (progress == Scheduler::Progress::Spinning)
+        if (progress == Scheduler::Progress::Yielded)
           stopOnFailure([&] { current->unit->awaitChildren(); });
         if (progress == Scheduler::Progress::Done) {
           stopOnFailure([&] { results_[current->chunk] = current->unit->finish(); });
@@ -174,9 +175,10 @@ results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launc
   isLikelyBrief &= threads > 1;
   LaunchRun run(plan, launch, stop, threads, isLikelyBrief);
   if (isLikelyBrief)
-    run.work(Clock::now() + 2 * briefLaunch);
+    run.work(1, Clock::now() + 2 * briefLaunch);
+  const std::size_t workers = pool.isBusy() ? 1 : std::min<std::size_t>(run.chunkCount(), threads);
   if (!run.isDone())
-    pool.run(std::min<std::size_t>(run.chunkCount(), threads) - 1, [&] { run.work(); });
+    pool.run(workers - 1, [&] { run.work(workers); });
   return run.gather();
 }
 

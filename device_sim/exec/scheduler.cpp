@@ -6,16 +6,21 @@
 //   back only to end a phase in which something happened besides computing.
 // - Waves that never wait for each other are called one after the other, on the thread's stack.
 // - Otherwise each wave is a fiber. A round resumes each in turn until it ends, reaches a barrier
-//   or yields in a loop that may be a spin-wait. Once none spins, the phase is over. If the waves
-//   are then not all at one barrier or all at their end, the barrier is divergent: it is reported
-//   and the waiting waves go on, so that a faulty kernel still ends.
+//   or yields. Once none has yielded, the phase is over. If the waves are then not all at one
+//   barrier or all at their end, the barrier is divergent: it is reported and the waiting waves go
+//   on, so that a faulty kernel still ends.
 //
-// A wave may spin on the work of another unit, which may belong to the same host thread. So
-// `advance` returns after such a round, and run_launch.cpp gives the other units their turn.
+// Every loop that may be waiting for another work-item yields now and then (see
+// codegen/lower/mark_loops.cpp), which guarantees progress wherever that work-item is. If it is in
+// another wave of the group, the round gets to it. If it is in the same wave, the wave is split,
+// and the lanes in the loop take their turns as a wave of their own. It may also be on another
+// unit of the same host thread. So `advance` returns after such a round, and run_launch.cpp gives
+// the other units their turn.
 #include "device_sim/exec/scheduler.h"
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace mppasim::exec {
@@ -42,8 +47,9 @@ void Scheduler::shapeGroup(const model::Extent& size) {
   const auto items = static_cast<unsigned>(model::volume(size));
   const unsigned width = plan_.waveWidth;
   groupIsFull_ = size == plan_.range.local;
-  active_ = waves_.first((items + width - 1) / width);
-  for (Wave& wave : active_) {
+  active_.clear();
+  for (Wave& wave : waves_.first((items + width - 1) / width)) {
+    active_.push_back(&wave);
     wave.localSize = size;
     wave.live = abi::firstLanes(std::min(width, items - wave.firstItem));
     wave.localId = model::positionIn(size, wave.firstItem);
@@ -75,7 +81,7 @@ Scheduler::Progress Scheduler::advance() {
     else if (!waves_.front().fiber)
       runGroupInOrder();
     else if (!runRound())
-      return Progress::Spinning;
+      return Progress::Yielded;
     if (!done_ && !groupHasBegun_ && group_[0] == chunk_.begin[0])
       return Progress::EndOfRow;
   }
@@ -104,29 +110,63 @@ void Scheduler::runRowOfGroups() {
 }
 
 void Scheduler::runGroupInOrder() {
-  for (Wave& wave : active_)
-    run(wave);
+  for (Wave* wave : active_)
+    if (!stop_.wasRaised())
+      run(*wave);
   endPhase();
   moveOn(1);
 }
 
 bool Scheduler::runRound() {
   groupHasBegun_ = true;
-  for (Wave& wave : active_)
-    if (wave.status == Status::Ready || wave.status == Status::Spinning)
-      wave.fiber->resume();
-  if (std::ranges::find(active_, Status::Spinning, &Wave::status) != active_.end())
+  const auto older = static_cast<std::ptrdiff_t>(splits_.size());
+  for (Wave* wave : active_)
+    if (wave->status == Status::Ready || wave->status == Status::Yielded)
+      wave->fiber->resume();
+  // Work-items that share a PE take their turns in the order of their ids, as they do on fibers.
+  for (Wave& wave : splits_ | std::views::drop(older))
+    active_.insert(std::ranges::upper_bound(active_, wave.firstItem, {}, &Wave::firstItem), &wave);
+  if (std::ranges::find(active_, Status::Yielded, &Wave::status) != active_.end())
     return false;
 
   checkConvergence();
   groupHasBegun_ = std::ranges::count(active_, Status::AtBarrier, &Wave::status) != 0;
   endPhase();
-  for (Wave& wave : active_)
-    if (!groupHasBegun_ || wave.status == Status::AtBarrier)
-      wave.status = Status::Ready;
-  if (!groupHasBegun_)
+  for (Wave* wave : active_)
+    if (!groupHasBegun_ || wave->status == Status::AtBarrier)
+      wave->status = Status::Ready;
+  if (!groupHasBegun_) {
+    rejoinSplitWaves();
     moveOn(1);
+  }
   return true;
+}
+
+void Scheduler::split(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
+  if (spareSplits_.empty()) {
+    SplitWave& fresh = spareSplits_.emplace_back();
+    fresh.fiber = std::make_unique<Fiber>([this, &fresh] { run(fresh); });
+  }
+  SplitWave& part = spareSplits_.front();
+  part.ownSpills.assign(wave.spills, wave.spills + plan_.spillSize);
+  static_cast<abi::WaveState&>(part) = wave;
+  part.current = &part;
+  part.spills = part.ownSpills.data();
+  part.stop = site + 1;
+  part.live = mask;
+  part.unit = wave.unit;
+  part.firstItem = wave.firstItem;
+  part.firstPe = wave.firstPe;
+  part.status = Status::Yielded;
+  wave.live &= ~mask;
+  splits_.splice(splits_.end(), spareSplits_, spareSplits_.begin());
+}
+
+void Scheduler::rejoinSplitWaves() {
+  if (splits_.empty())
+    return;
+  spareSplits_.splice(spareSplits_.begin(), splits_);
+  shapeGroup(model::Extent(waves_.front().localSize));
 }
 
 void Scheduler::endRound(Wave& last) {
@@ -144,13 +184,15 @@ void Scheduler::endRound(Wave& last) {
 
 void Scheduler::checkConvergence() {
   const auto waiting = std::ranges::find(active_, Status::AtBarrier, &Wave::status);
-  if (waiting != active_.end() && !stop_.wasRaised() &&
-      std::ranges::any_of(active_, [&](const Wave& other) {
-        return other.status == Status::Done || other.barrierSite != waiting->barrierSite;
+  if (waiting == active_.end() || stop_.wasRaised())
+    return;
+  const Wave& first = **waiting;
+  if (std::ranges::any_of(active_, [&](const Wave* other) {
+        return other->status == Status::Done || other->barrierSite != first.barrierSite;
       }))
     report_({results::FindingKind::BarrierDivergence,
-             waiting->barrierSite,
-             {waves_.front().groupId, waiting->firstItem}});
+             first.barrierSite,
+             {waves_.front().groupId, first.firstOf(first.live).localIndex}});
 }
 
 void Scheduler::moveOn(std::uint64_t groups) {
@@ -173,8 +215,8 @@ bool Scheduler::mustStop(std::optional<std::uint32_t> site, const WorkItem& item
 std::uint32_t Scheduler::checkpoint(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
   if (mustStop(site, wave.firstOf(mask)))
     return 1;
-  if (plan_.kernel.sites[site].kind == abi::SiteKind::WaitLoop) {
-    wave.status = Status::Spinning;
+  if (plan_.kernel.sites[site].kind == abi::SiteKind::Yield) {
+    wave.status = Status::Yielded;
     wave.fiber->pause();
   }
   return 0;
@@ -190,11 +232,12 @@ void Scheduler::absorbCycles(Wave& wave) {
   clock_.addQuietPhases(std::exchange(wave.quietCycles, 0));
   if (!std::exchange(wave.cyclesArePending, 0))
     return;
-  const auto lanes = static_cast<unsigned>(std::countr_one(wave.live));
-  clock_.compute(wave.pendingCycles, wave.firstPe, lanes);
+  forEachRun(wave.live, [&](unsigned lane, unsigned count) {
+    clock_.compute(wave.pendingCycles, wave.firstPe + lane, count);
+  });
   const abi::Lanes<std::uint32_t>& own = wave.pendingLaneCycles;
   if (plan_.isLockstep && std::reduce(own.begin(), own.end(), 0U, std::bit_or()) != 0)
-    clock_.computeEach(std::span(own).first(lanes));
+    clock_.computeEach(std::span(own).first(std::bit_width(wave.live)));
 }
 
 } // namespace mppasim::exec

@@ -6,11 +6,13 @@
 #include "device_sim/model/dispatch.h"
 #include "device_sim/model/unit_clock.h"
 
+#include <list>
+
 namespace mppasim::exec {
 
 class Scheduler {
 public:
-  enum class Progress : std::uint8_t { Done, EndOfRow, Spinning };
+  enum class Progress : std::uint8_t { Done, EndOfRow, Yielded };
   /// Is told whether the barrier that ends the phase fences global memory.
   using PhaseHandler = std::function<void(bool)>;
 
@@ -41,15 +43,22 @@ public:
   }
   void endRound(Wave& last);
   std::uint32_t checkpoint(Wave& wave, std::uint32_t site, abi::LaneMask mask);
+  void split(Wave& wave, std::uint32_t site, abi::LaneMask mask);
 
 private:
+  /// Lanes that have left their wave for the rest of the group's run.
+  struct SplitWave : Wave {
+    std::vector<std::byte> ownSpills;
+  };
+
   /// Gives the waves their local ids and live lanes for a group of this size.
   void shapeGroup(const model::Extent& size);
   void run(Wave& wave);
   void runRowOfGroups();
   void runGroupInOrder();
-  /// Gives false if some waves are spinning.
+  /// Gives false if some waves have yielded.
   bool runRound();
+  void rejoinSplitWaves();
   void checkConvergence();
   void moveOn(std::uint64_t groups);
   bool mustStop(std::optional<std::uint32_t> site, const WorkItem& item);
@@ -63,7 +72,9 @@ private:
 
   model::Chunk chunk_;
   model::Extent group_{};
-  std::span<Wave> active_; ///< A small last group may need only some of the waves.
+  std::vector<Wave*> active_; ///< Those that the group has work for, in the order of their turns.
+  std::list<SplitWave> splits_;
+  std::list<SplitWave> spareSplits_;
   bool groupIsFull_ = true;
   bool groupHasBegun_ = false;
   bool done_ = false;

@@ -22,6 +22,7 @@ public:
   /// returns. So `work` must take its tasks from a common store. It must not throw. A call from
   /// within a job gets no help.
   void run(unsigned helpers, const std::function<void()>& work);
+  [[nodiscard]] bool isBusy() const { return hasJob_; }
 
 private:
   void serve();

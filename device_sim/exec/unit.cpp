@@ -23,7 +23,8 @@ std::vector<Wave> Unit::makeWaves() {
     wave.callbacks = {.serve = &Callback<&Unit::serve>::call,
                       .barrier = &Callback<&Scheduler::barrier>::call,
                       .endRound = &Callback<&Scheduler::endRound>::call,
-                      .checkpoint = &Callback<&Scheduler::checkpoint>::call};
+                      .checkpoint = &Callback<&Scheduler::checkpoint>::call,
+                      .split = &Callback<&Scheduler::split>::call};
     wave.workDim = plan_.range.dimensions;
     wave.globalSize = plan_.range.global;
     wave.enqueuedLocalSize = plan_.range.local;

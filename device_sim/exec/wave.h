@@ -25,7 +25,7 @@ struct WorkItem {
 };
 
 struct Wave : abi::WaveState {
-  enum class Status : std::uint8_t { Ready, Spinning, AtBarrier, Done };
+  enum class Status : std::uint8_t { Ready, Yielded, AtBarrier, Done };
 
   Unit* unit = nullptr;
   unsigned firstItem = 0; ///< The linear local id of the first lane.

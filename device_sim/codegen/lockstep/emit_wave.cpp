@@ -9,6 +9,7 @@
 #include "device_sim/codegen/emit.h"
 #include "device_sim/codegen/lockstep/analysis_notes.h"
 #include "device_sim/codegen/lockstep/emit_walk.h"
+#include "device_sim/codegen/lockstep/wave_splits.h"
 #include "device_sim/codegen/lockstep/wave_turns.h"
 #include "device_sim/codegen/lockstep/widen.h"
 
@@ -54,10 +55,8 @@ public:
   WaveEmitter(HostBuilder& builder, Function& kernel, const WaveMapping& wave,
               const host::Features& host)
       : b_(builder), analysis_(wave, builder.layout()), order_(kernel, analysis_),
-        values_(builder, analysis_),
-        live_(wave.lastWaveIsShort ? b_.fixedField(b_.getInt32Ty(), offsetof(WaveState, live))
-                                   : b_.getInt32(wave.lanes)),
-        clock_(builder, values_, live_), context_{builder, values_, clock_, wave, host} {}
+        values_(builder, analysis_), clock_(builder, values_),
+        context_{builder, values_, clock_, wave, host}, splits_(builder) {}
 
   /// Gives whether the code has a `Walk`.
   bool emit(IrStages& stages) {
@@ -74,6 +73,7 @@ public:
       b_.CreateStore(b_.CreateLoad(b_.getInt64Ty(), b_.field(offsetof(WaveState, groupId))),
                      group_);
     }
+    live_ = context_.wave.lastWaveIsShort ? readLive() : context_.allLanes();
     b_.CreateBr(blocks_.front().body);
 
     for (const auto [position, block] : enumerate(order_.blocks())) {
@@ -82,6 +82,7 @@ public:
     }
     restoreDominance(b_.entry());
     stages.after("widen", *b_.entry().getParent());
+    splits_.connect();
     if (turns_) {
       turns_->connect(blocks_.front().body, variablesOfBlocks());
       emitNextGroup(turns_->startOfGroup());
@@ -105,6 +106,8 @@ private:
     AllocaInst* mask;
     SmallVector<PhiVariables> phis;
   };
+
+  Value* readLive() { return b_.CreateLoad(b_.getInt32Ty(), b_.field(offsetof(WaveState, live))); }
 
   void declare(const BasicBlock& block) {
     HostBlock at{b_.newBlock("guard"), b_.newBlock(block.getName()),
@@ -165,6 +168,9 @@ private:
   void emitBody(Position position, BasicBlock& block) {
     const HostBlock& at = blocks_[position];
     b_.SetInsertPoint(at.body);
+    if (b_.layout().mayWait) // The wave may have been split since the previous block.
+      live_ = readLive();
+    clock_.setLive(live_);
     Value* mask = order_.frontierOf(position).empty() ? live_ : b_.read(at.mask);
     for (const auto [phi, variables] : zip(block.phis(), at.phis)) {
       WaveValues::Entry entry{variables.first ? b_.read(variables.first) : nullptr,
@@ -215,6 +221,7 @@ private:
     case Op::Charge: clock_.charge(call.getArgOperand(0), mask); break;
     case Op::Barrier: emitBarrier(call, mask); break;
     case Op::BackEdge: b_.backEdge(call, mask, [&] { clock_.publish(); }); break;
+    case Op::Yield: emitYield(call, mask); break;
     }
   }
 
@@ -243,6 +250,27 @@ private:
     } else {
       clock_.endPhase(isTrivial, callEngine);
     }
+  }
+
+  void emitYield(CallInst& op, Value* mask) {
+    assert(!group_ && "only a wave that has a fiber of its own can yield");
+    const Linearization::Positions& frontier = order_.frontierOf(order_.positionOf(op.getParent()));
+    b_.unlessLikely(b_.CreateNot(values_.first(op.getArgOperand(1))), [&] {
+      clock_.publish();
+      if (frontier.empty())
+        return b_.checkpoint(op, mask);
+      BasicBlock* whole = b_.newBlock();
+      BasicBlock* part = b_.newBlock();
+      BasicBlock* after = b_.newBlock();
+      b_.CreateCondBr(b_.CreateICmpEQ(mask, live_), whole, part);
+      b_.SetInsertPoint(whole);
+      b_.checkpoint(op, mask);
+      b_.CreateBr(after);
+      b_.SetInsertPoint(part);
+      splits_.split(op, mask, blocks_[*frontier.begin()].guard);
+      b_.CreateBr(after);
+      b_.SetInsertPoint(after);
+    });
   }
 
   void emitReturn() {
@@ -330,10 +358,11 @@ private:
   UniformityAnalysis analysis_;
   Linearization order_;
   WaveValues values_;
-  Value* live_;
   WaveClock clock_;
   WaveContext context_;
+  WaveSplits splits_;
   std::optional<WaveTurns> turns_;
+  Value* live_ = nullptr; ///< The mask of all the wave's lanes.
   std::vector<HostBlock> blocks_;
   bool hasWalks_ = false;
   AllocaInst* group_ = nullptr; ///< The group's x index, if the code runs a row of groups.

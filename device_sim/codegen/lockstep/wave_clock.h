@@ -8,11 +8,12 @@ namespace mppasim::codegen {
 /// What all lanes run is counted in one scalar, and the rest in a vector.
 class WaveClock {
 public:
-  /// `live` is the mask of all the wave's lanes.
-  WaveClock(HostBuilder& builder, WaveValues& values, llvm::Value* live)
-      : b_(builder), values_(values), live_(live),
+  WaveClock(HostBuilder& builder, WaveValues& values)
+      : b_(builder), values_(values),
         laneCycles_(builder.newVariable(laneVectorOf(builder.getInt32Ty()))) {}
 
+  /// Names the mask of all the wave's lanes, for the code that follows.
+  void setLive(llvm::Value* live) { live_ = live; }
   void charge(llvm::Value* cycles, llvm::Value* mask);
   /// Hands the counts to the engine, ahead of a callback.
   void publish();
@@ -31,7 +32,7 @@ private:
 
   HostBuilder& b_;
   WaveValues& values_;
-  llvm::Value* live_;
+  llvm::Value* live_ = nullptr;
   llvm::AllocaInst* laneCycles_;
 };
 

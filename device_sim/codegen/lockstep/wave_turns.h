@@ -1,9 +1,8 @@
 // Lets the waves of a large group take turns within one call of generated code.
 #pragma once
 
+#include "device_sim/codegen/lockstep/suspend_points.h"
 #include "device_sim/codegen/lockstep/wave_clock.h"
-
-#include <vector>
 
 namespace mppasim::codegen {
 
@@ -12,7 +11,7 @@ public:
   WaveTurns(HostBuilder& builder, WaveClock& clock);
 
   /// The wave waits here for the others.
-  void suspend(std::uint32_t site);
+  void suspend(std::uint32_t site) { points_.add(site); }
   /// Ends the block, and the wave.
   void end();
 
@@ -22,23 +21,13 @@ public:
   [[nodiscard]] llvm::BasicBlock* startOfGroup() const { return startOfGroup_; }
 
 private:
-  /// Two blocks that hold nothing but spills and reloads.
-  struct SuspendPoint {
-    std::uint32_t stop;
-    llvm::BasicBlock* leave;
-    llvm::BasicBlock* resume;
-  };
-
-  [[nodiscard]] llvm::SmallVector<const SuspendPoint*>
-  pointsCrossedBy(llvm::Instruction& value) const;
-  void spill(llvm::Instruction& value, llvm::ArrayRef<const SuspendPoint*> points, bool isInLoop);
   void turnTo(llvm::Value* wave);
   llvm::Value* waveField(std::size_t offset);
 
   HostBuilder& b_;
   WaveClock& clock_;
+  SuspendPoints points_;
   llvm::AllocaInst* wave_;
-  std::vector<SuspendPoint> points_;
   llvm::BasicBlock* end_ = nullptr;
   llvm::BasicBlock* startOfGroup_ = nullptr;
 };

@@ -71,10 +71,10 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   if (checking == Checking::Debugged)
     declareStaticVariables(function);
   stages.after("normalize", *kernel.module);
-  markLoops(function, kernel.layout);
-  stages.after("mark-loops", *kernel.module);
   chargeCycles(function, device, kernel.layout);
   stages.after("charge-cycles", *kernel.module);
+  markLoops(function, kernel.layout);
+  stages.after("mark-loops", *kernel.module);
   lowerToOps(function, kernel.layout);
   stages.after("lower-to-ops", *kernel.module);
   if (checking != Checking::Debugged) {

@@ -37,10 +37,10 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
 llvm::Function& normalize(llvm::Function& original, bool keepsDeadCode);
 /// For debuggers: has the kernel's `__local` and program-scope variables follow their regions.
 void declareStaticVariables(llvm::Function& kernel);
-/// Gives each loop an Op::BackEdge, and finds those that may wait for another work-item.
-void markLoops(llvm::Function& kernel, KernelLayout& layout);
 /// Inserts Op::Charge for the cycles that each block takes.
 void chargeCycles(llvm::Function& kernel, const config::Device& device, KernelLayout& layout);
+/// Gives each loop an Op::BackEdge, and an Op::Yield if it may wait for another work-item.
+void markLoops(llvm::Function& kernel, KernelLayout& layout);
 /// Replaces variables, parameters, memory instructions and primitives with ops.
 void lowerToOps(llvm::Function& kernel, KernelLayout& layout);
 /// Gives an access that may go to several spaces a copy for each region.

@@ -1,20 +1,21 @@
-// Gives each loop an Op::BackEdge, at which the engine can step in, and finds the wait loops.
+// Gives each loop an Op::BackEdge, at which the engine can stop it, and makes sure that no loop
+// holds up a work-item that it may be waiting for.
 //
-// A wait loop spins until another work-item acts, as `while (atomic_xchg(lock, 1));` does. It can't
-// run in lockstep, and on the fibers engine it must yield at every iteration. A loop counts as one
-// if a volatile or atomic read of shared memory (a *poll*) decides a branch in it. These forms end
-// whatever the others do, and so are excepted: a trip count that is fixed on entry, a
-// compare-and-swap that retries with a fresh value or address, tickets drawn from a counter, and a
-// poll of local memory in a loop with a barrier.
+// The code can't tell a spin lock from a compare-and-swap that retries, or from a long search with
+// a rare atomic in it, so this doesn't try. Every loop yields to the other work-items after each
+// few iterations, unless it provably ends whatever they do. There are two proofs: nothing in it
+// can see their writes without a data race, or its exits depend on no memory.
+//
+// The iterations are counted from the loop's entry. So all lanes in the loop agree on the count,
+// and a work-item yields at the same points on both engines. That keeps the order of the accesses
+// of work-items that share a PE, and so the counts, the same. This pass comes after the charging
+// of cycles, since the counter is no part of the kernel.
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/TargetParser/Triple.h>
 
 namespace mppasim::codegen {
 
@@ -22,122 +23,103 @@ using namespace llvm;
 
 namespace {
 
-/// The address, if the instruction may see what another work-item writes in the meantime.
-const Value* polledAddress(const Instruction& instruction) {
+/// A wave whose lanes all retry a compare-and-swap on one word is through well before this.
+constexpr std::uint32_t iterationsPerYield = 2 * laneCount;
+
+/// Whether the instruction reads what other work-items write meanwhile, or lets plain loads do so.
+bool isPoll(const Instruction& instruction) {
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
-    return load->isSimple() || load->getPointerAddressSpace() == PrivateSpace
-               ? nullptr
-               : load->getPointerOperand();
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
-    return instruction.getOperand(0);
-  return nullptr;
+    return !load->isSimple() && load->getPointerAddressSpace() != PrivateSpace;
+  if (primitiveOf(instruction) == Primitive::Barrier) {
+    // The group's own work-items have all arrived, so only global memory can bring news.
+    const auto* fences = dyn_cast<ConstantInt>(instruction.getOperand(0));
+    return !fences || (fences->getZExtValue() & GlobalFence) != 0;
+  }
+  return isa<FenceInst>(instruction) ||
+         (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && !instruction.use_empty());
 }
 
-class WaitAnalysis {
-public:
-  WaitAnalysis(const Loop& loop, const DominatorTree& dominators)
-      : loop_(loop), dominators_(dominators) {
-    for (const BasicBlock* block : loop.blocks()) {
-      for (const Instruction& instruction : *block) {
-        if (polledAddress(instruction))
-          polls_.push_back(&instruction);
-        if (primitiveOf(instruction) == Primitive::Barrier && runsInEveryIteration(instruction))
-          hasBarrier_ = true;
-      }
-    }
-  }
+SmallVector<Instruction*> pollsIn(const Loop& loop) {
+  SmallVector<Instruction*> polls;
+  for (BasicBlock* block : loop.blocks())
+    append_range(polls, make_pointer_range(make_filter_range(*block, isPoll)));
+  return polls;
+}
 
-  [[nodiscard]] bool mayWait() const {
-    return any_of(polls_, [&](const Instruction* poll) {
-      return !makesProgress(*poll) && decidesBranch(*poll);
-    });
-  }
-
-private:
-  [[nodiscard]] bool runsInEveryIteration(const Instruction& instruction) const {
-    return dominators_.dominates(instruction.getParent(), loop_.getLoopLatch());
-  }
-
-  /// A compare-and-swap that retries with a fresh value, or probes another address.
-  [[nodiscard]] bool isRetry(const Instruction& instruction) const {
-    const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
-    return swap && runsInEveryIteration(*swap) &&
-           (!loop_.isLoopInvariant(swap->getCompareOperand()) || advances(*swap->getOperand(0)));
-  }
-
-  /// Whether the value is computed from one of this loop's own variables.
-  [[nodiscard]] bool advances(const Value& value, unsigned depth = 0) const {
-    const auto* instruction = dyn_cast<Instruction>(&value);
-    if (!instruction || !loop_.contains(instruction) || depth > 6)
+/// Whether each exit is tested in every iteration, on values that only arithmetic has changed.
+bool exitsIgnoreMemory(const Loop& loop, const DominatorTree& dominators) {
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  SmallSetVector<const Instruction*, 16> slice;
+  for (const BasicBlock* block : exiting) {
+    if (!dominators.dominates(block, loop.getLoopLatch()))
       return false;
-    if (isa<PHINode>(instruction))
-      return instruction->getParent() == loop_.getHeader();
-    return any_of(instruction->operands(),
-                  [&](const Use& operand) { return advances(*operand, depth + 1); });
+    slice.insert(block->getTerminator());
   }
-
-  [[nodiscard]] bool makesProgress(const Instruction& poll) const {
-    const Value* address = polledAddress(poll);
-    if (hasBarrier_ && address->getType()->getPointerAddressSpace() == LocalSpace)
-      return true;
-    const auto sameAddress = make_filter_range(
-        polls_, [&](const Instruction* other) { return polledAddress(*other) == address; });
-    if (any_of(sameAddress, [&](const Instruction* other) { return isRetry(*other); }))
-      return true;
-
-    // Taking tickets from a counter. A semaphore differs in that it also puts them back.
-    const auto* update = dyn_cast<AtomicRMWInst>(&poll);
-    if (!update || !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()))
+  for (std::size_t next = 0; next < slice.size();) { // The slice grows meanwhile.
+    const Instruction& step = *slice[next++];
+    // Any other phi depends on the branches that led to it.
+    if (step.mayReadFromMemory() || (isa<PHINode>(step) && step.getParent() != loop.getHeader()))
       return false;
-    const auto* step = dyn_cast<ConstantInt>(update->getValOperand());
-    return step && !step->isZero() && hasSingleElement(sameAddress);
+    for (const Value* operand : step.operands())
+      if (!loop.isLoopInvariant(operand))
+        slice.insert(cast<Instruction>(operand));
   }
+  return true;
+}
 
-  [[nodiscard]] bool decidesBranch(const Instruction& poll) const {
-    SmallPtrSet<const Instruction*, 16> seen;
-    SmallVector<const Instruction*> worklist{&poll};
-    while (!worklist.empty()) {
-      for (const User* user : worklist.pop_back_val()->users()) {
-        const auto* instruction = cast<Instruction>(user);
-        if (!loop_.contains(instruction) || !seen.insert(instruction).second)
-          continue;
-        // What goes to private memory may be loaded again and decide one.
-        const auto* store = dyn_cast<StoreInst>(instruction);
-        if (isa<BranchInst>(instruction) ||
-            (store && store->getPointerAddressSpace() == PrivateSpace))
-          return true;
-        worklist.push_back(instruction);
-      }
-    }
-    return false;
-  }
+/// A loop such as `while (atomic_xchg(lock, 1));` only asks the same question again, and each
+/// iteration costs simulated time. So it yields at once.
+std::uint32_t periodOf(const Loop& loop, ArrayRef<Instruction*> polls) {
+  const bool repeatsItself =
+      loop.getHeader()->phis().empty() &&
+      all_of(polls, [&](const Instruction* poll) { return loop.hasLoopInvariantOperands(poll); });
+  return repeatsItself ? 1 : iterationsPerYield;
+}
 
-  const Loop& loop_;
-  const DominatorTree& dominators_;
-  SmallVector<const Instruction*> polls_;
-  bool hasBarrier_ = false;
-};
+/// The header won't always do. `while (atomic_dec(s) <= 0) atomic_inc(s);` is rotated so that it
+/// comes between the two, and work-items that all stopped there would keep each other out for ever.
+Instruction* startOfAttempt(const Loop& loop, ArrayRef<Instruction*> polls, const LoopInfo& loops,
+                            const DominatorTree& dominators) {
+  for (Instruction* poll : polls)
+    if (loops.getLoopFor(poll->getParent()) == &loop &&
+        dominators.dominates(poll->getParent(), loop.getLoopLatch()))
+      return poll;
+  return loop.getHeader()->getFirstNonPHI();
+}
+
+/// Gives whether a yield is due in this iteration.
+Value* addCounter(const Loop& loop, std::uint32_t period) {
+  IRBuilder<> builder(loop.getHeader(), loop.getHeader()->getFirstNonPHIIt());
+  PHINode* done = builder.CreatePHI(builder.getInt32Ty(), 2, "since.yield");
+  Value* isDue = builder.CreateICmpEQ(done, builder.getInt32(period));
+  Value* one = builder.getInt32(1);
+  done->addIncoming(builder.getInt32(0), loop.getLoopPreheader());
+  done->addIncoming(builder.CreateSelect(isDue, one, builder.CreateAdd(done, one)),
+                    loop.getLoopLatch());
+  return isDue;
+}
 
 } // namespace
 
 void markLoops(Function& kernel, KernelLayout& layout) {
-  DominatorTree dominators(kernel);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl noLibrary{Triple(kernel.getParent()->getTargetTriple())};
-  TargetLibraryInfo library(noLibrary);
-  AssumptionCache assumptions(kernel);
-  ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
-
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     assert(loop->isLoopSimplifyForm());
-    const bool waits = WaitAnalysis(*loop, dominators).mayWait() &&
-                       !evolution.hasLoopInvariantBackedgeTakenCount(loop);
-    Instruction* backEdge = loop->getLoopLatch()->getTerminator();
-    IRBuilder<> builder(backEdge);
-    const Site site{.kind = waits ? SiteKind::WaitLoop : SiteKind::Loop};
-    createOp(builder, Op::BackEdge, builder.getVoidTy(), {addSite(layout, site, *backEdge)});
-    if (waits && !layout.waitLoop)
-      layout.waitLoop = layout.sites.back().source;
+    Instruction& backEdge = *loop->getLoopLatch()->getTerminator();
+    IRBuilder<> builder(&backEdge);
+    createOp(builder, Op::BackEdge, builder.getVoidTy(),
+             {addSite(layout, {.kind = SiteKind::Loop}, backEdge)});
+
+    const SmallVector<Instruction*> polls = pollsIn(*loop);
+    if (polls.empty() || exitsIgnoreMemory(*loop, dominators))
+      continue;
+    builder.SetInsertPoint(startOfAttempt(*loop, polls, loops, dominators));
+    Value* isDue = addCounter(*loop, periodOf(*loop, polls));
+    createOp(builder, Op::Yield, builder.getVoidTy(),
+             {addSite(layout, {.kind = SiteKind::Yield}, backEdge), isDue});
+    layout.mayWait = true;
   }
 }
 

@@ -22,7 +22,8 @@ enum class Op : std::uint8_t {
   Serve,       ///< i64 (site, i64...)
   Charge,      ///< void (cycles)
   Barrier,     ///< void (site, fences)
-  BackEdge     ///< void (site)
+  BackEdge,    ///< void (site)
+  Yield        ///< void (site, i1 isDue), where `isDue` is the same in all lanes
 };
 
 enum class Query : std::uint8_t {

@@ -23,9 +23,13 @@ protected:
     return built.module;
   }
 
-  std::optional<std::string> obstacleFor(const std::string& body) {
+  KernelLayout layoutOf(const std::string& body) {
     const auto module = build("kernel void k(global volatile int* p, int n) {\n" + body + "\n}");
-    return lockstepObstacle(describeKernel(*module->bitcode, "k", device), device);
+    return describeKernel(*module->bitcode, "k", device);
+  }
+
+  std::optional<std::string> obstacleFor(const std::string& body) {
+    return lockstepObstacle(layoutOf(body), device);
   }
 
   config::Device device = config::presetDevice("mppa256");
@@ -79,22 +83,24 @@ TEST_F(Codegen, RefusesAnIntrinsicThatHostsLack) {
 TEST_F(Codegen, TellsLoopsThatMayWait) {
   for (const char* loop : {
            "while (atomic_xchg(p, 1)) {}",
+           "for (int slot = n; atomic_cmpxchg(&p[slot & 255], 0, n) != 0;) ++slot;",
+           "for (int i = 0; i < n; ++i) if (*p) break;",
+           "while (!*(global int*)p) barrier(CLK_GLOBAL_MEM_FENCE);",
            "for (int i = 0; i < n;) if (p[i]) ++i;",
            "while (atomic_dec(p) <= 0) atomic_inc(p);",
            "int v; do v = *p; while (v == 0 || atomic_cmpxchg(p, v, v - 1) != v);",
            "for (bool done = false; !done;) if (!atomic_cmpxchg(p, 0, 1)) { *p = 0; done = true; }",
        })
-    EXPECT_THAT(obstacleFor(loop), Optional(HasSubstr("program.cl:2 may wait"))) << loop;
+    EXPECT_TRUE(layoutOf(loop).mayWait) << loop;
 }
 
 TEST_F(Codegen, TellsLoopsThatNeverWait) {
   for (const char* loop : {
            "for (int i = 0; i < n; ++i) if (p[i] > 3) p[i] = 0;",
-           "for (int slot = n; atomic_cmpxchg(&p[slot & 255], 0, n) != 0;) ++slot;",
-           "int old = *p, seen; while ((seen = atomic_cmpxchg(p, old, old * n)) != old) old = "
-           "seen;",
+           "for (int i = n; i > 0; i >>= 1) p[i] += p[2 * i];",
+           "for (int i = 0; ((global int*)p)[i]; ++i) atomic_inc(p + n);",
        })
-    EXPECT_EQ(obstacleFor(loop), std::nullopt) << loop;
+    EXPECT_FALSE(layoutOf(loop).mayWait) << loop;
 }
 
 TEST_F(Codegen, LockstepHasOnlySixteenLanes) {

@@ -124,39 +124,83 @@ TEST_P(FaultyKernels, NameTheWorkItemInAGroupOfSeveralWaves) {
 INSTANTIATE_TEST_SUITE_P(, FaultyKernels, testing::Values("fibers", "lockstep"),
                          [](const auto& engine) { return engine.param; });
 
-CallResult runWaiting(const std::string& kernel, const Variables& variables = {}) {
-  const KernelCall call{kernel, {{256}, {16}}, {Words(256), Words(1)}};
-  return runOnMppasim({readFile(TEST_KERNELS "/waiting.cl"), {call}}, variables).front();
-}
+/// A unit for each group, so that all are resident. The groups are a wave, or two and a half.
+class WaitingKernels : public testing::TestWithParam<std::tuple<std::string, int, std::size_t>> {
+protected:
+  std::vector<CallResult> run(std::initializer_list<const char*> kernels) const {
+    Batch batch{readFile(TEST_KERNELS "/waiting.cl")};
+    for (const char* kernel : kernels)
+      batch.calls.push_back({kernel, {{items}, {groupSize}}, {Words(items), Words(2)}});
+    return runOnMppasim(batch, {{"MPPASIM_ENGINE", std::get<0>(GetParam())},
+                                {"MPPASIM_THREADS", std::to_string(std::get<1>(GetParam()))},
+                                {"MPPASIM_SET", "max_work_group_size=64"},
+                                {"MPPASIM_TIMEOUT", "2min"}});
+  }
 
-TEST(WaitingKernels, RunOnFibersWithAnyNumberOfThreads) {
-  Words backwards = countingFrom(0, 256);
-  std::ranges::reverse(backwards);
-  for (const char* threads : {"1", "2"}) {
-    const Variables variables{{"MPPASIM_THREADS", threads}};
-    const CallResult relay = runWaiting("relay", variables);
-    EXPECT_EQ(relay.engine, "fibers");
-    EXPECT_EQ(relay.buffers[0], backwards);
-    EXPECT_EQ(runWaiting("spin_lock", variables).buffers[0][0], 256);
-    EXPECT_THAT(runWaiting("all_groups_meet", variables).buffers[0], Each(16));
+  std::size_t groupSize = std::get<2>(GetParam());
+  std::size_t items = 4 * groupSize;
+};
+
+TEST_P(WaitingKernels, AllGetTheLock) {
+  for (const CallResult& result :
+       run({"spin_lock", "bit_lock", "any_free_lock", "semaphore", "ticket_lock", "local_lock"})) {
+    EXPECT_EQ(result.buffers[0][0], items);
+    EXPECT_THAT(result.findings, IsEmpty());
   }
 }
 
-TEST(WaitingKernels, RepeatExactlyOnOneThread) {
-  const Variables oneThread{{"MPPASIM_THREADS", "1"}};
-  EXPECT_EQ(runWaiting("relay", oneThread).figures, runWaiting("relay", oneThread).figures);
+TEST_P(WaitingKernels, AllMeet) {
+  for (const CallResult& result :
+       run({"neighbours_meet", "groups_meet_at_a_barrier", "fence_and_plain_load"})) {
+    EXPECT_THAT(result.buffers[0], Each(1));
+    EXPECT_THAT(result.findings, IsEmpty());
+  }
+  EXPECT_THAT(run({"all_groups_meet"})[0].buffers[0], Each(4));
 }
 
-TEST(WaitingKernels, LoopsThatAlwaysProgressStayOnLockstep) {
-  const CallResult retry = runWaiting("retry");
-  EXPECT_EQ(retry.engine, "lockstep");
-  EXPECT_EQ(retry.buffers[0][0], 3 * 256);
+TEST_P(WaitingKernels, KeepTheirValues) {
+  const std::vector<CallResult> results =
+      run({"relay", "keeps_its_values", "retry", "take_tickets"});
+  constexpr std::array<std::uint32_t, 4> lastDigits{11, 22, 34, 46};
+  for (std::uint32_t id = 0; id < items; ++id) {
+    EXPECT_EQ(results[0].buffers[0][id], items - 1 - id);
+    EXPECT_EQ(results[1].buffers[0][id], 100 * id + lastDigits[id % 4]);
+    EXPECT_EQ(results[3].buffers[0][id], id < 100 ? id : 0);
+  }
+  EXPECT_EQ(results[2].buffers[0][0], 3 * items);
+}
 
-  const CallResult tickets = runWaiting("take_tickets");
-  Words jobs = countingFrom(0, 100);
-  jobs.resize(256);
-  EXPECT_EQ(tickets.engine, "lockstep");
-  EXPECT_EQ(tickets.buffers[0], jobs);
+INSTANTIATE_TEST_SUITE_P(, WaitingKernels,
+                         testing::Combine(testing::Values("fibers", "lockstep"),
+                                          testing::Values(1, 3), testing::Values(16, 40)));
+
+TEST(Yields, RepeatExactlyOnOneThread) {
+  const Batch batch{readFile(TEST_KERNELS "/waiting.cl"),
+                    {{"relay", {{256}, {16}}, {Words(256), Words(1)}}}};
+  const Variables oneThread{{"MPPASIM_THREADS", "1"}};
+  EXPECT_EQ(runOnMppasim(batch, oneThread)[0].figures, runOnMppasim(batch, oneThread)[0].figures);
+}
+
+TEST(Yields, LeaveALoopThatNeverWaitsOnLockstepWithTheSameFigures) {
+  constexpr std::uint32_t items = 240;
+  constexpr std::uint32_t bound = 210;
+  Batch batch{readFile(TEST_KERNELS "/waiting.cl")};
+  for (const std::size_t groupSize : {16, 40, 48})
+    batch.calls.push_back(
+        {"search", {{items}, {groupSize}}, {Words(items), Words{bound, 0}, Words(80 << 11, 1)}});
+  Words sums;
+  for (std::uint32_t id = 0; id < items; ++id)
+    sums.push_back(bound + id % 7 * 20);
+
+  const Variables::value_type wide{"MPPASIM_SET", "max_work_group_size=64"};
+  const auto chosen = runOnMppasim(batch, {wide, {"MPPASIM_THREADS", "3"}});
+  const auto fibers = runOnMppasim(batch, {wide, {"MPPASIM_ENGINE", "fibers"}});
+  for (std::size_t call = 0; call < chosen.size(); ++call) {
+    EXPECT_EQ(chosen[call].engine, "lockstep");
+    EXPECT_EQ(chosen[call].buffers[0], sums);
+    EXPECT_EQ(chosen[call].buffers[1][1], 5); // Work-items 0, 50, 100, 150 and 200 have a hit.
+    EXPECT_EQ(chosen[call].figures, fibers[call].figures);
+  }
 }
 
 /// The tests above need a process that has never used OpenCL, so these run in a child.
@@ -177,15 +221,6 @@ protected:
     return TestDevice::kernel(cl.build(readFile(TEST_KERNELS "/waiting.cl")), name);
   }
 };
-
-TEST_F(InAChild, LockstepRefusesAKernelThatWaits) {
-  expect({{"MPPASIM_ENGINE", "lockstep"}},
-         "'relay' can't run on the lockstep engine: the loop at program.cl:6 may wait",
-         [](const TestDevice& cl) {
-           const Memory words = cl.buffer<cl_uint>(16);
-           return cl.enqueue(waiting(cl, "relay"), {{16}}, words, words) == CL_INVALID_OPERATION;
-         });
-}
 
 TEST_F(InAChild, ATimeoutSaysWhereTheKernelWas) {
   for (const char* engine : {"fibers", "lockstep"})

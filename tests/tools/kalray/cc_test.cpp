@@ -37,7 +37,7 @@ TEST_F(OfflineCompiler, MakesABinaryThatLoadsAndTellsWhatItsKernelsNeed) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("k.bin: 2 kernels for mppa256\n"));
   EXPECT_THAT(outcome.out, ContainsRegex("pick +464 of 4096 B +0 of 131072 B +lockstep\n"));
-  EXPECT_THAT(outcome.out, HasSubstr("wait runs on fibers: the loop at my src/k.cl:7 may wait"));
+  EXPECT_THAT(outcome.out, ContainsRegex("wait .* lockstep\n"));
   EXPECT_THAT(outcome.out, HasSubstr("Under mppa256-k1, nothing would break"));
 
   const TestDevice cl;

@@ -76,6 +76,12 @@ constexpr bool isCopyOrWait(SiteKind kind) {
   return kind == SiteKind::CopyIn || kind == SiteKind::CopyOut || kind == SiteKind::WaitEvent;
 }
 
+/// Whether one call may take the host as long as thousands of iterations of a plain loop do.
+constexpr bool isSlowService(SiteKind kind) {
+  return kind == SiteKind::Printf || kind == SiteKind::CopyIn || kind == SiteKind::CopyOut ||
+         kind == SiteKind::Prefetch || kind == SiteKind::Enqueue;
+}
+
 enum class AtomicOp : std::uint8_t {
   Load,
   Exchange,
@@ -128,6 +134,7 @@ struct KernelLayout {
   unsigned scratchRows = 0;
   bool hasBarriers = false;
   bool hasPrefetches = false;
+  bool hasSlowServices = false;
   /// It has pointers of unknown origin, and so may reach memory that it doesn't name.
   bool followsPointers = false;
   bool mayWait = false;     ///< It has a `SiteKind::Yield`.

@@ -28,7 +28,7 @@ public:
     case Op::RegionField: return b_.fixedOp(call, operands);
     case Op::Load: return b_.CreateAlignedLoad(call.getType(), locate(call), Align(1));
     case Op::Store: b_.CreateAlignedStore(operands[3], locate(call), Align(1)); break;
-    case Op::Serve: return serve(operands);
+    case Op::Serve: return serve(call);
     case Op::Charge: b_.charge(operands[0]); break;
     case Op::Barrier:
       b_.publishCycles();
@@ -47,11 +47,11 @@ public:
   }
 
 private:
-  Value* serve(ArrayRef<Value*> operands) {
-    for (const auto [row, cell] : enumerate(operands.drop_front()))
+  Value* serve(CallInst& op) {
+    for (const auto [row, cell] : enumerate(drop_begin(op.args())))
       b_.writeRow(row, cell);
     b_.publishCycles();
-    b_.callBack(offsetof(Callbacks, serve), b_.getVoidTy(), {operands[0], onlyLane_});
+    b_.serve(op, onlyLane_);
     return b_.readRow(0, b_.getInt64Ty());
   }
 

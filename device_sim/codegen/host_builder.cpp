@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace {
 
-constexpr Cycles mostIterationsPerCheckpoint = 1 << 16;
+/// Few enough that `--timeout` ends a loop with a large body, or a barrier, in good time.
+constexpr Cycles mostIterationsPerCheckpoint = 1 << 12;
 
 std::size_t offsetOfQuery(Query query) {
   switch (query) {
@@ -219,6 +220,12 @@ Value* HostBuilder::iterationsBeforeCheckpoint() {
 void HostBuilder::countIterations(Value* iterations) {
   CreateStore(CreateSub(read(iterationsLeft_), CreateTrunc(iterations, getInt32Ty())),
               iterationsLeft_);
+}
+
+void HostBuilder::serve(const CallInst& op, Value* mask) {
+  callBack(offsetof(Callbacks, serve), getVoidTy(), {op.getArgOperand(0), mask});
+  if (isSlowService(siteOf(op).kind))
+    CreateStore(getInt32(1), iterationsLeft_);
 }
 
 void HostBuilder::checkpoint(const CallInst& op, Value* mask) {

@@ -76,6 +76,8 @@ public:
   void countAccess(const llvm::CallInst& op, llvm::Value* region, llvm::Value* mask,
                    llvm::Value* times = nullptr);
 
+  /// Calls the engine for an Op::Serve. After a slow one, the next back edge has a checkpoint.
+  void serve(const llvm::CallInst& op, llvm::Value* mask);
   /// Calls the engine's checkpoint, and returns from the kernel if that says so.
   void checkpoint(const llvm::CallInst& op, llvm::Value* mask);
   /// Every so many iterations, calls `publish` and the checkpoint.

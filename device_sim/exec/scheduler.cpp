@@ -97,7 +97,7 @@ void Scheduler::run(Wave& wave) {
 
 void Scheduler::runRowOfGroups() {
   // A kernel without loops is only asked to stop between calls, so they must be short.
-  constexpr std::uint64_t mostWavesPerCall = 4096;
+  const std::uint64_t mostWavesPerCall = plan_.kernel.hasSlowServices ? waves_.size() : 4096;
   Wave& wave = waves_.front();
   const std::uint64_t end = std::min(chunk_.end[0], plan_.fullColumns);
   const std::uint64_t groups = std::min(end - group_[0], mostWavesPerCall / waves_.size());

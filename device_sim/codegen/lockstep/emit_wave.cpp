@@ -229,7 +229,7 @@ private:
     for (const auto [row, cell] : enumerate(drop_begin(op.args())))
       b_.writeRow(row, values_.lanes(cell));
     clock_.publish();
-    b_.callBack(offsetof(Callbacks, serve), b_.getVoidTy(), {op.getArgOperand(0), mask});
+    b_.serve(op, mask);
     values_.define(op, {.parts = {b_.readRow(0, laneVectorOf(op.getType()))}});
   }
 

@@ -32,6 +32,7 @@ ConstantInt* addSite(KernelLayout& layout, Site site, Instruction& instruction) 
   // These are given addresses as plain numbers.
   layout.followsPointers |=
       site.kind == SiteKind::Printf || effectOf(instruction) == Effect::Runtime;
+  layout.hasSlowServices |= isSlowService(site.kind);
   const DILocation* location = nearestLocation(instruction);
   site.source =
       location ? SourceLine{location->getFilename().str(), location->getLine()} : layout.source;

@@ -234,6 +234,22 @@ TEST_F(InAChild, ATimeoutSaysWhereTheKernelWas) {
            });
 }
 
+// No host formats 8 MB in a millisecond, and a plain loop is asked to stop far less often.
+TEST_F(InAChild, ATimeoutEndsALoopOfPrintfAtItsNextIteration) {
+  for (const char* engine : {"fibers", "lockstep"})
+    expect({{"MPPASIM_ENGINE", engine}, {"MPPASIM_TIMEOUT", "1ms"}}, "ran out of time",
+           [](const TestDevice& cl) {
+             const Kernel kernel = cl.kernel(R"(kernel void chatter(global uint* count) {
+               for (;; ++*count) printf("%4096.4000f%4096.4000f", 1e300, 1e300);
+             })");
+             const Memory count = cl.buffer<cl_uint>(1);
+             std::ignore = std::freopen("/dev/null", "w", stdout);
+             check(cl.enqueue(kernel, {{1}, {1}}, count));
+             clFinish(cl.queue());
+             return cl.read<cl_uint>(count)[0] < 1000;
+           });
+}
+
 // A sanitizer holds on to memory that was freed.
 #ifndef SANITIZED
 TEST_F(InAChild, MemoryDoesNotGrowWithTheWorkItems) {

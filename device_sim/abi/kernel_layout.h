@@ -112,6 +112,9 @@ struct Site {
   SourceLine source;
   Space space = Space::Any;
   ValueLayout value;
+  /// Of a load or store: the size of the elements that it keeps or loses, each as a whole, where it
+  /// is partly out of bounds.
+  Bytes granule = 0;
   AtomicOp atomicOp = AtomicOp::Load;
   std::vector<ValueLayout> printfArguments; ///< The format comes first.
   unsigned operandCount = 0;                ///< Of a service.

@@ -76,6 +76,7 @@ struct WaveState;
 /// The slow paths. `site` indexes `KernelLayout::sites`.
 struct Callbacks {
   /// Fibers: touches the pages and gives the address to access, or a harmless one if out of bounds.
+  /// In that case it moves any elements that are in bounds itself, to or from the scratch rows.
   std::byte* (*resolve)(WaveState*, std::uint32_t site, std::uint32_t region, std::uint64_t offset);
   /// Lockstep: touches the pages of an access that is in bounds and covers at most two.
   void (*touchSpan)(WaveState*, std::uint32_t site, LaneMask, std::uint64_t pagedAt,

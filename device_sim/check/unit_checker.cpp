@@ -131,12 +131,39 @@ void UnitChecker::reportMisaligned(const Wave& wave, std::uint32_t site, FatPoin
                      ByteRange{pointer.offset, access.value.size()}, name, access.alignment);
 }
 
+/// The zeros that stand for the other elements count as set, since the overrun is reported.
+std::byte* UnitChecker::loadValidPart(const Wave& wave, std::uint32_t site, FatPointer pointer) {
+  std::ranges::fill(shadow_, std::byte{});
+  // A store to a private variable comes here too, for the address of its shadow.
+  if (plan_.kernel.sites[site].kind == SiteKind::Store) {
+    storeValidPart(wave, site, pointer);
+  } else if (const auto [at, skipped, size] = validPartOf(plan_, site, pointer); size != 0) {
+    const ItemAccess access{wave.firstItem, site, at.region, at.offset, size, AccessKind::Read};
+    const bool isPrivate = memory_.infoOf(at).space == Space::Private;
+    std::memmove(&shadow_[skipped],
+                 isPrivate ? privateShadowAt(wave, at) : group_.load(access, &shadow_[skipped]),
+                 size);
+  }
+  return shadow_.data();
+}
+
+void UnitChecker::storeValidPart(const Wave& wave, std::uint32_t site, FatPointer pointer) {
+  const auto [at, skipped, size] = validPartOf(plan_, site, pointer);
+  if (size == 0)
+    return;
+  if (memory_.infoOf(at).space == Space::Private)
+    std::memcpy(privateShadowAt(wave, at), &shadow_[skipped], size);
+  else
+    group_.store({wave.firstItem, site, at.region, at.offset, size, AccessKind::Write},
+                 {memory_.dataAt(at), &value_[skipped]}, &shadow_[skipped], "");
+}
+
 [[gnu::always_inline]] inline std::byte*
 UnitChecker::load(Wave& wave, std::uint32_t site, std::uint32_t region, std::uint64_t offset) {
   FatPointer pointer{region, offset};
   const Route* route = locate(wave, site, pointer);
   if (route == nullptr)
-    return static_cast<std::byte*>(std::memset(shadow_.data(), 0, shadow_.size()));
+    return loadValidPart(wave, site, pointer);
   if (route->isPrivate)
     return privateShadowAt(wave, pointer);
   return const_cast<std::byte*>(
@@ -150,7 +177,7 @@ UnitChecker::load(Wave& wave, std::uint32_t site, std::uint32_t region, std::uin
   FatPointer pointer{region, offset};
   const Route* route = locate(wave, site, pointer);
   if (route == nullptr)
-    return;
+    return storeValidPart(wave, site, pointer);
   if (route->isPrivate) {
     std::memcpy(privateShadowAt(wave, pointer), shadow_.data(), route->size);
     return;

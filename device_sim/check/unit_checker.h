@@ -59,6 +59,8 @@ private:
   /// Identifies the pointer and checks its alignment. Null if it is out of bounds.
   const Route* locate(const Wave& wave, std::uint32_t site, FatPointer& pointer);
   bool reroute(std::uint32_t site, FatPointer& pointer);
+  std::byte* loadValidPart(const Wave& wave, std::uint32_t site, FatPointer pointer);
+  void storeValidPart(const Wave& wave, std::uint32_t site, FatPointer pointer);
   std::byte* privateShadowAt(const Wave& wave, FatPointer pointer) const;
   [[nodiscard]] std::string_view nameOfOrigin(abi::ShadowOrigin origin) const;
   [[nodiscard]] ItemId idOf(const Wave& wave) const { return group_.idOf(wave.firstItem); }

@@ -61,6 +61,8 @@ private:
     Value* region = access.getArgOperand(1);
     Value* offset = access.getArgOperand(2);
     const auto resolve = [&] {
+      if (site.kind == SiteKind::Store && site.granule < site.value.size())
+        b_.writeRow(0, access.getArgOperand(3));
       if (b_.timesAccesses())
         b_.publishCycles();
       return b_.callBack(offsetof(Callbacks, resolve), b_.getPtrTy(),

@@ -29,8 +29,11 @@ private:
     const bool isWrite = access.kind == abi::SiteKind::Store;
     const Bytes size = access.value.size();
     FatPointer pointer{region, offset};
-    if (!memory_.admit(wave, 0, site, pointer, size, isWrite))
-      return static_cast<std::byte*>(std::memset(wave.scratch, 0, size));
+    if (!memory_.admit(wave, 0, site, pointer, size, isWrite)) {
+      auto* value = reinterpret_cast<std::byte*>(wave.scratch);
+      memory_.moveValidPart(wave, 0, site, pointer, value);
+      return value;
+    }
 
     const abi::RegionInfo& info = memory_.infoOf(pointer);
     if (info.space == abi::Space::Private)

@@ -187,6 +187,23 @@ private:
     return step == 0 ? std::numeric_limits<std::uint64_t>::max() : 1 + room / std::abs(step);
   }
 
+  static std::byte* cellOf(const Wave& wave, unsigned element, unsigned lane, Bytes elementSize) {
+    return reinterpret_cast<std::byte*>(&wave.scratch[abi::FirstDataRow + element]) +
+           lane * elementSize;
+  }
+
+  [[gnu::noinline]] void accessValidPart(const Wave& wave, unsigned lane, std::uint32_t site,
+                                         FatPointer pointer) const {
+    const abi::ValueLayout& layout = plan_.kernel.sites[site].value;
+    const Bytes size = layout.elementSize;
+    std::vector<std::byte> value(layout.size());
+    for (unsigned i = 0; i < layout.elements; ++i)
+      std::memcpy(&value[i * size], cellOf(wave, i, lane, size), size);
+    memory_.moveValidPart(wave, lane, site, pointer, value.data());
+    for (unsigned i = 0; i < layout.elements; ++i)
+      std::memcpy(cellOf(wave, i, lane, size), &value[i * size], size);
+  }
+
   void accessLanes(Wave& wave, std::uint32_t site, LaneMask mask) {
     switch (plan_.kernel.sites[site].value.elementSize) {
     case 1: accessElements<1>(wave, site, mask); break;
@@ -206,9 +223,10 @@ private:
 
     forEachLane(mask, [&](unsigned lane) {
       FatPointer pointer{regions[lane], wave.cell(abi::OffsetRow, lane)};
-      const bool admitted = memory_.admit(wave, lane, site, pointer, size, isWrite);
+      if (!memory_.admit(wave, lane, site, pointer, size, isWrite))
+        return accessValidPart(wave, lane, site, pointer);
       const Space space = memory_.infoOf(pointer).space;
-      if (admitted && space == Space::Global) {
+      if (space == Space::Global) {
         wave.attribute(probes_, site, pointer.region);
         probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
         if (!wroteThrough(access, 1U << lane))
@@ -218,11 +236,8 @@ private:
       }
 
       for (unsigned i = 0; i < access.value.elements; ++i, pointer.offset += elementSize) {
-        std::byte* cell =
-            reinterpret_cast<std::byte*>(&wave.scratch[abi::FirstDataRow + i]) + lane * elementSize;
-        if (!admitted)
-          std::memset(cell, 0, elementSize);
-        else if (space == Space::Private)
+        std::byte* cell = cellOf(wave, i, lane, elementSize);
+        if (space == Space::Private)
           memory_.movePrivate(wave, lane, pointer, {cell, elementSize}, isWrite);
         else if (isWrite)
           std::memcpy(memory_.dataAt(pointer), cell, elementSize);

@@ -23,6 +23,9 @@ std::string describeAccess(const RawFinding& finding, const LaunchPlan& plan) {
       fmt::format("{} {} {} byte{}", nameOfItem(finding.item, plan.range),
                   finding.isWrite ? "writes" : "reads", finding.size, finding.size == 1 ? "" : "s");
   const char* outcome = finding.isWrite ? "the write is dropped" : "the read gives zero";
+  if (finding.site && validPartOf(plan, *finding.site, finding.pointer).size != 0)
+    outcome =
+        finding.isWrite ? "the elements outside are dropped" : "the elements outside are zero";
 
   if (finding.pointer.region == abi::unknownRegion ||
       (region.address != 0 && !region.data &&
@@ -51,6 +54,21 @@ std::string describeAccess(const RawFinding& finding, const LaunchPlan& plan) {
 }
 
 } // namespace
+
+ValidPart validPartOf(const LaunchPlan& plan, std::uint32_t site, FatPointer pointer) {
+  const abi::Site& access = plan.kernel.sites[site];
+  const Bytes bound = plan.regions[pointer.region].size;
+  ValidPart part{pointer};
+  for (Bytes at = 0; access.granule != 0 && at < access.value.size(); at += access.granule) {
+    const std::uint64_t offset = pointer.offset + at;
+    if (offset >= bound || access.granule > bound - offset)
+      continue;
+    if (part.size == 0)
+      part = {{pointer.region, offset}, at};
+    part.size += access.granule;
+  }
+  return part;
+}
 
 std::vector<std::uint64_t> globalIdOf(const WorkItem& item, const model::NdRange& range) {
   const model::Extent local = model::positionIn(range.sizeOfGroup(item.group), item.localIndex);

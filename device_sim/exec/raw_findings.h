@@ -21,6 +21,16 @@ struct RawFinding {
   bool isWrite = false;
 };
 
+/// The elements of an access that are in bounds. They are consecutive.
+struct ValidPart {
+  FatPointer pointer;
+  Bytes skipped = 0; ///< The bytes before them.
+  Bytes size = 0;
+};
+
+/// For a load or store at an identified pointer. Any other site has none.
+ValidPart validPartOf(const LaunchPlan& plan, std::uint32_t site, FatPointer pointer);
+
 using FindingHandler = std::function<void(const RawFinding&)>;
 
 std::vector<std::uint64_t> globalIdOf(const WorkItem& item, const model::NdRange& range);

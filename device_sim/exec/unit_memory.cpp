@@ -51,6 +51,24 @@ void UnitMemory::reset() {
       {results::FindingKind::OutOfBounds, site, wave.firstOf(1U << lane), pointer, size, isWrite});
 }
 
+void UnitMemory::moveValidPart(const Wave& wave, unsigned lane, std::uint32_t site,
+                               FatPointer pointer, std::byte* value) const {
+  const abi::Site& access = plan_.kernel.sites[site];
+  const bool isWrite = access.kind == abi::SiteKind::Store;
+  if (!isWrite)
+    std::memset(value, 0, access.value.size());
+  const ValidPart part = validPartOf(plan_, site, pointer);
+  std::byte* own = value + part.skipped;
+  if (part.size == 0)
+    return;
+  if (infoOf(pointer).space == abi::Space::Private)
+    movePrivate(wave, lane, part.pointer, {own, part.size}, isWrite);
+  else if (isWrite)
+    std::memcpy(dataAt(part.pointer), own, part.size);
+  else
+    std::memcpy(own, dataAt(part.pointer), part.size);
+}
+
 void UnitMemory::movePrivate(const Wave& wave, unsigned lane, FatPointer pointer,
                              std::span<std::byte> bytes, bool isWrite) const {
   const abi::RegionInfo& variable = infoOf(pointer);

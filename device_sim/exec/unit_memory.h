@@ -56,6 +56,11 @@ public:
   void refuse(const Wave& wave, unsigned lane, std::uint32_t site, FatPointer pointer, Bytes size,
               bool isWrite) const;
 
+  /// Does what is in bounds of a load or store that `admit` has refused. A load gets zeros for the
+  /// rest of `value`.
+  void moveValidPart(const Wave& wave, unsigned lane, std::uint32_t site, FatPointer pointer,
+                     std::byte* value) const;
+
   /// Reads or writes a lane's private memory, which a wave interleaves with that of other lanes.
   void movePrivate(const Wave& wave, unsigned lane, FatPointer pointer, std::span<std::byte> bytes,
                    bool isWrite) const;

@@ -33,6 +33,10 @@ ConstantInt* addSite(KernelLayout& layout, Site site, Instruction& instruction) 
   layout.followsPointers |=
       site.kind == SiteKind::Printf || effectOf(instruction) == Effect::Runtime;
   layout.hasSlowServices |= isSlowService(site.kind);
+  // The optimiser may have made one wide integer of a `vload4`, but its alignment still tells.
+  if (site.kind == SiteKind::Load || site.kind == SiteKind::Store)
+    site.granule =
+        std::min<Bytes>(site.value.elementSize, getLoadStoreAlignment(&instruction).value());
   const DILocation* location = nearestLocation(instruction);
   site.source =
       location ? SourceLine{location->getFilename().str(), location->getLine()} : layout.source;

@@ -68,6 +68,26 @@ TEST_P(FaultyKernels, StopAtBothEndsOfALongWalk) {
                           at("walk down", "work-item 0 reads 4 bytes at offset -4 of 'in'")));
 }
 
+TEST_P(FaultyKernels, KeepTheValidElementsOfAVector) {
+  const CallResult result =
+      run("vectors_over_the_ends", {Words(64, 9), countingFrom(100, 8), Words(13)});
+  for (int i = 0; i < 64; ++i) {
+    const int from = i / 4 + i % 4 - 5;
+    EXPECT_EQ(result.buffers[0][i], from >= 0 && from < 8 ? 100 + from : 0) << i;
+  }
+  EXPECT_THAT(result.buffers[2], ElementsAre(2, 3, 4, 41, 42, 43, 44, 81, 82, 83, 84, 121, 122));
+  EXPECT_THAT(result.findings,
+              ElementsAre(at("vector read", "reads 16 bytes at offset -20 of 'in'"),
+                          at("vector write", "52 bytes; the elements outside are dropped")));
+}
+
+TEST_P(FaultyKernels, KeepTheValidElementsInEverySpaceAndType) {
+  constexpr std::uint32_t last = 0x4500'1234; // The upper half is 5.0 as a `half`.
+  const CallResult result =
+      run("vectors_in_every_space", {Words(13, 9), Words{0, 0, 0, 0, 11, last}, 3U}, {{1}, {1}});
+  EXPECT_THAT(result.buffers[0], ElementsAre(5, 0, 2, 7, 8, 0, 11, last, 0, 0, last >> 8, 5, 0));
+}
+
 TEST_P(FaultyKernels, CannotReachOneBufferThroughAnother) {
   const CallResult result = run("far_away", {Words(16), Words(16)});
   EXPECT_THAT(result.buffers[1], Each(0));

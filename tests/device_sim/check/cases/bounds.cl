@@ -170,3 +170,16 @@ kernel void write_to_constant_variable(global int* out) {
   global int* target = PICK((global int*)(size_t)fixedTable, out);
   target[get_global_id(0)] = 1; // <- out-of-bounds: of 'fixedTable', which kernels may only read
 }
+
+// The elements that are in bounds get their values, so nothing but the overrun is reported.
+kernel void vector_partly_past_end(global int* out) {
+  int own[4];
+  local int rows[32];
+  const int i = get_local_id(0), past = PICK(get_work_dim(), 0);
+  vstore4((int4)(i), 0, own + past); // <- out-of-bounds: the elements outside are dropped
+  if (i == 0)
+    vstore4((int4)(1), 0, rows + 28 + past);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (own[3] + vload4(0, rows + 28 + past).z == 100)
+    printf("never");
+}

@@ -76,3 +76,27 @@ kernel void walks_off_the_ends(global uint* out, global const uint* in, int n) {
   for (int i = n - 1; i >= 0; --i)
     out[own + i] += in[own + i - 100]; // walk down
 }
+
+kernel void vectors_over_the_ends(global uint* loaded, global const uint* in, global uint* stored) {
+  int i = get_global_id(0);
+  vstore4(vload4(0, in + i - 5), i, loaded); // vector read
+  if (i % 4 == 0)
+    vstore4((uint4)(1, 2, 3, 4) + 10 * i, 0, stored + i - 1); // vector write
+}
+
+kernel void vectors_in_every_space(global uint* out, global const uint* in, int last) {
+  local uint shared[4];
+  uint own[4] = {1, 2, 3, 4};
+  shared[last] = 9;
+  vstore2((uint2)(5, 6), 0, shared + last);
+  vstore3((uint3)(7, 8, 9), 0, own + last - 1);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  vstore2(vload2(0, shared + last), 0, out);
+  vstore4(vload4(0, own + last - 2), 0, out + 2);
+  vstore4(((global const uint4*)in)[1], 0, out + 6);
+  // The optimiser makes one 32-bit load of this.
+  out[10] = as_uint(vload4(0, (global const uchar*)in + 21));
+  out[11] = vload_half2(0, (global const half*)in + 11).x;
+  // A scalar is one element, though half of this one is there.
+  out[12] = *(global const ulong*)(in + last + 2);
+}

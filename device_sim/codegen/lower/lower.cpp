@@ -85,8 +85,10 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   }
   runPasses(function, "loop-simplify");
   defineArithmetic(function);
-  runPasses(function, "lcssa");
   stages.after("define-arithmetic", *kernel.module);
+  canonicalizeNans(function);
+  runPasses(function, "lcssa");
+  stages.after("canonicalize-nans", *kernel.module);
   if (checking != Checking::Off)
     completeCheckedLayout(function, kernel.layout);
   else

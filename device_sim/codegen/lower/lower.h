@@ -47,6 +47,8 @@ void lowerToOps(llvm::Function& kernel, KernelLayout& layout);
 void splitByRegion(llvm::Function& kernel, KernelLayout& layout);
 /// Gives all arithmetic a result, the same on every host.
 void defineArithmetic(llvm::Function& kernel);
+/// Gives the NaNs that arithmetic makes the same bits on every host.
+void canonicalizeNans(llvm::Function& kernel);
 /// Sets `RegionInfo::isOnlyAddedTo`.
 void markSums(const llvm::Function& kernel, KernelLayout& layout);
 /// For checking: lists the unset scalars, and adds a last site for the kernel's own first line.

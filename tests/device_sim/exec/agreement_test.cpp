@@ -17,22 +17,6 @@
 namespace mppasim::test {
 namespace {
 
-/// Ways of running on the host that must change nothing.
-std::vector<Variables> hostVariants() {
-  std::vector<Variables> variants{Variables{{"MPPASIM_THREADS", "1"}}};
-#ifdef __x86_64__
-  variants.push_back(Variables{{"MPPASIM_JIT_CPU", "x86-64"}});
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "haswell"}});
-    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "skylake"}}); // Gathers as AVX-512 does.
-  }
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq"))
-    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "skylake-avx512"}});
-#endif
-  return variants;
-}
-
 std::string firstDifference(const CallResult& actual, const CallResult& expected) {
   for (std::size_t argument = 0; argument < expected.buffers.size(); ++argument) {
     const Words& words = actual.buffers[argument];

@@ -126,6 +126,21 @@ std::string describe(const Variables& variables) {
   return text;
 }
 
+std::vector<Variables> hostVariants() {
+  std::vector<Variables> variants{Variables{{"MPPASIM_THREADS", "1"}}};
+#ifdef __x86_64__
+  variants.push_back(Variables{{"MPPASIM_JIT_CPU", "x86-64"}});
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "haswell"}});
+    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "skylake"}}); // Gathers as AVX-512 does.
+  }
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq"))
+    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "skylake-avx512"}});
+#endif
+  return variants;
+}
+
 std::vector<CallResult> runOnMppasim(const Batch& batch, Variables variables) {
   const ScratchFolder folder;
   const std::string label = describe(variables);

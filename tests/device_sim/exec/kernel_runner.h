@@ -50,6 +50,9 @@ using Variables = std::map<std::string, std::string>;
 
 std::string describe(const Variables& variables);
 
+/// Ways of running on the host that must change nothing.
+std::vector<Variables> hostVariants();
+
 /// Runs the calls in turn. Throws, naming the kernel, if one fails or crashes. The caller's own
 /// process must never have used OpenCL.
 std::vector<CallResult> runOnMppasim(const Batch& batch, Variables variables);

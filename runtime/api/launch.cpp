@@ -3,6 +3,7 @@
 #include "runtime/api/command.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory.h"
+#include "runtime/api/platform.h"
 
 #include <cstring>
 
@@ -17,6 +18,9 @@ model::NdRange parseRange(const core::Device& device, const compiler::KernelInfo
   model::NdRange range{dimensions};
   for (unsigned axis = 0; axis < dimensions; ++axis) {
     range.global[axis] = global == nullptr ? 0 : global[axis];
+    require(range.global[axis] != 0 || !isOpenCl12(), CL_INVALID_GLOBAL_WORK_SIZE,
+            "the global size is {}, which OpenCL 1.2 doesn't allow",
+            global == nullptr ? "NULL" : "0");
     range.offset[axis] = offset == nullptr ? 0 : offset[axis];
   }
   core::requireValidSizes(range);

@@ -58,6 +58,15 @@ TEST_F(K1Device, OffersOpenCl12AndKalraysQueries) {
   EXPECT_EQ(enqueue(macros, {{5}, {2}}, out), CL_INVALID_WORK_GROUP_SIZE);
 }
 
+TEST_F(K1Device, RefusesAnEmptyRangeAsOpenCl12Does) {
+  const Kernel idle = kernel("__kernel void k() {}");
+  for (const Range& range : {Range{{0}}, Range{{0}, {16}}, Range{{16, 0}}, Range{{1, 1, 0}}})
+    EXPECT_EQ(enqueue(idle, range), CL_INVALID_GLOBAL_WORK_SIZE);
+  EXPECT_EQ(
+      clEnqueueNDRangeKernel(queue(), idle, 1, nullptr, nullptr, nullptr, 0, nullptr, nullptr),
+      CL_INVALID_GLOBAL_WORK_SIZE);
+}
+
 TEST_F(K1Device, CopiesLiteralsAndPrefetchesStructs) {
   const Memory out = buffer<char>(4);
   run(kernel(R"(

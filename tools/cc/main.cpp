@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// One chip, with standard OpenCL C and with the dialect of its first toolchain.
+constexpr std::string_view standardPreset = "mppa256";
 constexpr std::string_view k1Preset = "mppa256-k1";
 
 std::string readSource(const fs::path& path) {
@@ -62,8 +64,9 @@ public:
     if (attempt.result.status == compiler::Status::InvalidOptions)
       return failureStatus;
     const bool isK1 = settings_.device.dialect == config::Dialect::K1;
+    const bool triesK1 = !isK1 && settings_.device.name == standardPreset;
     if (!attempt.result.module) {
-      if (!isK1 && buildFor(config::presetDevice(k1Preset)).result.module)
+      if (triesK1 && buildFor(config::presetDevice(k1Preset)).result.module)
         fmt::print(stderr, "note: it compiles in the k1 dialect; add --device {}\n", k1Preset);
       return 1;
     }
@@ -75,7 +78,7 @@ public:
     fmt::print("{}: {} for {}\n{}", output_.string(),
                counted(program.kernels.size(), "kernel", "kernels"), settings_.device.name,
                withFileName(table));
-    const bool suitsK1 = isK1 ? attempt.result.log.empty() : reportOnK1();
+    const bool suitsK1 = isK1 ? attempt.result.log.empty() : !triesK1 || reportOnK1();
     return arguments_.isStrict && !(suitsK1 && attempt.refusals.empty()) ? 1 : 0;
   }
 

@@ -87,6 +87,16 @@ TEST_F(OfflineCompiler, WarnsOfKernelsThatCannotBeLaunched) {
   EXPECT_THAT(outcome.out, HasSubstr("it needs 6464 bytes of stack, and mppa256-k1 has 4096"));
 }
 
+TEST_F(OfflineCompiler, SpeaksOfTheK1DialectOnlyForItsChip) {
+  const char* source = "kernel void k(global int* p) { *p = work_group_reduce_add(*p); }";
+  for (const std::string device : {"coolidge", "mppa256-wide"}) {
+    const Outcome outcome = cc(source, {"--device", device, "--options=-cl-std=CL2.0", "--strict"});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.out + outcome.err, Not(ContainsRegex("k1|error")));
+  }
+  EXPECT_EQ(cc(source, {"--options=-cl-std=CL2.0", "--strict"}).status, 1);
+}
+
 TEST_F(OfflineCompiler, LeavesFilesAloneWhenItFails) {
   writeFile(folder / "k.bin", "earlier");
   const char* plainC = "kernel void k(global void* p) { *(float*)p = sqrtf(2); }";

@@ -27,8 +27,9 @@ struct CcArguments {
     line.option("-I", "FOLDER", &includeFolders, "Look for headers here; may be repeated");
     line.option("--options", "TEXT", &options,
                 "More options, as for clBuildProgram: --options=-cl-std=CL2.0");
-    line.flag("--strict", &isStrict,
-              "Exit with 1 if a kernel doesn't fit, or if mppa256-k1 has anything to object to");
+    line.flag(
+        "--strict", &isStrict,
+        "Exit with 1 if a kernel doesn't fit, or if it is for mppa256 and mppa256-k1 objects");
     for (const std::string_view flag : {"--device", "--set", "--engine", "--cache", "--dump-ir"})
       line.setting(&flags, flag);
     line.parse();

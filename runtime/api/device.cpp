@@ -2,6 +2,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
 #include "runtime/api/platform.h"
+#include "runtime/compiler/compiler.h"
 #include "runtime/core/limits.h"
 
 namespace mppasim::api {
@@ -61,10 +62,9 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   case CL_DEVICE_NAME: return Info::text(chip.name);
   case CL_DEVICE_VENDOR: return Info::text(vendorName);
   case CL_DEVICE_VENDOR_ID: return Info::of<cl_uint>(0);
-  // Programs key their caches of binaries by this, and checking needs binaries of its own.
+  // Programs key their caches of binaries by this.
   case CL_DRIVER_VERSION:
-    return Info::text(device.platform().settings().check.isOn ? MPPASIM_VERSION "+check"
-                                                              : MPPASIM_VERSION);
+    return Info::text(MPPASIM_VERSION "+" + compiler::binaryTag(device.platform().settings()));
   case CL_DEVICE_PROFILE: return Info::text(profileName);
   case CL_DEVICE_VERSION: return Info::text(versionText());
   case CL_DEVICE_NUMERIC_VERSION: return Info::of<cl_version>(openClVersion);

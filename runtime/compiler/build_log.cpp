@@ -46,6 +46,12 @@ void BuildLog::listenTo(llvm::LLVMContext& context) {
       [](const llvm::DiagnosticInfo* diagnostic, void* log) {
         if (diagnostic->getSeverity() != llvm::DS_Error)
           return;
+        // Despite its name, this is what `emitError` makes of any error at an instruction.
+        if (const auto* placed = llvm::dyn_cast<llvm::DiagnosticInfoInlineAsm>(diagnostic);
+            placed != nullptr && placed->getInstruction() != nullptr) {
+          static_cast<BuildLog*>(log)->error(*placed->getInstruction(), placed->getMsgStr().str());
+          return;
+        }
         std::string message;
         llvm::raw_string_ostream stream(message);
         llvm::DiagnosticPrinterRawOStream printer(stream);

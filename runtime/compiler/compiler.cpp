@@ -80,14 +80,27 @@ Result runJob(const config::Settings& settings, std::span<const std::string_view
   return result;
 }
 
-Result reportingErrors(llvm::function_ref<Result()> request) {
+/// Applies to stored binaries too, which may have been made for a larger device.
+void checkDataFits(const Footprint& data, const config::Device& device) {
+  if (data.size > device.globalMemory)
+    throw std::runtime_error(fmt::format(
+        "the program's constants and variables take {} bytes, but {} has {} of global memory; the "
+        "largest is '{}' ({} bytes)",
+        data.size, device.name, device.globalMemory, data.variables.front().name,
+        data.variables.front().size));
+}
+
+Result reportingErrors(const config::Device& device, llvm::function_ref<Result()> request) {
   const auto refuse = [](Status status, const std::exception& error) {
     BuildLog log;
     log.error(error.what());
     return Result{status, log.text(), nullptr};
   };
   try {
-    return request();
+    Result result = request();
+    if (result.module)
+      checkDataFits(result.module->data, device);
+    return result;
   } catch (const OptionError& error) {
     return refuse(Status::InvalidOptions, error);
   } catch (const std::runtime_error& error) {
@@ -148,15 +161,23 @@ Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::stri
 
 } // namespace
 
+std::string binaryTag(const config::Settings& settings) {
+  constexpr std::size_t digits = 12;
+  const std::string target = describeTarget(settings.device);
+  return fingerprintOfRequest(std::array<std::string_view, 1>{target}).substr(0, digits) +
+         (settings.check.isOn ? "+check" : "");
+}
+
 Compiler::Compiler(config::Settings settings) : settings_(std::move(settings)) {}
 
 Result Compiler::build(std::string_view source, std::string_view options) const {
-  return reportingErrors(
-      [&] { return translateSource(settings_, source, options, {}, ModuleKind::Executable); });
+  return reportingErrors(settings_.device, [&] {
+    return translateSource(settings_, source, options, {}, ModuleKind::Executable);
+  });
 }
 
 Result Compiler::build(std::shared_ptr<const Module> binary, std::string_view options) const {
-  return reportingErrors([&] {
+  return reportingErrors(settings_.device, [&] {
     if (binary->kind != ModuleKind::Executable)
       return linkInputs(settings_, {&binary, 1}, options, Stage::Compile);
     parseOptions(options, Stage::Compile); // They change nothing, but must be valid.
@@ -166,12 +187,14 @@ Result Compiler::build(std::shared_ptr<const Module> binary, std::string_view op
 
 Result Compiler::compile(std::string_view source, std::string_view options,
                          std::span<const Header> headers) const {
-  return reportingErrors(
-      [&] { return translateSource(settings_, source, options, headers, ModuleKind::Object); });
+  return reportingErrors(settings_.device, [&] {
+    return translateSource(settings_, source, options, headers, ModuleKind::Object);
+  });
 }
 
 Result Compiler::link(LinkInputs inputs, std::string_view options) const {
-  return reportingErrors([&] { return linkInputs(settings_, inputs, options, Stage::Link); });
+  return reportingErrors(settings_.device,
+                         [&] { return linkInputs(settings_, inputs, options, Stage::Link); });
 }
 
 } // namespace mppasim::compiler

@@ -26,6 +26,7 @@ struct Module {
   std::vector<KernelInfo> kernels;            ///< Of an executable, in source order.
   std::vector<KernelInfo> children;           ///< The blocks that its kernels enqueue.
   Bytes variableBytes = 0;                    ///< Of its program-scope `__global` variables.
+  Footprint data;                             ///< Those and its constants.
 };
 
 struct Header {
@@ -60,6 +61,9 @@ public:
 private:
   config::Settings settings_;
 };
+
+/// Changes whenever the same source and options may give another binary.
+std::string binaryTag(const config::Settings& settings);
 
 /// The versioned form that clGetProgramInfo hands out.
 std::vector<std::byte> saveBinary(const Module& module);

@@ -223,6 +223,8 @@ bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages
       continue;
     if (optimize)
       optimizer.optimize(kernel);
+    if (log.errorCount() != 0)
+      return false;
     finalizeKernel(kernel);
   }
   removeUnusedSymbols(module);

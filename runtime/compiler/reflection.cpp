@@ -201,9 +201,18 @@ void describeExecutable(const llvm::Module& deviceIr, Module& executable) {
     if (isKernel(function))
       (isChildKernel(function) ? executable.children : executable.kernels)
           .push_back(describeKernel(function, layout));
-  for (const GlobalVariable& variable : deviceIr.globals())
+  Footprint data;
+  for (const GlobalVariable& variable : deviceIr.globals()) {
+    const Bytes size = layout.getTypeAllocSize(variable.getValueType());
     if (variable.getAddressSpace() == abi::GlobalSpace)
-      executable.variableBytes += layout.getTypeAllocSize(variable.getValueType());
+      executable.variableBytes += size;
+    // A constant in a function is named `FUNCTION.NAME`.
+    const auto [first, rest] = variable.getName().split('.');
+    if (variable.getAddressSpace() != abi::LocalSpace)
+      addVariable(data, rest.empty() || isDigit(rest.front()) ? first : rest, size,
+                  layout.getPreferredAlign(&variable));
+  }
+  executable.data = largestFirst(std::move(data));
 }
 
 } // namespace mppasim::compiler

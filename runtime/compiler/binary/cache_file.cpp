@@ -111,18 +111,20 @@ void trimShard(const fs::path& shard, Bytes capacity) {
 
 } // namespace
 
-CacheFile::CacheFile(const fs::path& folder, std::span<const std::string_view> request,
-                     Bytes capacity)
-    : shardCapacity_(capacity / shardCount) {
-  if (folder.empty())
-    return;
+std::string fingerprintOfRequest(std::span<const std::string_view> request) {
   // The device library is part of our own binary.
   std::vector<std::string_view> key{buildIdOf(&buildIdIn), buildIdOf(&clang::getClangFullVersion),
                                     buildIdOf(&llvm::sys::fs::createUniquePath)};
-  if (key.front().empty())
-    return;
   key.insert(key.end(), request.begin(), request.end());
-  const std::string hash = longHashOf(writeRecord(entryFormat, key));
+  return longHashOf(writeRecord(entryFormat, key));
+}
+
+CacheFile::CacheFile(const fs::path& folder, std::span<const std::string_view> request,
+                     Bytes capacity)
+    : shardCapacity_(capacity / shardCount) {
+  if (folder.empty() || buildIdOf(&buildIdIn).empty())
+    return;
+  const std::string hash = fingerprintOfRequest(request);
   file_ = folder / fmt::format("{:02}", hashOf(hash) % shardCount) / (hash + entryExtension);
 }
 

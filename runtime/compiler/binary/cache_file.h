@@ -10,6 +10,9 @@
 
 namespace mppasim::compiler {
 
+/// A hash of the request and of the builds of mppasim and LLVM, in hexadecimal.
+std::string fingerprintOfRequest(std::span<const std::string_view> request);
+
 /// One request's place in the cache. Any number of threads and processes may share the folder.
 class CacheFile {
 public:

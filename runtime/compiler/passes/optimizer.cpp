@@ -11,10 +11,8 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <array>
 #include <span>
@@ -56,7 +54,7 @@ constexpr auto optimizationSteps = std::to_array<StringLiteral>({
     hoistInvariants,
     tidyUp,
     "loop(indvars,loop-deletion)",
-    "mppa-no-runtime-unroll",
+    "mppa-limit-unrolling",
     "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>",
     "simplifycfg", // Or `i < last ? a[i + 1] : 0` would pass for a wild access.
     "mppa-resolve-generic",
@@ -73,21 +71,11 @@ constexpr auto optimizationSteps = std::to_array<StringLiteral>({
     tidyUp,
 });
 
-/// `#pragma unroll` would otherwise unroll a loop of unknown length, too.
-void forbidRuntimeUnrolling(Function& function) {
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  for (Loop* loop : loops.getLoopsInPreorder())
-    if (loop->getLoopID() != nullptr)
-      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
-}
-
 /// One of ours that needs no analyses and leaves the control flow alone, or null.
 auto plainPassNamed(StringRef name) {
   return StringSwitch<void (*)(Function&)>(name)
       .Case("mppa-freeze-uninitialized", freezeUninitializedVariables)
       .Case("mppa-hide-wild-offsets", hideWildOffsets)
-      .Case("mppa-no-runtime-unroll", forbidRuntimeUnrolling)
       .Default(nullptr);
 }
 
@@ -162,6 +150,8 @@ public:
     for (const StringRef step : steps) {
       if (step == "mppa-resolve-generic") {
         functions_.invalidate(function, compiler::resolveGenericPointers(function, functions_));
+      } else if (step == "mppa-limit-unrolling") {
+        functions_.invalidate(function, limitUnrolling(function, functions_));
       } else if (const auto pass = plainPassNamed(step)) {
         pass(function);
         functions_.invalidate(function, PreservedAnalyses::allInSet<CFGAnalyses>());

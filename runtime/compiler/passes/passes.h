@@ -35,6 +35,9 @@ bool linkDeviceLibrary(llvm::Module& program, BuildLog& log);
 void straightenScopeExits(llvm::Function& function);
 llvm::PreservedAnalyses resolveGenericPointers(llvm::Function& function,
                                                llvm::FunctionAnalysisManager& analyses);
+/// Reports an error through the function's context.
+llvm::PreservedAnalyses limitUnrolling(llvm::Function& function,
+                                       llvm::FunctionAnalysisManager& analyses);
 void allocateGroupScratch(llvm::Module& module);
 
 } // namespace mppasim::compiler

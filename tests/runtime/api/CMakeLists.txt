@@ -8,6 +8,7 @@ target_compile_definitions(api_test PRIVATE
   CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
   ICD_LIBRARY="$<TARGET_FILE:mppasim_icd>"
   PYOPENCL_PROGRAM="${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_program.py"
+  PYOPENCL_CACHE="${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_cache.py"
 )
 
 mppasim_add_test(boards_test ON_DEVICE SOURCES boards_test.cpp LIBRARIES mppasim_test_support)

@@ -243,6 +243,17 @@ TEST(Clients, PyOpenClComputes) {
             "mppa256 332833500\n");
 }
 
+TEST(Clients, PyOpenClsCacheFollowsThePageSize) {
+  const ScratchFolder cache;
+  const auto runWith = [&](const std::string& setting) {
+    return outputOf({{"/usr/bin/python3", PYOPENCL_CACHE},
+                     {"XDG_CACHE_HOME=" + cache.path().string(), "MPPASIM_SET=" + setting}});
+  };
+  EXPECT_EQ(runWith(""), "8192 built\n");
+  EXPECT_EQ(runWith("page_size=4K"), "4096 built\n");
+  EXPECT_EQ(runWith("pages_per_pe=3"), "8192 cached\n");
+}
+
 #endif
 
 } // namespace

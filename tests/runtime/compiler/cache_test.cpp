@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <set>
 
 namespace mppasim::compiler {
 namespace {
@@ -80,6 +81,24 @@ TEST_F(CompileCache, DependsOnOptionsDeviceAndEmbeddedHeaders) {
         moduleOf(compiler.compile("#include <n.h>\nkernel void N() {}", "", headers))};
     EXPECT_EQ(moduleOf(compiler.link(objects, ""))->kernels.at(0).name, name);
   }
+}
+
+TEST(BinaryTag, ChangesWithAllThatIsCompiledInAndNothingElse) {
+  config::Settings settings = testSettings();
+  std::set<std::string> tags{binaryTag(settings)};
+  const auto isNew = [&] { return tags.insert(binaryTag(settings)).second; };
+  settings.device.clockMhz = 123;
+  settings.device.stackSize = 1024;
+  EXPECT_FALSE(isNew());
+  settings.device.pageSize = 4096;
+  EXPECT_TRUE(isNew());
+  settings.device.dialect = config::Dialect::K1;
+  EXPECT_TRUE(isNew());
+  settings.device.stackSize = 2048; // The dialect warns of variables that are larger.
+  EXPECT_TRUE(isNew());
+  settings.check.isOn = true;
+  EXPECT_TRUE(isNew());
+  EXPECT_THAT(binaryTag(settings), testing::EndsWith("+check"));
 }
 
 TEST_F(CompileCache, DependsOnWhatTheSearchForHeadersFinds) {

@@ -16,6 +16,7 @@ namespace mppasim::compiler {
 inline config::Settings testSettings(std::filesystem::path cache = {}, Bytes pageSize = 8192) {
   config::Settings settings;
   settings.device.pageSize = pageSize;
+  settings.device.globalMemory = Bytes{1} << 30;
   settings.cache = std::move(cache);
   settings.ir.verifies = true;
   return settings;

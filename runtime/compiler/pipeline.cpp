@@ -167,6 +167,7 @@ void addKernelsAsWritten(std::span<Function* const> functions, Optimizer& optimi
   const bool fits = all_of(copies, [&](Function* copy) {
     prepareFunction(*copy);
     markUserCode(*copy);
+    addGuards(*copy); // The inliner simplifies what it copies.
     return inlineCallees(*copy, unread);
   });
   for (Function* copy : copies) {
@@ -185,6 +186,7 @@ void disableOptimization(llvm::Module& module) {
 }
 
 bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages) {
+  lowerClangBuiltins(module);
   keepOnlyKernels(module);
   if (!checkUserCode(module, log) || !checkWellFormed(module, log))
     return false;
@@ -203,6 +205,7 @@ bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages
   for (Function& function : module)
     if (!function.isIntrinsic())
       normalizeCalls(function);
+  sealTables(module, true);
   Optimizer optimizer;
   if (wantsAsWritten(module))
     addKernelsAsWritten(*functions, optimizer);
@@ -212,6 +215,8 @@ bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages
       return false;
     limitRestrict(*function);
     optimizer.promoteVariables(*function);
+    if (!function->use_empty())
+      addGuards(*function);
   }
   removeUnusedSymbols(module);
   allocateGroupScratch(module);
@@ -226,10 +231,12 @@ bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages
     if (log.errorCount() != 0)
       return false;
     finalizeKernel(kernel);
+    checkInstructionSet(kernel, log);
   }
+  sealTables(module, false);
   removeUnusedSymbols(module);
   stages.after("optimize", module);
-  return checkWellFormed(module, log);
+  return log.errorCount() == 0 && checkWellFormed(module, log);
 }
 
 } // namespace mppasim::compiler

@@ -20,7 +20,9 @@ constexpr const char* baseHeaderText =
     ;
 constexpr const char* preludeText = R"(#pragma clang system_header
 #include "opencl-c-base.h"
-// Clang can't make valid IR of the header's own null handles.
+// Clang can't make valid IR of this hint on a pointer that has an address space.
+#define __builtin_assume_aligned(pointer, ...) (pointer)
+// Nor of the header's own null handles.
 #ifdef __opencl_c_pipes
 reserve_id_t __null_reserve_id(void);
 #undef CLK_NULL_RESERVE_ID

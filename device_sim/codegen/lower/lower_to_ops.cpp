@@ -7,12 +7,12 @@
 //  => call void @mppa.op.store.void(i32 0, i32 1, i64 0, i32 7)
 //
 // Atomics, `printf` and the table's services become an Op::Serve, with 64-bit operands.
+#include "device_sim/abi/instruction_set.h"
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/provenance.h"
 #include "device_sim/codegen/lower/regions.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstVisitor.h>
 
 #include <map>
@@ -30,33 +30,6 @@ ValueLayout layoutOf(Type* type) {
           vector ? vector->getNumElements() : 1, type->isFPOrFPVectorTy()};
 }
 
-AtomicOp atomicOpOf(const AtomicRMWInst& update) {
-  switch (update.getOperation()) {
-  case AtomicRMWInst::Xchg: return AtomicOp::Exchange;
-  case AtomicRMWInst::Add: return AtomicOp::Add;
-  case AtomicRMWInst::Sub: return AtomicOp::Subtract;
-  case AtomicRMWInst::And: return AtomicOp::And;
-  case AtomicRMWInst::Or: return AtomicOp::Or;
-  case AtomicRMWInst::Xor: return AtomicOp::Xor;
-  case AtomicRMWInst::Min: return AtomicOp::Min;
-  case AtomicRMWInst::Max: return AtomicOp::Max;
-  case AtomicRMWInst::UMin: return AtomicOp::UnsignedMin;
-  case AtomicRMWInst::UMax: return AtomicOp::UnsignedMax;
-  default:
-    throw CodegenError("the device has no atomic '" +
-                       AtomicRMWInst::getOperationName(update.getOperation()).str() + "'");
-  }
-}
-
-/// Clang's own built-ins can give any intrinsic, and the back end aborts on those that it lacks.
-bool isArithmetic(const CallInst& call) {
-  const Intrinsic::ID id = call.getIntrinsicID();
-  if (isTriviallyVectorizable(id))
-    return id != Intrinsic::canonicalize;
-  return isa<WithOverflowInst, CmpIntrinsic>(call) || id == Intrinsic::ldexp ||
-         id == Intrinsic::frexp || calleeNameOf(call).starts_with("llvm.vector.reduce.");
-}
-
 /// Each visit gives the value that replaces the instruction, or null to keep it.
 class OpLowering : public InstVisitor<OpLowering, Value*> {
 public:
@@ -66,6 +39,9 @@ public:
         provenance_(provenance), layout_(layout) {}
 
   Value* lower(Instruction& instruction) {
+    // A binary that an earlier release built may have one.
+    if (const std::string obstacle = obstacleTo(instruction); !obstacle.empty())
+      throw CodegenError(obstacle);
     builder_.SetInsertPoint(&instruction);
     current_ = &instruction;
     return visit(instruction);
@@ -103,7 +79,7 @@ public:
   }
 
   Value* visitAtomicRMWInst(AtomicRMWInst& update) {
-    return atomic(atomicOpOf(update), update.getPointerOperand(), update.getValOperand());
+    return atomic(atomicOpOf(update).value(), update.getPointerOperand(), update.getValOperand());
   }
 
   Value* visitAtomicCmpXchgInst(AtomicCmpXchgInst& swap) {
@@ -198,8 +174,6 @@ private:
     SmallVector<Value*> cells;
     for (Value* argument : call.args()) {
       const ValueLayout value = layoutOf(argument->getType());
-      if (argument->getType()->isAggregateType() || value.elementSize > 8)
-        throw CodegenError("printf can't print a struct or an integer of more than 64 bits");
       printf.printfArguments.push_back(value);
       for (unsigned i = 0; i < value.elements; ++i)
         cells.push_back(toCell(argument->getType()->isVectorTy()
@@ -211,8 +185,6 @@ private:
 
   Value* atomic(AtomicOp op, Value* pointer, Value* value, Value* expected = nullptr) {
     Site site{.kind = SiteKind::Atomic, .value = layoutOf(value->getType()), .atomicOp = op};
-    if (site.value.size() != 4 && site.value.size() != 8)
-      throw CodegenError("the device has only 32- and 64-bit atomics");
     SmallVector<Value*> operands{pointer, toCell(value)};
     if (expected)
       operands.push_back(toCell(expected));

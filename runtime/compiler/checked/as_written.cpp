@@ -302,8 +302,6 @@ void markUserCode(Function& function) {
   narrowVectorAccesses(function);
   for (Instruction* instruction : abi::allInstructionsOf(function))
     UserCodeMarker().visit(*instruction);
-  // The inliner folds a load from a constant, wherever it points.
-  hideWildOffsets(function);
 }
 
 void finishAsWritten(Function& kernel, Optimizer& optimizer) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/DeclGroup.h>
@@ -38,32 +39,87 @@ private:
   std::vector<std::string>& kernels_;
 };
 
+/// Visits the statements and expressions of the definitions, parents first, without recursion.
+inline void forEachStatement(clang::DeclGroupRef group,
+                             llvm::function_ref<void(clang::Stmt&)> visit) {
+  std::vector<clang::Stmt*> worklist;
+  for (clang::Decl* declaration : group) {
+    auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+    worklist.push_back(variable != nullptr ? variable->getInit() : declaration->getBody());
+  }
+  while (!worklist.empty()) {
+    clang::Stmt* statement = worklist.back();
+    worklist.pop_back();
+    if (statement == nullptr)
+      continue;
+    visit(*statement);
+    llvm::append_range(worklist, statement->children());
+    if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement))
+      worklist.push_back(block->getBody());
+  }
+}
+
 /// Clang gives up on some expressions without a word, and its code generator then crashes on them.
 class SilentErrorReporter final : public clang::ASTConsumer {
 public:
   explicit SilentErrorReporter(clang::DiagnosticsEngine& diagnostics) : diagnostics_(diagnostics) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    std::vector<const clang::Stmt*> open;
-    for (const clang::Decl* declaration : group) {
-      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      open.push_back(variable != nullptr ? variable->getInit() : declaration->getBody());
-    }
-    while (!open.empty() && !diagnostics_.hasErrorOccurred()) {
-      const clang::Stmt* statement = open.back();
-      open.pop_back();
-      if (llvm::isa_and_present<clang::RecoveryExpr>(statement))
-        diagnostics_.Report(statement->getBeginLoc(),
+    forEachStatement(group, [this](const clang::Stmt& statement) {
+      if (llvm::isa<clang::RecoveryExpr>(statement) && !diagnostics_.hasErrorOccurred())
+        diagnostics_.Report(statement.getBeginLoc(),
                             diagnostics_.getCustomDiagID(clang::DiagnosticsEngine::Error,
                                                          "this value doesn't suit its type"));
-      else if (statement != nullptr)
-        llvm::append_range(open, statement->children());
-    }
+    });
     return true;
   }
 
 private:
   clang::DiagnosticsEngine& diagnostics_;
+};
+
+/// The code generator folds `1 / 0` and `(int)1e20f` to poison. This makes them `1 / (int){0}` and
+/// `(int)(float){1e20f}`, which reach the device as instructions.
+class UndefinedConstantKeeper final : public clang::ASTConsumer {
+public:
+  void Initialize(clang::ASTContext& context) override { context_ = &context; }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    if (context_->getDiagnostics().hasErrorOccurred() ||
+        llvm::none_of(group, std::mem_fn(&clang::Decl::hasBody)))
+      return true;
+    forEachStatement(group, [this](clang::Stmt& statement) {
+      if (auto* division = llvm::dyn_cast<clang::BinaryOperator>(&statement)) {
+        if (llvm::is_contained({clang::BO_Div, clang::BO_Rem}, division->getOpcode()) &&
+            isDoubtfulDivisor(*division->getRHS()))
+          division->setRHS(throughMemory(*division->getRHS()));
+      } else if (auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement)) {
+        if (cast->getCastKind() == clang::CK_FloatingToIntegral &&
+            cast->getSubExpr()->isEvaluatable(*context_) && !cast->isEvaluatable(*context_))
+          cast->setSubExpr(throughMemory(*cast->getSubExpr()));
+      }
+    });
+    return true;
+  }
+
+private:
+  [[nodiscard]] bool isDoubtfulDivisor(const clang::Expr& divisor) const {
+    clang::Expr::EvalResult result;
+    return divisor.getType()->hasIntegerRepresentation() &&
+           divisor.EvaluateAsRValue(result, *context_) &&
+           (!result.Val.isInt() || result.Val.getInt().isZero() || result.Val.getInt().isAllOnes());
+  }
+
+  clang::Expr* throughMemory(clang::Expr& value) const {
+    const clang::QualType type = value.getType();
+    auto* literal = new (*context_)
+        clang::CompoundLiteralExpr(value.getBeginLoc(), context_->getTrivialTypeSourceInfo(type),
+                                   type, clang::VK_LValue, &value, /*fileScope=*/false);
+    return clang::ImplicitCastExpr::Create(*context_, type, clang::CK_LValueToRValue, literal,
+                                           nullptr, clang::VK_PRValue, {});
+  }
+
+  clang::ASTContext* context_ = nullptr;
 };
 
 } // namespace mppasim::compiler

@@ -4,8 +4,9 @@
 #include "runtime/compiler/dialects/k1/dialect.h"
 #include "runtime/compiler/frontend/annotations.h"
 #include "runtime/compiler/frontend/ast_repairs.h"
-#include "runtime/compiler/frontend/builtin_memo.h"
+#include "runtime/compiler/frontend/builtin_overloads.h"
 #include "runtime/compiler/frontend/event_arrays.h"
+#include "runtime/compiler/frontend/has_builtin.h"
 #include "runtime/compiler/frontend/nesting_guard.h"
 #include "runtime/compiler/input_limits.h"
 #include "runtime/compiler/passes/passes.h"
@@ -105,23 +106,27 @@ std::string withoutByteOrderMarks(llvm::StringRef source) {
 void watchTokens(clang::CompilerInstance& clang, k1::Reader* dialect) {
   clang::Preprocessor& preprocessor = clang.getPreprocessor();
   preprocessor.setPreprocessToken(true); // Also those of directives and macro arguments.
-  preprocessor.setTokenWatcher([&preprocessor, dialect, guard = NestingGuard(preprocessor),
-                                memo = BuiltinMemo(clang), events = EventArrayCasts(preprocessor),
-                                parsed = 0U](const clang::Token& token) mutable {
-    const bool forParser =
-        std::exchange(parsed, preprocessor.getTokenCount()) != preprocessor.getTokenCount();
-    guard.see(token, forParser);
-    if (!forParser)
-      return;
-    // It is the parser's own variable, so a token is dropped by reading the next one over it.
-    auto& handedOut = const_cast<clang::Token&>(token);
-    if (dialect != nullptr && !dialect->admit(handedOut)) {
-      preprocessor.Lex(handedOut);
-      return;
-    }
-    events.see(handedOut);
-    memo.see(token);
-  });
+  auto queries = std::make_unique<BuiltinQueries>(preprocessor);
+  preprocessor.setTokenWatcher(
+      [&preprocessor, dialect, &queries = *queries, guard = NestingGuard(preprocessor),
+       overloads = BuiltinOverloads(clang), events = EventArrayCasts(preprocessor),
+       parsed = 0U](const clang::Token& token) mutable {
+        const bool forParser =
+            std::exchange(parsed, preprocessor.getTokenCount()) != preprocessor.getTokenCount();
+        guard.see(token, forParser);
+        // It is the reader's own variable, so a token is dropped by reading the next one over it.
+        auto& handedOut = const_cast<clang::Token&>(token);
+        queries.see(handedOut);
+        if (!forParser)
+          return;
+        if (dialect != nullptr && !dialect->admit(handedOut)) {
+          preprocessor.Lex(handedOut);
+          return;
+        }
+        events.see(handedOut);
+        overloads.see(token);
+      });
+  preprocessor.addPPCallbacks(std::move(queries));
 }
 
 class ClockWatcher final : public clang::PPCallbacks {
@@ -161,6 +166,7 @@ protected:
       consumers.push_back(std::move(dialect));
     consumers.push_back(std::make_unique<DefinitionKeeper>(kernels_));
     consumers.push_back(std::make_unique<SilentErrorReporter>(clang.getDiagnostics()));
+    consumers.push_back(std::make_unique<UndefinedConstantKeeper>());
     consumers.emplace_back(generator_);
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }

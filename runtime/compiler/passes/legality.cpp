@@ -4,13 +4,16 @@
 // refuses assembly, reserved names, indirect calls and a stack of dynamic size. `checkReferences`
 // runs afterwards: all that is used must be defined, with the type that it is used with. The later
 // passes can then take every call to be direct, and `orderCalleesFirst`, a depth-first search,
-// rules out recursion, so that all of them can be inlined.
+// rules out recursion, so that all of them can be inlined. Last, `checkInstructionSet` asks of each
+// kernel what the code generator will ask, so that what builds also launches.
 #include "runtime/compiler/passes/passes.h"
 
+#include "device_sim/abi/instruction_set.h"
 #include "runtime/compiler/compiler.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -169,6 +172,14 @@ bool checkReferences(const llvm::Module& module, BuildLog& log) {
     if (variable.isDeclaration())
       reportSymbol(variable, fmt::format("undefined variable '{}'", sourceName(variable)), log);
   return log.errorCount() == errorsBefore;
+}
+
+void checkInstructionSet(const Function& kernel, BuildLog& log) {
+  StringSet<> reported;
+  for (const Instruction& instruction : instructions(kernel))
+    if (const std::string obstacle = abi::obstacleTo(instruction);
+        !obstacle.empty() && reported.insert(obstacle).second)
+      log.error(instruction, obstacle);
 }
 
 std::optional<std::vector<Function*>> orderCalleesFirst(llvm::Module& module, BuildLog& log) {

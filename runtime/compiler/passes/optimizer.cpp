@@ -4,12 +4,14 @@
 // host and stay close to the source. The passes therefore know of no target and no C library. Left
 // out on purpose is whatever changes which memory is accessed in what order (vectorisers, loop
 // idioms, memcpyopt), and whatever copies a barrier into two paths (jump threading, unswitching).
+// Each of LLVM's passes runs behind the guards of guards.cpp.
 #include "runtime/compiler/passes/optimizer.h"
 
 #include "runtime/compiler/passes/passes.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -35,7 +37,6 @@ constexpr auto promotionSteps = std::to_array<StringLiteral>({
     "mppa-freeze-uninitialized",
     "mem2reg",
     "mppa-resolve-generic",
-    "mppa-hide-wild-offsets",
     "sroa<preserve-cfg>",
     "mppa-resolve-generic",
 });
@@ -46,7 +47,6 @@ constexpr StringLiteral hoistInvariants = "loop-mssa(licm<allowspeculation>)";
 
 constexpr auto optimizationSteps = std::to_array<StringLiteral>({
     "early-cse<memssa>",
-    "mppa-hide-wild-offsets",
     "simplifycfg",
     tidyUp,
     "reassociate",
@@ -58,7 +58,6 @@ constexpr auto optimizationSteps = std::to_array<StringLiteral>({
     "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>",
     "simplifycfg", // Or `i < last ? a[i + 1] : 0` would pass for a wild access.
     "mppa-resolve-generic",
-    "mppa-hide-wild-offsets",
     "sroa<modify-cfg>",
     "gvn<no-pre;no-load-pre>",
     "mppa-resolve-generic",
@@ -75,7 +74,6 @@ constexpr auto optimizationSteps = std::to_array<StringLiteral>({
 auto plainPassNamed(StringRef name) {
   return StringSwitch<void (*)(Function&)>(name)
       .Case("mppa-freeze-uninitialized", freezeUninitializedVariables)
-      .Case("mppa-hide-wild-offsets", hideWildOffsets)
       .Default(nullptr);
 }
 
@@ -145,7 +143,7 @@ public:
     builder_.crossRegisterProxies(loops_, functions_, components_, modules_);
   }
 
-  void run(std::span<const StringLiteral> steps, Function& function) {
+  void run(std::span<const StringLiteral> steps, Function& function, bool folds = false) {
     assert(!function.isDeclaration());
     for (const StringRef step : steps) {
       if (step == "mppa-resolve-generic") {
@@ -154,11 +152,15 @@ public:
         functions_.invalidate(function, limitUnrolling(function, functions_));
       } else if (const auto pass = plainPassNamed(step)) {
         pass(function);
-        functions_.invalidate(function, PreservedAnalyses::allInSet<CFGAnalyses>());
+        forgetValues(function);
       } else if (step == hoistInvariants) {
         keepAccessLines(function, [&] { runLlvmPasses(step, function); });
       } else {
         runLlvmPasses(step, function);
+      }
+      if (folds) {
+        foldConstants(function);
+        forgetValues(function);
       }
     }
     // The caller goes on to change the function behind the analyses' backs.
@@ -170,7 +172,34 @@ private:
     const auto [entry, isNew] = parsed_.try_emplace(step);
     if (isNew)
       cantFail(builder_.parsePassPipeline(entry->second, step));
+
+    if (step == tidyUp)
+      maskRemainders(function);
+    addGuards(function, step.contains("indvars"));
+    forgetValues(function);
+    const auto evolution = [&]() -> auto& {
+      return functions_.getResult<ScalarEvolutionAnalysis>(function);
+    };
+    const bool readsTables = step == tidyUp || step.starts_with("loop-unroll");
+    if (readsTables)
+      unsealTablesReadInBounds(function, evolution());
+    if (step == tidyUp)
+      keepDoubtfulVariables(function, evolution());
+    if (step == "dse")
+      keepDoubtfulStores(function, evolution());
+    forgetValues(function);
+
     entry->second.run(function, functions_);
+
+    if (readsTables)
+      sealTables(*function.getParent(), true);
+    removeGuards(function);
+    forgetValues(function);
+  }
+
+  /// After a change that leaves the control flow alone.
+  void forgetValues(Function& function) {
+    functions_.invalidate(function, PreservedAnalyses::allInSet<CFGAnalyses>());
   }
 
   PassBuilder builder_;
@@ -193,7 +222,10 @@ void Optimizer::resolveGenericPointers(Function& function) {
   passes_->run(resolutionSteps, function);
 }
 
-void Optimizer::optimize(Function& kernel) { passes_->run(optimizationSteps, kernel); }
+void Optimizer::optimize(Function& kernel) {
+  foldConstants(kernel);
+  passes_->run(optimizationSteps, kernel, /*folds=*/true);
+}
 
 void removeUnusedSymbols(llvm::Module& module) {
   ModuleAnalysisManager unused;

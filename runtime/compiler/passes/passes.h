@@ -9,11 +9,17 @@
 #include <optional>
 #include <vector>
 
+namespace llvm {
+class ScalarEvolution;
+} // namespace llvm
+
 namespace mppasim::compiler {
 
 // legality.cpp
 bool checkUserCode(const llvm::Module& module, BuildLog& log);
 bool checkReferences(const llvm::Module& module, BuildLog& log);
+/// For an optimised kernel, so that code which can never run is no obstacle.
+void checkInstructionSet(const llvm::Function& kernel, BuildLog& log);
 /// The defined functions, each after all that it calls.
 std::optional<std::vector<llvm::Function*>> orderCalleesFirst(llvm::Module& module, BuildLog& log);
 
@@ -28,9 +34,27 @@ bool isChildKernel(const llvm::Function& function);
 std::vector<llvm::Instruction*> lifetimeStartsOf(llvm::AllocaInst& variable);
 void freezeUninitializedVariables(llvm::Function& function);
 void returnInsteadOfUnreachable(llvm::Function& function);
-void hideWildOffsets(llvm::Function& function);
 void finalizeKernel(llvm::Function& kernel);
 
+// guards.cpp
+/// The divisor, converted value or vector index, unless it is proved to give a defined result.
+llvm::Use* riskyOperandOf(llvm::Instruction& instruction);
+/// A pass that replaces values by what scalar evolution says of them needs stronger guards.
+void addGuards(llvm::Function& function, bool againstEvolution = false);
+/// Stores to a private variable that may be overruns must be reported even if nothing reads them.
+/// These keep them from LLVM's removal of unread variables, and of dead stores.
+void keepDoubtfulVariables(llvm::Function& function, llvm::ScalarEvolution& evolution);
+void keepDoubtfulStores(llvm::Function& function, llvm::ScalarEvolution& evolution);
+/// Makes `x % p` a mask if `p` is a power of two or 0. LLVM's own way is wrong for 0.
+void maskRemainders(llvm::Function& function);
+void removeGuards(llvm::Function& function);
+
+// constant_tables.cpp
+void sealTables(llvm::Module& module, bool sealed);
+void unsealTablesReadInBounds(llvm::Function& kernel, llvm::ScalarEvolution& evolution);
+void foldConstants(llvm::Function& kernel);
+
+void lowerClangBuiltins(llvm::Module& module);
 bool linkDeviceLibrary(llvm::Module& program, BuildLog& log);
 void straightenScopeExits(llvm::Function& function);
 llvm::PreservedAnalyses resolveGenericPointers(llvm::Function& function,

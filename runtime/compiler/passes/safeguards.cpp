@@ -1,15 +1,13 @@
-// Keeps a faulty kernel's behaviour defined, and its faults visible, through optimisation.
+// Gives a kernel a defined start and end, however it is optimised.
 //
 // LLVM deletes code that it can prove undefined, and the device could then not report it. So before
-// LLVM's passes, each scalar variable starts as a `freeze poison`, an arbitrary but fixed value;
-// `unreachable` becomes a return; and a constant offset that lies outside its variable is hidden
-// behind an opaque call. After them, `finalizeKernel` shows those offsets again. It also drops the
-// fast-math flags, which would let the engines compute different bits, and gives every access a
-// line.
+// LLVM's passes, each scalar variable starts as a `freeze poison`, an arbitrary but fixed value,
+// and `unreachable` becomes a return. guards.cpp does the rest while they run. After them,
+// `finalizeKernel` drops the fast-math flags, which would let the engines compute different bits,
+// and gives every access a line.
 #include "runtime/compiler/passes/passes.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -19,36 +17,6 @@ namespace mppasim::compiler {
 using namespace llvm;
 
 namespace {
-
-/// Returns its argument, which the optimiser doesn't know.
-constexpr StringLiteral hiddenOffsetName = "mppasim.hidden_offset";
-
-Value* hideOffset(IRBuilder<>& builder, const APInt& offset) {
-  llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  CallInst* call = builder.CreateCall(
-      module.getOrInsertFunction(hiddenOffsetName, builder.getInt64Ty(), builder.getInt64Ty()),
-      builder.getInt(offset));
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  call->addFnAttr(Attribute::WillReturn);
-  return call;
-}
-
-void hideIfWild(Instruction& access, Use& address) {
-  const DataLayout& layout = access.getModule()->getDataLayout();
-  APInt offset(64, 0);
-  Value* base =
-      address->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
-  std::uint64_t size = 0;
-  if (!isa<AllocaInst, GlobalVariable>(base) || base->getType() != address->getType() ||
-      !getObjectSize(base, size, layout, nullptr))
-    return;
-  const std::uint64_t width = layout.getTypeStoreSize(getLoadStoreType(&access));
-  if (width <= size && offset.ule(size - width))
-    return;
-  IRBuilder<> builder(&access);
-  address.set(builder.CreatePtrAdd(base, hideOffset(builder, offset)));
-}
 
 /// An access that the optimiser made, or merged from several, takes the line of the nearest
 /// instruction that it shares a value with.
@@ -121,17 +89,9 @@ void returnInsteadOfUnreachable(Function& function) {
   }
 }
 
-void hideWildOffsets(Function& function) {
-  for (Instruction& instruction : instructions(function)) {
-    if (isa<LoadInst>(instruction))
-      hideIfWild(instruction, instruction.getOperandUse(LoadInst::getPointerOperandIndex()));
-    else if (isa<StoreInst>(instruction))
-      hideIfWild(instruction, instruction.getOperandUse(StoreInst::getPointerOperandIndex()));
-  }
-}
-
 void finalizeKernel(Function& kernel) {
   assert(isKernel(kernel));
+  removeGuards(kernel);
   returnInsteadOfUnreachable(kernel);
   for (const char* freedom :
        {"unsafe-fp-math", "no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math",
@@ -139,10 +99,7 @@ void finalizeKernel(Function& kernel) {
     kernel.removeFnAttr(freedom);
 
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
-    if (abi::calleeNameOf(instruction) == hiddenOffsetName) {
-      instruction.replaceAllUsesWith(instruction.getOperand(0));
-      instruction.eraseFromParent();
-    } else if (isa<FreezeInst>(instruction) && instruction.use_empty()) {
+    if (isa<FreezeInst>(instruction) && instruction.use_empty()) {
       instruction.eraseFromParent();
     } else {
       if (isa<FPMathOperator>(instruction))

@@ -75,11 +75,6 @@ TEST_F(Codegen, NamesAnUnknownCpu) {
   EXPECT_THAT([] { checkHostCanRun("z80"); }, ThrowsMessage<CodegenError>(HasSubstr("'z80'")));
 }
 
-TEST_F(Codegen, RefusesAnIntrinsicThatHostsLack) {
-  EXPECT_THAT([&] { obstacleFor("*p = __builtin_canonicalizef(n);"); },
-              ThrowsMessage<CodegenError>(HasSubstr("llvm.canonicalize")));
-}
-
 TEST_F(Codegen, TellsLoopsThatMayWait) {
   for (const char* loop : {
            "while (atomic_xchg(p, 1)) {}",

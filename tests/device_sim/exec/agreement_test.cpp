@@ -12,6 +12,7 @@
 #include <numeric>
 #include <random>
 #include <regex>
+#include <set>
 #include <span>
 
 namespace mppasim::test {
@@ -141,6 +142,32 @@ TEST_P(RandomKernels, Agree) {
   if (requestedSeeds() == nullptr)
     variants = {variants[number % variants.size()]};
   expectAgreement(batch, device.variables(), variants);
+}
+
+std::set<std::string> linesWithFindings(const CallResult& result) {
+  const std::regex line(R"("line":\d+)");
+  std::set<std::string> lines;
+  for (const std::string& finding : result.findings)
+    lines.insert(*std::sregex_token_iterator(finding.begin(), finding.end(), line));
+  return lines;
+}
+
+// Both engines run what the optimiser has made, so only an unoptimised run can show its faults.
+TEST_P(RandomKernels, WithFaultsAgreeWithoutOptimisation) {
+  Batch batch{.options = "-w"};
+  for (std::uint32_t seed = GetParam().first; seed <= GetParam().last; ++seed) {
+    const RandomKernel& kernel = kernels.emplace_back(randomKernel(seed, 16, true));
+    batch.source += kernel.source;
+    batch.calls.push_back(kernel.call);
+  }
+  const std::vector<CallResult> optimized = runOnMppasim(batch, {});
+  batch.options += " -cl-opt-disable";
+  const std::vector<CallResult> plain = runOnMppasim(batch, {{"MPPASIM_ENGINE", "fibers"}});
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    SCOPED_TRACE(describeCall(batch.calls[i]));
+    EXPECT_EQ(firstDifference(optimized[i], plain[i]), "");
+    EXPECT_EQ(linesWithFindings(optimized[i]), linesWithFindings(plain[i]));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernels, testing::ValuesIn(seedBatches()));

@@ -227,6 +227,35 @@ constexpr Pattern atomics[] = {"atomic_add(counters + ($e & 15), $e);",
                                "atomic_xor(counters + 32 + (lid & 15), $e);",
                                "atomic_or(counters + 48, 1u << (id & 31));"};
 
+/// Each may be undefined in OpenCL C, and leaves its result in `got`.
+constexpr Pattern faults[] = {
+    "const uint t[3] = {$k, $k, #};\nfor (int k = 0; k <= $n; ++k) got = got * 3 + t[k];",
+    "const uint t[2][2] = {{$k, 1}, {$k, #}};\nfor (int k = -1; k < 3; ++k) got += t[k][1];",
+    "const uint t[5] = {1, 0, 1, $k, #};\ngot = t[$e & 7] == 0;",
+    "const ushort t[4] = {#, #, #, #};\ngot = t[$n];",
+    "uint t[4] = {$e, $e, 1, 2};\nfor (int k = 0; k < $n; ++k) got ^= t[k];",
+    "uint t[2] = {$e, 1};\nt[$n] = $e;\ngot = t[0] + t[1];",
+    "uint t[4] = {0};\nt[$e & 7] = 1;",
+    "uint t[2] = {$e, 1};\ngot = *($c ? t + 1 : t + 1 + $n);",
+    "got = $e;\n(&got)[$e & 1] = $e;",
+    "uint one = $e;\ngot = (&one)[$e & 1];",
+    "got = edge[n + 100 * # + $n];",
+    "got = $e / ($e & 3);",
+    "got = $e % ($k & 1);",
+    "got = $k / ($k & 1);",
+    "uint d = $e & 1;\ngot = d / d + 1 / d;",
+    "uint d = $e & 3;\ngot = $e / d;\ngot = d == 0 ? ~got : got;",
+    "uint d = $e & 3, x = $e;\ngot = x - x / d * d;",
+    "for (int k = -1; k < 3; ++k) got += (int)($e << 31) / k;",
+    "got = (long)(int)$e % (long)($n - 1);",
+    "uint2 q = (uint2)($e, $k) / (uint2)($n, $k & 1);\ngot = q.x ^ q.y;",
+    "got = (int)($k * 3.0f);",
+    "float x = $k;\ngot = (uint)-x + (uchar)(x * x);",
+    "got = (int)as_float($k | $k << 23);",
+    "got = (uint)(float)(char)$e;",
+    "got = convert_short((double)$e);",
+    "got = ((uint4)($e, 1, $k, 3))[$n];"};
+
 /// Only for kernels that clear `sums` first and read it last.
 constexpr Pattern localAtomics[] = {"atomic_add(sums + ($e & 1), $e);", "atomic_max(sums + 2, $e);",
                                     "atomic_xor(sums + 3, $e);"};

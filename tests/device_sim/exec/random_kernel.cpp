@@ -101,7 +101,8 @@ struct Scope {
 
 class KernelWriter {
 public:
-  KernelWriter(Dice& dice, std::string name) : dice_(dice), name_(std::move(name)) {}
+  KernelWriter(Dice& dice, std::string name, bool withFaults)
+      : dice_(dice), name_(std::move(name)), withFaults_(withFaults) {}
 
   std::string write(std::size_t groupSize) {
     const bool hasBarriers = dice_.chance(50);
@@ -183,6 +184,11 @@ private:
       const std::string guarded = (jump == "$r" ? "if ($c && $c) " : "if ($c) ") + jump;
       return expand(guarded, scope.collective || dice_.chance(25) ? scope.uniform() : scope);
     }
+    if (withFaults_ && dice_.chance(50))
+      return expand(
+          "{\nuint got = 0;\n" + std::string(dice_.pick(grammar::faults)) +
+              "\natomic_add(counters + 56, got * (2 * id + 1));\nif (got & 1) $v ^= got;\n}",
+          scope.divergent());
     if (scope.collective && dice_.chance(55))
       return expand(dice_.pick(grammar::collectives), scope);
     if (helperIsCollective_ && (scope.collective || !*helperIsCollective_) && dice_.chance(15))
@@ -269,6 +275,7 @@ private:
 
   Dice& dice_;
   std::string name_;
+  bool withFaults_;
   std::vector<const grammar::Family*> families_; ///< Those of the function being written.
   Pattern returnPattern_;
   std::optional<bool> helperIsCollective_; ///< Empty while there is no helper to call.
@@ -308,11 +315,11 @@ KernelCall standardCall(const std::string& kernel, const Range& range, std::uint
   return call;
 }
 
-RandomKernel randomKernel(std::uint32_t seed, unsigned largestGroup) {
+RandomKernel randomKernel(std::uint32_t seed, unsigned largestGroup, bool withFaults) {
   Dice dice(seed);
   const std::string name = "seed" + std::to_string(seed);
   const Range range = randomRange(dice, largestGroup);
-  const std::string source = KernelWriter(dice, name).write(product(range.local));
+  const std::string source = KernelWriter(dice, name, withFaults).write(product(range.local));
   return {indented(source), standardCall(name, range, dice.any())};
 }
 

@@ -25,8 +25,9 @@ struct RandomKernel {
   KernelCall call;
 };
 
-/// The kernel has no undefined behaviour and no race, and its arithmetic is exact, so it has one
-/// right result. A seed gives the same kernel on every host.
-RandomKernel randomKernel(std::uint32_t seed, unsigned largestGroup);
+/// The kernel has no race, and its arithmetic is exact, so it has one right result. `withFaults`
+/// adds overruns, zero divisors and wild conversions, whose results only this device defines. A
+/// seed gives the same kernel on every host.
+RandomKernel randomKernel(std::uint32_t seed, unsigned largestGroup, bool withFaults = false);
 
 } // namespace mppasim::test

@@ -21,7 +21,7 @@ kernel void dead_end(global int* p) {
 }
 
 // CHECK-LABEL: @wild(
-// CHECK: getelementptr {{.*}}%small{{.*}}, i64 8
+// CHECK: getelementptr {{.*}}%small{{.*}}, i64 {{8|2}}
 // CHECK: store i32 7
 kernel void wild(global int* p) {
   int small[2] = {0};

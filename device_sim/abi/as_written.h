@@ -19,15 +19,23 @@ constexpr std::string_view roleMetadata = "mppasim.role";
 /// The module's list of pairs: a file of the debug information, and its text.
 constexpr std::string_view sourcesMetadata = "mppasim.sources";
 
+/// Stored binaries hold these numbers, so a new mark goes at the end.
 enum class Mark : std::uint8_t {
-  Decision, ///< (value) The program's own code branches on it.
-  Divisor,  ///< (mask) A bit for each element that is zero.
-  Index,    ///< (pointer, index, length) Into an array that is part of a larger object.
-  Birth,    ///< (pointer) A variable in private memory begins its life.
-  Copied,   ///< (pointer, size) A struct's copy has put members here, and no padding.
-  Sample,   ///< (image, sampler, axis, coordinate) The coordinate is a `float`'s bits.
-  Order,    ///< (AtomicForm, memory_order, memory_scope) Of the next atomic.
-  Fence     ///< (flags, memory_order, memory_scope)
+  Decision,      ///< (value) The program's own code branches on it.
+  Divisor,       ///< (mask) A bit for each element that is zero.
+  Index,         ///< (pointer, index, length) Into an array that is part of a larger object.
+  Birth,         ///< (pointer) A variable in private memory begins its life.
+  Copied,        ///< (pointer, size) A struct's copy has put members here, and no padding.
+  Sample,        ///< (image, sampler, axis, coordinate) The coordinate is a `float`'s bits.
+  Order,         ///< (AtomicForm, memory_order, memory_scope) Of the next atomic.
+  Fence,         ///< (flags, memory_order, memory_scope)
+  LibraryBranch, ///< (value) A built-in branches on it.
+  Element,       ///< (index, length) Into a vector.
+  InScope,   ///< (flag, pointer, variable) Whether a variable that an access may reach is alive.
+  Iteration, ///< (hash) Of the iterations of the loops around the next barrier.
+  Broadcast, ///< (x, y, z) The local id that `work_group_broadcast` is given.
+  Texel,     ///< (image, ColourType, whether it writes) For an image function.
+  Captured   ///< (value) A child kernel is given it.
 };
 
 enum class Role : std::uint8_t {
@@ -42,6 +50,9 @@ enum class AtomicForm : std::uint8_t {
   Store,
   Update
 };
+
+/// What an image function's suffix says: `f`, `i` or `ui`.
+enum class ColourType : std::uint8_t { Float, Signed, Unsigned };
 
 // The values of OpenCL C's enumerations.
 enum class Order : std::uint8_t { Relaxed, Acquire = 2, Release, AcquireRelease, Sequential };

@@ -49,6 +49,7 @@ class DeviceRuntime {
 public:
   /// Gives a negative error, or the new event if one is wanted, or 0.
   virtual std::int64_t enqueue(const Caller& caller, EnqueueRequest request) = 0;
+  /// A call that has no result in OpenCL C gives 1 if the event doesn't suit it, and otherwise 0.
   virtual std::uint64_t ask(const Caller& caller, RuntimeQuestion question, std::uint64_t event,
                             std::uint64_t value) = 0;
   /// A unit spins, perhaps for a child. Runs those that can start, and gives the time on the

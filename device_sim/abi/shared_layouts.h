@@ -30,6 +30,13 @@ enum SamplerFlag : uint32_t {
   LinearFilter = AS_IN_OPENCL(CLK_FILTER_LINEAR, 0x20)
 };
 
+/// The channel types that hold plain integers lie together, the signed ones first.
+enum IntegerChannelType : uint32_t {
+  FirstSignedType = AS_IN_OPENCL(CLK_SIGNED_INT8, 0x10d7),
+  FirstUnsignedType = AS_IN_OPENCL(CLK_UNSIGNED_INT8, 0x10da),
+  LastUnsignedType = AS_IN_OPENCL(CLK_UNSIGNED_INT32, 0x10dc)
+};
+
 /// Sizes that an image doesn't use are 1. A pipe's width is its capacity, and a row is one packet.
 struct ImageLayout {
   uint64_t width, height, depth, arraySize;

@@ -25,6 +25,7 @@ void GroupChecker::beginItem(unsigned item, const model::Extent& group, unsigned
   callsMade_.assign(groupSize, 0);
   itemsLeft_ = groupSize;
   hasDiverged_ = false;
+  firstValues_.clear();
   lastEvent_ = 0;
   for (auto& [index, memory] : local_)
     if (!plan_.infoOf(index).isInternal && !plan_.infoOf(index).isByValue)
@@ -52,6 +53,16 @@ void GroupChecker::fence(unsigned item, unsigned fences, AtomicOrder order) {
   launch_.watchLimits();
 }
 
+void GroupChecker::requireSameValues(unsigned item, std::uint32_t site, const model::Extent& values,
+                                     std::string_view cause, std::string_view what) {
+  const auto first = std::ranges::find(firstValues_, site, &FirstValues::site);
+  if (first == firstValues_.end())
+    firstValues_.push_back({site, item, values});
+  else if (first->values != values && !hasDiverged_)
+    reportDivergence(cause, site, item,
+                     fmt::format("{} than {}", what, launch_.nameOf(idOf(first->item))));
+}
+
 void GroupChecker::arriveAtBarrier(unsigned item, std::uint32_t site, unsigned fences) {
   if (!gathering_)
     gathering_ = {site, fences, item};
@@ -66,6 +77,7 @@ void GroupChecker::leaveBarrier(unsigned item) {
   if (!gathering_ || gathering_->firstItem != item)
     return;
   closeCalls();
+  firstValues_.clear();
   std::erase_if(copies_, [](const CopyInFlight& copy) { return copy.isAwaited; });
   launch_.ordering().passBarrier(order_, items_, gathering_->fences);
   launch_.watchLimits();

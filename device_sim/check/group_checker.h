@@ -1,6 +1,7 @@
 // Checks the work-group that a compute unit is running, and then its next.
 #pragma once
 
+#include "device_sim/check/atomic_shadows.h"
 #include "device_sim/check/launch_checker.h"
 
 namespace mppasim::check {
@@ -21,8 +22,12 @@ struct Change {
   const std::byte* after = nullptr;
 };
 
-/// What an atomic did to the object, besides giving its old value.
-enum class AtomicEffect : std::uint8_t { None, Replace, Combine };
+/// What an atomic did. A compare-and-swap that failed is a load.
+struct AtomicEffect {
+  abi::AtomicOp op = abi::AtomicOp::Load;
+  std::uint64_t old = 0;
+  ShadowedWord operand;
+};
 
 class GroupChecker {
 public:
@@ -42,9 +47,9 @@ public:
              std::string_view source);
   /// After a struct's copy, for its members.
   void requireCopiedValue(const ItemAccess& access);
-  /// After the atomic. Takes its operand's shadow, and gives its result's.
+  /// After the atomic. Gives its result's shadow.
   std::uint64_t atomic(ItemAccess access, const void* object, AtomicEffect effect,
-                       std::uint64_t shadow, std::string_view source);
+                       std::string_view source);
   /// A part of the async copy that was started last, before it is made.
   void copy(const ItemAccess& to, const ItemAccess& from, Change change);
 
@@ -57,6 +62,9 @@ public:
       nextAtomic_.form = abi::as_written::AtomicForm::Update;
   }
   void fence(unsigned item, unsigned fences, AtomicOrder order);
+  /// Reports the work-item if another has given the site other values before the coming barrier.
+  void requireSameValues(unsigned item, std::uint32_t site, const model::Extent& values,
+                         std::string_view cause, std::string_view what);
   void arriveAtBarrier(unsigned item, std::uint32_t site, unsigned fences);
   void leaveBarrier(unsigned item);
   /// Gives whether it is the group's first divergence, since the others only follow from it.
@@ -162,6 +170,13 @@ private:
   };
   std::optional<Barrier> gathering_;
   std::uint32_t lastBarrier_ = 0;
+
+  struct FirstValues {
+    std::uint32_t site;
+    unsigned item;
+    model::Extent values;
+  };
+  std::vector<FirstValues> firstValues_; ///< For `requireSameValues`.
 
   std::vector<CollectiveCall> calls_; ///< Since the last barrier.
   std::vector<unsigned> callsMade_;   ///< By each work-item.

@@ -127,16 +127,18 @@ void GroupChecker::requireCopiedValue(const ItemAccess& access) {
 }
 
 std::uint64_t GroupChecker::atomic(ItemAccess access, const void* object, AtomicEffect effect,
-                                   std::uint64_t shadow, std::string_view source) {
+                                   std::string_view source) {
+  using abi::AtomicOp;
   const AtomicOrder order = std::exchange(nextAtomic_, {});
   Tracked& memory = tracked(access.region);
   if (memory.history == nullptr)
     return 0;
-  if (order.form == AtomicForm::Load)
-    effect = AtomicEffect::None;
-  access.kind = effect == AtomicEffect::None ? AccessKind::AtomicRead : AccessKind::AtomicWrite;
+  const AtomicOp op = order.form == AtomicForm::Load ? AtomicOp::Load : effect.op;
+  access.kind = op == AtomicOp::Load ? AccessKind::AtomicRead : AccessKind::AtomicWrite;
+  launch_.noteScope(access.site, order.scope);
 
-  if (effect == AtomicEffect::Combine && !plan_.buffers[access.region].mayBeRead)
+  if (op != AtomicOp::Load && op != AtomicOp::Exchange && op != AtomicOp::CompareExchange &&
+      !plan_.buffers[access.region].mayBeRead)
     checkGuards({access.item, access.site, access.region, access.offset, access.size,
                  AccessKind::AtomicRead},
                 memory);
@@ -148,20 +150,33 @@ std::uint64_t GroupChecker::atomic(ItemAccess access, const void* object, Atomic
   std::uint64_t old = 0;
   memory.shadow->read(memory.origin + access.offset,
                       std::as_writable_bytes(std::span(&old, 1)).first(access.size));
-  if (effect == AtomicEffect::None)
+  if (op == AtomicOp::Load)
     return old;
 
   ordering.release(order_, item, object, memory.global ? SharedSpace::Global : SharedSpace::Local,
                    order);
   launch_.watchLimits();
-  const std::uint64_t now = effect == AtomicEffect::Combine ? old | shadow : shadow;
+  const std::uint64_t now = unsetAfterAtomic(op, access.size, {effect.old, old}, effect.operand);
   if (now != old)
     memory.shadow->write(memory.origin + access.offset,
                          std::as_bytes(std::span(&now, 1)).first(access.size));
-  if (now == 0 || memory.global == nullptr)
+  if (memory.global == nullptr || (old | now) == 0)
     return old;
+  const Bytes at = memory.origin + access.offset;
+  if (now == 0) {
+    memory.global->partlyMasked.erase(at);
+    return old;
+  }
+  if ((op == AtomicOp::And || op == AtomicOp::Or) && effect.operand.unset == 0) {
+    memory.global->partlyMasked.try_emplace(
+        at, LaunchChecker::MaskedWord{
+                idOf(access.item), access.site, access.region, {access.offset, access.size}});
+    return old;
+  }
   reportUnsetInGlobal(
-      access, shadow != 0 ? source : std::string_view(plan_.infoOf(access.region).name), memory);
+      access,
+      effect.operand.unset != 0 ? source : std::string_view(plan_.infoOf(access.region).name),
+      memory);
   return 0;
 }
 

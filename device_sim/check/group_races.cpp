@@ -1,12 +1,12 @@
 // The race detector for the work-items of one launch.
 //
-// Two accesses race if they touch the same byte, at least one writes, they aren't both atomic, and
-// neither happens before the other. Each access gets a stamp of its epoch, work-item, site and
-// kind. The access history keeps at most two stamps for each granule of memory, and a new access is
-// compared with those. An earlier access happens before it if the same work-item made it, if a
-// barrier that fences the space has come between, or if it is an async copy that was waited for.
-// Only when none of these holds and the kinds conflict is the graph of releases and acquires
-// searched (ordering.cpp). If that fails too, it is a race.
+// Two accesses race if they touch the same byte, at least one writes, they aren't both atomic
+// within each other's scope, and neither happens before the other. Each access gets a stamp of its
+// epoch, work-item, site and kind. The access history keeps at most two stamps for each granule of
+// memory, and a new access is compared with those. An earlier access happens before it if the same
+// work-item made it, if a barrier that fences the space has come between, or if it is an async copy
+// that was waited for. Only when none of these holds and the kinds conflict is the graph of
+// releases and acquires searched (ordering.cpp). If that fails too, it is a race.
 //
 // What remains is to choose the stamps to keep. A new access replaces one that happens before it
 // and conflicts with no more than it does. Otherwise it can often be dropped: work-items run one
@@ -92,7 +92,9 @@ private:
     // Local memory still has the stamps of the unit's earlier groups.
     if (relation == Relation::OtherGroup && space_ == SharedSpace::Local)
       return {};
-    if (relation != Relation::Before && conflict(kind, access_.kind)) [[unlikely]] {
+    if (relation != Relation::Before &&
+        (conflict(kind, access_.kind) ||
+         (relation == Relation::OtherGroup && isOutOfScope(earlier)))) [[unlikely]] {
       if (relation != Relation::InFlight && wasAcquired(earlier))
         relation = Relation::Before;
       else
@@ -118,6 +120,14 @@ private:
                    epoch < group_.order_.fenced[static_cast<unsigned>(space_)]
                ? Relation::Before
                : Relation::OtherItem;
+  }
+
+  /// Atomics of two work-groups are atomic to each other only if both have the device's scope.
+  [[nodiscard]] bool isOutOfScope(Stamp earlier) const {
+    return isAtomic(access_.kind) &&
+           (writes(access_.kind) || writes(StampFormat::kindOf(earlier))) &&
+           (launch_.hasNarrowScope(access_.site) ||
+            launch_.hasNarrowScope(format_.siteOf(earlier)));
   }
 
   [[gnu::cold]] bool wasAcquired(Stamp earlier) {
@@ -204,6 +214,8 @@ void GroupChecker::reportRace(const ItemAccess& access, const Race& race) {
 }
 
 std::string GroupChecker::explainRace(const ItemAccess& access, const Race& race) const {
+  if (isAtomic(access.kind) && isAtomic(StampFormat::kindOf(race.earlier)))
+    return "it is in another work-group, so both atomics need memory_scope_device";
   if (race.relation == Relation::OtherGroup)
     return "it is in another work-group, and no barrier orders those";
   if (race.relation == Relation::InFlight)

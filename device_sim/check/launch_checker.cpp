@@ -33,8 +33,7 @@ std::unique_ptr<exec::UnitChecks> LaunchChecker::checkUnit(const exec::UnitMemor
 LaunchChecker::GlobalMemory& LaunchChecker::globalMemory(const abi::BufferArgument& buffer) {
   // An allocation that the runtime hasn't announced holds a program's variables, which start set.
   auto allocation = checker_.allocation(buffer.allocation, buffer.allocationSize, true);
-  return global_.try_emplace(buffer.allocation, std::move(allocation), buffer.allocationSize)
-      .first->second;
+  return global_.try_emplace(buffer.allocation, std::move(allocation), buffer).first->second;
 }
 
 void LaunchChecker::watchLimits() {
@@ -92,17 +91,64 @@ void LaunchChecker::noteUnchecked(std::string_view cause, std::string_view messa
                    .severity = results::Severity::Note});
 }
 
+void LaunchChecker::reportPartlyMasked(GlobalMemory& memory) {
+  ShadowMemory& shadow = memory.allocation->shadow;
+  for (const auto& [offset, word] : memory.partlyMasked) {
+    if (shadow.isDefined(offset, word.bytes.size))
+      continue;
+    shadow.fill(offset, word.bytes.size, true);
+    const std::string& name = plan_.infoOf(word.region).name;
+    reportThat({results::FindingKind::Uninitialized, "store", word.site, name}, word.item,
+               "masks {} of {}, whose other bits are still uninitialized when the launch ends",
+               word.bytes, name);
+  }
+}
+
+/// Only CL_MEM_USE_HOST_PTR lets two allocations overlap. A device may keep a copy of each.
+void LaunchChecker::reportHostOverlaps(std::vector<HostUse> uses) {
+  std::ranges::sort(uses, {},
+                    [](const HostUse& use) { return std::pair(use.memory->data, use.site); });
+  for (auto low = uses.begin(); low != uses.end(); ++low) {
+    const std::byte* end = low->memory->data + low->memory->allocation->size;
+    for (auto high = low + 1; high != uses.end() && high->memory->data < end; ++high) {
+      if (!writes(low->kind) && !writes(high->kind))
+        continue;
+      const auto [writer, other] = writes(low->kind) ? std::pair(low, high) : std::pair(high, low);
+      const std::string_view name = writer->memory->namesAtSites.at(writer->site);
+      results::Finding finding{results::FindingKind::ApiMisuse, plan_.kernel.name};
+      finding.setSource(sourceOf(writer->site));
+      finding.cause = "clCreateBuffer";
+      finding.variable = variableIn(name);
+      finding.message = fmt::format(
+          "the kernel writes {} and also uses {}, but CL_MEM_USE_HOST_PTR made the two over the "
+          "same host memory; use one buffer, or sub-buffers of one",
+          name, other->memory->namesAtSites.at(other->site));
+      checker_.reportOnHost(std::move(finding));
+    }
+  }
+}
+
 void LaunchChecker::finish() {
+  for (auto& [id, memory] : global_)
+    reportPartlyMasked(memory);
   for (results::Finding& finding : findings_)
     if (finding.count != 0)
       checker_.report(std::move(finding));
+
+  std::vector<HostUse> hostUses;
   for (auto& [id, memory] : global_) {
+    std::optional<HostUse> strongest;
     for (auto& [use, bytes] : memory.history.footprints(format_)) {
       const auto [site, kind] = use;
+      if (!strongest || (writes(kind) && !writes(strongest->kind)))
+        strongest = {&memory, site, kind};
       checker_.touch(memory.allocation, {kind, std::move(bytes), sourceOf(site),
                                          std::string(memory.namesAtSites[site])});
     }
+    if (strongest)
+      hostUses.push_back(*strongest);
   }
+  reportHostOverlaps(std::move(hostUses));
 }
 
 } // namespace mppasim::check

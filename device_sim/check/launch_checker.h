@@ -22,6 +22,8 @@ namespace mppasim::check {
 struct ItemId {
   std::uint64_t group = 0; ///< Linear, as is the index.
   unsigned index = 0;
+
+  bool operator==(const ItemId&) const = default;
 };
 
 /// Findings with the same key are one, with a count.
@@ -35,13 +37,31 @@ struct FindingKey {
 
 class LaunchChecker final : public exec::LaunchChecks {
 public:
+  /// The first `atomic_and` or `atomic_or` that left some of a word's bits unset.
+  struct MaskedWord {
+    ItemId item;
+    std::uint32_t site;
+    std::uint32_t region;
+    ByteRange bytes;
+  };
+
   struct GlobalMemory {
-    GlobalMemory(std::shared_ptr<Allocation> whole, Bytes size)
-        : allocation(std::move(whole)), history(size) {}
+    GlobalMemory(std::shared_ptr<Allocation> whole, const abi::BufferArgument& buffer)
+        : allocation(std::move(whole)), data(buffer.allocationData),
+          history(buffer.allocationSize) {}
 
     std::shared_ptr<Allocation> allocation;
+    const std::byte* data;
     AccessHistory history;
     std::map<std::uint32_t, std::string_view> namesAtSites;
+    /// By offset. Other masks may set the rest, so they are only reported at the launch's end.
+    std::map<Bytes, MaskedWord> partlyMasked;
+  };
+
+  /// An address in a work-item's private memory.
+  struct PrivatePointer {
+    ItemId owner;
+    std::uint64_t address;
   };
 
   LaunchChecker(Checker& checker, const exec::LaunchPlan& plan);
@@ -57,6 +77,15 @@ public:
   [[nodiscard]] const StampFormat& format() const { return format_; }
   Ordering& ordering() { return ordering_; }
   GlobalMemory& globalMemory(const abi::BufferArgument& buffer);
+  /// Those that were stored to local or global memory, by where on the host they were stored.
+  auto& privatePointers() { return privatePointers_; }
+
+  void noteScope(std::uint32_t atomicSite, abi::as_written::Scope scope) {
+    using enum abi::as_written::Scope;
+    hasNarrowScope_[atomicSite] = scope != Device && scope != AllDevices;
+  }
+  /// Whether the site's latest atomic was for no more than its own work-group.
+  [[nodiscard]] bool hasNarrowScope(std::uint32_t site) const { return hasNarrowScope_[site]; }
 
   /// False once the launch has outgrown the stamps or the graph.
   [[nodiscard]] bool tracksRaces() const { return tracksRaces_; }
@@ -103,7 +132,15 @@ private:
   [[nodiscard]] exec::WorkItem workItem(ItemId item) const {
     return {model::positionIn(groups_, item.group), item.index};
   }
+  /// An allocation's use by the launch: a write if there is one.
+  struct HostUse {
+    const GlobalMemory* memory;
+    std::uint32_t site;
+    AccessKind kind;
+  };
+  void reportHostOverlaps(std::vector<HostUse> uses);
   results::Finding* count(const FindingKey& key, ItemId item);
+  void reportPartlyMasked(GlobalMemory& memory);
   void announce(results::Finding& finding);
   void noteUnchecked(std::string_view cause, std::string_view message) const;
 
@@ -115,6 +152,8 @@ private:
   bool tracksRaces_ = true;
   unsigned runningGroups_ = 0;
   std::map<std::uint64_t, GlobalMemory> global_;
+  std::unordered_map<const std::byte*, PrivatePointer> privatePointers_;
+  std::vector<bool> hasNarrowScope_ = std::vector<bool>(plan_.kernel.sites.size());
 
   std::vector<std::uint32_t> lineOfSite_; ///< The first site on the same line.
   std::map<MergedKey, std::size_t> indexOfKey_;

@@ -78,6 +78,7 @@ UnitChecker::UnitChecker(LaunchChecker& launch, const exec::UnitMemory& memory,
 
 void UnitChecker::begin(Wave& wave, std::uint32_t /*site*/) {
   group_.beginItem(wave.firstItem, wave.groupId, model::volume(wave.localSize));
+  items_[wave.firstItem].borrowed.reset();
   if (wave.firstItem == 0)
     eventTimes_.assign(1, 0);
 }
@@ -91,12 +92,44 @@ std::byte* UnitChecker::privateShadowAt(const Wave& wave, FatPointer pointer) co
   return wave.check->privateShadow + memory_.infoOf(pointer).offset + pointer.offset;
 }
 
-bool UnitChecker::reroute(std::uint32_t site, FatPointer& pointer) {
+void UnitChecker::notePointerStore(const Wave& wave, FatPointer slot) {
+  std::uint64_t address = 0;
+  std::memcpy(&address, value_.data(), sizeof address);
+  const std::uint64_t region = (address - abi::endOfHostAddresses) >> abi::addressSpacingBits;
+  if (region < plan_.kernel.regions.size() && plan_.kernel.regions[region].space == Space::Private)
+    launch_.privatePointers()[memory_.dataAt(slot)] = {idOf(wave), address};
+}
+
+void UnitChecker::notePointerLoad(const Wave& wave, FatPointer slot) {
+  const auto stored = launch_.privatePointers().find(memory_.dataAt(slot));
+  if (stored == launch_.privatePointers().end())
+    return;
+  const LaunchChecker::PrivatePointer& pointer = stored->second;
+  if (std::memcmp(stored->first, &pointer.address, sizeof pointer.address) == 0)
+    items_[wave.firstItem].borrowed =
+        pointer.owner == idOf(wave) ? std::nullopt : std::optional(pointer);
+}
+
+void UnitChecker::checkOwner(const Wave& wave, std::uint32_t site, FatPointer pointer) {
+  const auto& borrowed = items_[wave.firstItem].borrowed;
+  if (!borrowed ||
+      memory_.identify({abi::unknownRegion, borrowed->address}).region != pointer.region)
+    return;
+  const std::string& name = memory_.infoOf(pointer).name;
+  launch_.reportThat({FindingKind::OutOfBounds, "wild-pointer", site, name}, idOf(wave),
+                     "uses a pointer to {} in the private memory of {}", name,
+                     launch_.nameOf(borrowed->owner));
+}
+
+bool UnitChecker::reroute(const Wave& wave, std::uint32_t site, FatPointer& pointer) {
   const abi::Site& access = plan_.kernel.sites[site];
   const Bytes size = access.value.size();
+  const bool cameFromMemory = pointer.region == abi::unknownRegion;
   pointer = memory_.identify(pointer);
   if (size > memory_.room(pointer))
     return false;
+  if (cameFromMemory)
+    checkOwner(wave, site, pointer);
   const abi::Region& region = memory_.regionOf(pointer);
   routes_[site] = {.region = pointer.region,
                    .kind = access.kind == SiteKind::Store           ? AccessKind::Write
@@ -115,7 +148,7 @@ bool UnitChecker::reroute(std::uint32_t site, FatPointer& pointer) {
 UnitChecker::locate(const Wave& wave, std::uint32_t site, FatPointer& pointer) {
   const Route& route = routes_[site];
   if (pointer.region != route.region || pointer.offset >= route.limit) [[unlikely]]
-    if (!reroute(site, pointer))
+    if (!reroute(wave, site, pointer))
       return nullptr;
   if (((route.address + pointer.offset) & route.alignmentMask) != 0) [[unlikely]]
     reportMisaligned(wave, site, pointer);
@@ -166,6 +199,8 @@ UnitChecker::load(Wave& wave, std::uint32_t site, std::uint32_t region, std::uin
     return loadValidPart(wave, site, pointer);
   if (route->isPrivate)
     return privateShadowAt(wave, pointer);
+  if (!launch_.privatePointers().empty() && route->size == sizeof(std::uint64_t)) [[unlikely]]
+    notePointerLoad(wave, pointer);
   return const_cast<std::byte*>(
       group_.load({wave.firstItem, site, pointer.region, pointer.offset, route->size, route->kind},
                   shadow_.data()));
@@ -182,6 +217,8 @@ UnitChecker::load(Wave& wave, std::uint32_t site, std::uint32_t region, std::uin
     std::memcpy(privateShadowAt(wave, pointer), shadow_.data(), route->size);
     return;
   }
+  if (route->size == sizeof(std::uint64_t))
+    notePointerStore(wave, pointer);
   const bool needsSource = !route->isPiece && !isAllDefined({shadow_.data(), route->size});
   group_.store({wave.firstItem, site, pointer.region, pointer.offset, route->size, route->kind},
                {memory_.dataAt(pointer), value_.data()}, shadow_.data(),
@@ -201,7 +238,8 @@ void UnitChecker::useUnset(Wave& wave, std::uint32_t site, std::uint32_t use,
       {"branch", "branches on"},
       {"address", "computes an address from"},
       {"argument", "gives an async copy or its wait"},
-      {"printf", "prints"}};
+      {"printf", "prints"},
+      {"argument", "gives a child kernel"}};
   const std::string_view source = nameOfOrigin(origin);
   launch_.reportThat({FindingKind::Uninitialized, uses[use].first, site, source}, idOf(wave),
                      "{} an uninitialized value from {}", uses[use].second, source);

@@ -25,6 +25,8 @@ private:
   struct Item : abi::CheckState {
     UnitChecker* checker = nullptr;
     bool isWaitingForCopies = false;
+    /// The latest pointer to private memory that it has loaded, if that is another work-item's.
+    std::optional<LaunchChecker::PrivatePointer> borrowed;
   };
 
   template <auto member>
@@ -42,6 +44,7 @@ private:
   void barrier(Wave& wave, std::uint32_t site, abi::LaneMask mask, std::uint32_t fences);
   void serve(Wave& wave, std::uint32_t site, abi::LaneMask mask);
   void serveAtomic(Wave& wave, std::uint32_t site);
+  void serveEventCall(Wave& wave, std::uint32_t site);
   void serveCopy(Wave& wave, std::uint32_t site);
 
   /// Caches what the accesses of a site need to know, for the region that it used last.
@@ -58,13 +61,20 @@ private:
 
   /// Identifies the pointer and checks its alignment. Null if it is out of bounds.
   const Route* locate(const Wave& wave, std::uint32_t site, FatPointer& pointer);
-  bool reroute(std::uint32_t site, FatPointer& pointer);
+  bool reroute(const Wave& wave, std::uint32_t site, FatPointer& pointer);
   std::byte* loadValidPart(const Wave& wave, std::uint32_t site, FatPointer pointer);
   void storeValidPart(const Wave& wave, std::uint32_t site, FatPointer pointer);
   std::byte* privateShadowAt(const Wave& wave, FatPointer pointer) const;
   [[nodiscard]] std::string_view nameOfOrigin(abi::ShadowOrigin origin) const;
   [[nodiscard]] ItemId idOf(const Wave& wave) const { return group_.idOf(wave.firstItem); }
   void reportMisaligned(const Wave& wave, std::uint32_t site, FatPointer pointer);
+  // A variable has one address in all work-items, so a pointer doesn't say whose it is.
+  void notePointerStore(const Wave& wave, FatPointer slot);
+  void notePointerLoad(const Wave& wave, FatPointer slot);
+  void checkOwner(const Wave& wave, std::uint32_t site, FatPointer pointer);
+  void checkBroadcast(const Wave& wave, std::uint32_t site, const model::Extent& id);
+  void checkColourType(const Wave& wave, std::uint32_t site, std::uint32_t image,
+                       abi::as_written::ColourType type, bool isWrite);
   void checkSample(const Wave& wave, std::uint32_t site, std::uint32_t image, std::uint64_t sampler,
                    std::uint64_t axis, float coordinate);
   /// Has the work-item stop in the debugger if there was a finding.

@@ -166,7 +166,7 @@ void addKernelsAsWritten(std::span<Function* const> functions, Optimizer& optimi
   BuildLog unread;
   const bool fits = all_of(copies, [&](Function* copy) {
     prepareFunction(*copy);
-    markUserCode(*copy);
+    markBeforeInlining(*copy);
     addGuards(*copy); // The inliner simplifies what it copies.
     return inlineCallees(*copy, unread);
   });

@@ -99,17 +99,17 @@ public:
     case RuntimeQuestion::RetainEvent: tree_.commands.retain(event); break;
     case RuntimeQuestion::ReleaseEvent: tree_.commands.release(event); break;
     case RuntimeQuestion::SetEvent:
-      if (command && command->isUserEvent && !std::exchange(command->wasSet, true)) {
-        command->hasFailed = static_cast<cl_int>(value) < 0;
-        note(caller, command, ChildStart::AtOnce, {});
-      }
+      if (!command || !command->isUserEvent || std::exchange(command->wasSet, true))
+        return 1;
+      command->hasFailed = static_cast<cl_int>(value) < 0;
+      note(caller, command, ChildStart::AtOnce, {});
       break;
     case RuntimeQuestion::ProfileEvent:
       if (const abi::BufferArgument at = caller.bufferAt(value); command && at.allocation != 0)
         ChildCommands::profile(*command, at.allocationData + at.origin + at.pointerOffset);
       break;
     }
-    return 0;
+    return command ? 0 : 1;
   }
 
   /// The parent has no place on the timeline yet, so it is taken to have started when it was ready,

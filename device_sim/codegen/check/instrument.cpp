@@ -26,7 +26,7 @@ class Instrumenter {
 public:
   Instrumenter(HostBuilder& builder, Function& kernel, Checking checking)
       : b_(builder), kernel_(kernel), breaks_(checking == Checking::Debugged),
-        shadows_(builder, findSources()) {}
+        shadows_(builder, findSources(), findLibraryBranches()) {}
 
   void run() {
     seedUnsetScalars();
@@ -82,6 +82,16 @@ private:
           kindOf(instruction) == SiteKind::Atomic)
         sources.push_back(&instruction);
     return sources;
+  }
+
+  [[nodiscard]] BranchConditions findLibraryBranches() const {
+    BranchConditions conditions;
+    for (const Instruction& op : instructions(kernel_))
+      if (kindOf(op) == SiteKind::Check &&
+          static_cast<Mark>(constantOperand(cast<CallInst>(op), 1)) == Mark::LibraryBranch &&
+          !isa<Constant>(op.getOperand(2)))
+        conditions[op.getParent()] = op.getOperand(2);
+    return conditions;
   }
 
   /// In the order of `completeCheckedLayout`.
@@ -212,8 +222,28 @@ private:
       b_.CreateMemSet(privateShadowOf(variable), b_.getInt8(0xff), variable.size, Align(1));
       return;
     }
-    case Mark::Copied:
+    case Mark::Element:
+      rareCalls_.push_back({b_.CreateICmpUGE(operands[0], operands[1]), tell(operands)});
+      break;
+    case Mark::InScope: {
+      Value* isThatVariable = b_.CreateICmpEQ(operands[1], operands[3]);
+      Value* isOutside = b_.CreateAnd(isThatVariable, b_.CreateIsNull(operands[0]));
+      rareCalls_.push_back({isOutside, tell(operands[3])});
+      break;
+    }
+    case Mark::Captured: requireDefined(op, ValueUse::Capture, operands); break;
+    case Mark::LibraryBranch: return; // `Shadows` has its condition.
     case Mark::Sample:
+      requireDefined(op, ValueUse::Address, operands.back());
+      tell(operands);
+      break;
+    case Mark::Broadcast:
+      requireDefined(op, ValueUse::Address, operands);
+      tell(operands);
+      break;
+    case Mark::Copied:
+    case Mark::Iteration:
+    case Mark::Texel:
     case Mark::Order:
     case Mark::Fence: tell(operands); break;
     }

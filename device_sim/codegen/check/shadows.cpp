@@ -1,14 +1,18 @@
 // Computes which bits of each value are unset.
 //
 // A value's *shadow* is an integer of its size, with a 1 for each unset bit, and its *origin* says
-// where those came from. Bitwise operations, shifts and comparisons are followed exactly. Sums and
-// products ignore carries. For the rest, any unset bit of an operand makes the result's whole
-// element unset. The scheme is that of Stepanov and Serebryany, "MemorySanitizer: fast detector of
-// uninitialized memory use in C++" (CGO 2015).
+// where those came from. Bitwise operations, shifts, sums and comparisons are followed exactly. A
+// product is unset from its lowest doubtful bit up. For the rest, any unset bit of an operand makes
+// the result's whole element unset. The scheme is that of Stepanov and Serebryany,
+// "MemorySanitizer: fast detector of uninitialized memory use in C++" (CGO 2015).
+//
+// The program's own branch on an unset value is reported. A built-in's is not, since its result may
+// never be used. Instead, each phi whose incoming edge that branch decides becomes unset.
 #include "device_sim/codegen/check/shadows.h"
 
 #include "device_sim/codegen/lower/ops.h"
 
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstVisitor.h>
 
 namespace mppasim::codegen {
@@ -37,6 +41,10 @@ Value* spreadFlags(IRBuilderBase& b, Value* flags, Type* type) {
   }
   return b.CreateSelect(flags, Constant::getAllOnesValue(type), Constant::getNullValue(type));
 }
+
+/// A built-in branches on a whole vector only to skip work that no element needs. One unset element
+/// there must not spoil the others.
+bool followsBranches(const PHINode& phi) { return !phi.getType()->isVectorTy(); }
 
 /// Each visit gives the bits of the instruction's shadow.
 class ShadowRules : public InstVisitor<ShadowRules, Value*> {
@@ -68,15 +76,18 @@ public:
     if (operation.isShift())
       return b_.CreateOr(b_.CreateBinOp(operation.getOpcode(), bits(0), value(1)), spoiled(1));
     switch (operation.getOpcode()) {
+    // A carry is in doubt where the least and the greatest possible results differ.
     case Instruction::Add:
+      return differences(
+          {b_.CreateAdd(least(0), least(1)), b_.CreateAdd(greatest(0), greatest(1))});
     case Instruction::Sub:
+      return differences(
+          {b_.CreateSub(least(0), greatest(1)), b_.CreateSub(greatest(0), least(1))});
     case Instruction::Xor: return b_.CreateOr(bits(0), bits(1));
     // A defined 0 settles a bit of an `and`, and a defined 1 one of an `or`.
     case Instruction::And: return eitherUnless(value(0), value(1));
     case Instruction::Or: return eitherUnless(b_.CreateNot(value(0)), b_.CreateNot(value(1)));
-    case Instruction::Mul:
-      return b_.CreateOr({b_.CreateAnd(bits(0), bits(1)), b_.CreateMul(bits(0), lowestBit(1)),
-                          b_.CreateMul(bits(1), lowestBit(0))});
+    case Instruction::Mul: return b_.CreateOr({timesOther(0), timesOther(1)});
     default: return visitInstruction(operation);
     }
   }
@@ -158,12 +169,30 @@ private:
   [[nodiscard]] Value* bits(unsigned operand) const {
     return shadows_.of(instruction_.getOperand(operand)).bits;
   }
-  /// As an integer.
+  /// As an integer. A conversion that is out of range gives poison, which the kernel itself goes on
+  /// to replace. It must not get into a shadow, or LLVM would remove the test of that shadow.
   Value* value(unsigned operand) {
-    return b_.CreateBitOrPointerCast(instruction_.getOperand(operand), bits(operand)->getType());
+    Value* number = instruction_.getOperand(operand);
+    if (isa<FPToSIInst, FPToUIInst>(number))
+      number = b_.CreateFreeze(number);
+    return b_.CreateBitOrPointerCast(number, bits(operand)->getType());
   }
-  Value* lowestBit(unsigned operand) {
-    return b_.CreateAnd(value(operand), b_.CreateNeg(value(operand)));
+  Value* least(unsigned operand) {
+    return b_.CreateAnd(value(operand), b_.CreateNot(bits(operand)));
+  }
+  Value* greatest(unsigned operand) { return b_.CreateOr(value(operand), bits(operand)); }
+  Value* differences(std::pair<Value*, Value*> results) {
+    return b_.CreateOr({b_.CreateXor(results.first, results.second), bits(0), bits(1)});
+  }
+  /// The bits of a product that one factor's unset bits can reach. A power of two only shifts them.
+  Value* timesOther(unsigned operand) {
+    if (!shadows_.isSuspect(instruction_.getOperand(operand)))
+      return Constant::getNullValue(type_);
+    Value* factor = greatest(1 - operand);
+    Value* lowestBit = b_.CreateAnd(factor, b_.CreateNeg(factor));
+    Value* shifted = b_.CreateMul(bits(operand), lowestBit);
+    Value* andAbove = b_.CreateOr(shifted, b_.CreateNeg(shifted));
+    return b_.CreateSelect(b_.CreateICmpEQ(factor, lowestBit), shifted, andAbove);
   }
   Value* spoiled(unsigned operand) {
     return b_.CreateSExt(b_.CreateIsNotNull(bits(operand)), type_);
@@ -184,12 +213,46 @@ private:
 
 } // namespace
 
-Shadows::Shadows(IRBuilderBase& builder, ArrayRef<Instruction*> sources)
+Shadows::Shadows(IRBuilderBase& builder, ArrayRef<Instruction*> sources,
+                 const BranchConditions& silentBranches)
     : b_(builder), suspects_(sources.begin(), sources.end()) {
-  for (SmallVector<Instruction*> worklist(sources); !worklist.empty();)
-    for (User* user : worklist.pop_back_val()->users())
+  if (!sources.empty() && !silentBranches.empty())
+    findDeciders(*sources.front()->getFunction(), silentBranches);
+  DenseMap<const Value*, SmallVector<const Value*>> decided;
+  for (const auto& [edge, conditions] : deciders_)
+    for (const PHINode& phi : make_filter_range(edge.second->phis(), followsBranches))
+      for (const Value* condition : conditions)
+        decided[condition].push_back(&phi);
+
+  for (SmallVector<const Value*> worklist(sources.begin(), sources.end()); !worklist.empty();) {
+    const Value* suspect = worklist.pop_back_val();
+    SmallVector<const Value*> dependants = decided.lookup(suspect);
+    append_range(dependants, suspect->users());
+    for (const Value* user : dependants)
       if (!user->getType()->isVoidTy() && !opOf(*user) && suspects_.insert(user).second)
-        worklist.push_back(cast<Instruction>(user));
+        worklist.push_back(user);
+  }
+}
+
+/// A branch decides an edge into a block if it dominates the edge, lies below the block's immediate
+/// dominator or is that, and its arms have not met again before the edge.
+void Shadows::findDeciders(Function& kernel, const BranchConditions& branches) {
+  const DominatorTree dominators(kernel);
+  const PostDominatorTree postDominators(kernel);
+  for (const BasicBlock& to : kernel) {
+    if (to.phis().empty())
+      continue;
+    const DomTreeNode* end = dominators[&to]->getIDom()->getIDom();
+    for (const BasicBlock* from : predecessors(&to)) {
+      for (const DomTreeNode* node = dominators[from]; node != end; node = node->getIDom()) {
+        Value* condition = branches.lookup(node->getBlock());
+        const BasicBlock* join =
+            condition ? postDominators[node->getBlock()]->getIDom()->getBlock() : nullptr;
+        if (join && (join == &to || !dominators.dominates(join, from)))
+          deciders_[{from, &to}].push_back(condition);
+      }
+    }
+  }
 }
 
 Type* Shadows::typeFor(Type* type) const {
@@ -232,7 +295,18 @@ void Shadows::completePhis() {
   for (PHINode* phi : phis_) {
     const Shadow merged = of(phi);
     for (const auto [value, block] : zip(phi->incoming_values(), phi->blocks())) {
-      const Shadow incoming = of(value);
+      Shadow incoming = of(value);
+      b_.SetInsertPoint(block->getTerminator());
+      if (const int twin = cast<PHINode>(merged.bits)->getBasicBlockIndex(block); twin >= 0) {
+        incoming = {cast<PHINode>(merged.bits)->getIncomingValue(twin),
+                    cast<PHINode>(merged.origin)->getIncomingValue(twin)};
+      } else if (followsBranches(*phi)) {
+        if (const Shadow doubt = anyOf(deciders_.lookup({block, phi->getParent()})); doubt.bits)
+          incoming = {b_.CreateSelect(doubt.bits,
+                                      spreadFlags(b_, b_.getTrue(), merged.bits->getType()),
+                                      incoming.bits),
+                      b_.CreateSelect(doubt.bits, doubt.origin, incoming.origin)};
+      }
       cast<PHINode>(merged.bits)->addIncoming(incoming.bits, block);
       cast<PHINode>(merged.origin)->addIncoming(incoming.origin, block);
     }

@@ -2,21 +2,22 @@
 // has.
 //
 // The copy is inlined and its scalars are promoted to registers, but it is not optimised. What
-// inlining would blur is first recorded in *marks*, which are calls of Primitive::Check: the
-// program's own branches and divisors, indices into inner arrays, and the orders of atomics. After
-// inlining, each scalar starts as a `freeze` named NAME.unset, each variable in memory gets a mark
-// where its lifetime starts, and each load and store gets its `Role`.
+// inlining would blur is first recorded in *marks*, which are calls of Primitive::Check (see
+// source_marks.cpp). After inlining, each scalar starts as a `freeze` named NAME.unset, each
+// variable in memory gets a mark where its lifetime starts, and each load and store gets its
+// `Role`. The marks that need to see across calls are added then, too.
 #include "runtime/compiler/checked/as_written.h"
 
+#include "runtime/compiler/checked/marks.h"
 #include "runtime/compiler/checked/struct_members.h"
 #include "runtime/compiler/passes/passes.h"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstVisitor.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -27,144 +28,9 @@ using namespace llvm;
 namespace {
 
 namespace as_written = abi::as_written;
-using as_written::AtomicForm;
-using as_written::Mark;
-using as_written::Order;
 using as_written::Role;
-using as_written::Scope;
 
 constexpr StringLiteral asWrittenFlag = "mppasim.as-written";
-
-class MarkBuilder : public IRBuilder<> {
-public:
-  explicit MarkBuilder(Instruction& before) : IRBuilder<>(&before) {}
-
-  void mark(Mark what, ArrayRef<Value*> operands) {
-    SmallVector<Value*> arguments{constant(what)};
-    append_range(arguments, operands);
-    CreateCall(GetInsertBlock()->getModule()->getOrInsertFunction(
-                   abi::infoOf(abi::Primitive::Check).name, FunctionType::get(getVoidTy(), true)),
-               arguments)
-        ->setDoesNotThrow();
-  }
-
-  ConstantInt* constant(auto enumerator) { return getInt32(static_cast<unsigned>(enumerator)); }
-};
-
-class UserCodeMarker : public InstVisitor<UserCodeMarker> {
-public:
-  static void visitBranchInst(BranchInst& branch) {
-    if (branch.isConditional())
-      markDecision(branch, branch.getCondition());
-  }
-  static void visitSwitchInst(SwitchInst& choice) { markDecision(choice, choice.getCondition()); }
-  static void visitLoadInst(LoadInst& load) { markIndices(load, load.getPointerOperand()); }
-  static void visitStoreInst(StoreInst& store) { markIndices(store, store.getPointerOperand()); }
-
-  static void visitBinaryOperator(BinaryOperator& operation) {
-    if (!operation.isIntDivRem())
-      return;
-    MarkBuilder builder(operation);
-    Value* isZero = builder.CreateIsNull(operation.getOperand(1));
-    Value* mask = builder.CreateBitCast(
-        isZero, builder.getIntNTy(isZero->getType()->getPrimitiveSizeInBits()));
-    if (const auto* known = dyn_cast<Constant>(isZero); !known || !known->isNullValue())
-      builder.mark(Mark::Divisor, mask);
-  }
-
-  /// The library gives every atomic and fence the strongest order, so only the call can tell.
-  static void visitCallInst(CallInst& call) {
-    const Function* callee = call.getCalledFunction();
-    if (callee == nullptr || callee->getSubprogram() != nullptr)
-      return;
-    const std::string signature = demangle(callee->getName());
-    const auto [name, parameters] = StringRef(signature).split('(');
-    MarkBuilder builder(call);
-    const bool hasScope = parameters.contains("memory_scope");
-    Value* scope =
-        hasScope ? call.getArgOperand(call.arg_size() - 1) : builder.constant(Scope::Device);
-
-    if (name.starts_with("read_image") && parameters.contains("sampler")) {
-      markSample(call, parameters.contains("image3d") ? 3 : parameters.contains("image2d") ? 2 : 1);
-    } else if (name == "atomic_work_item_fence") {
-      builder.mark(Mark::Fence, {call.getArgOperand(0), call.getArgOperand(1), scope});
-    } else if (name.ends_with("mem_fence")) {
-      const Order order = name.starts_with("read")    ? Order::Acquire
-                          : name.starts_with("write") ? Order::Release
-                                                      : Order::AcquireRelease;
-      builder.mark(Mark::Fence, {call.getArgOperand(0), builder.constant(order), scope});
-    } else if (name.starts_with("atomic_") && name != "atomic_init" &&
-               callee->getName().contains("_Atomic")) {
-      const std::size_t orders = parameters.count("memory_order");
-      builder.mark(Mark::Order,
-                   {builder.constant(formOf(name)),
-                    orders == 0 ? builder.constant(Order::Sequential)
-                                : call.getArgOperand(call.arg_size() - orders - (hasScope ? 1 : 0)),
-                    scope});
-    }
-  }
-
-private:
-  static AtomicForm formOf(StringRef name) {
-    if (name.starts_with("atomic_load"))
-      return AtomicForm::Load;
-    return name.starts_with("atomic_store") || name.starts_with("atomic_flag_clear")
-               ? AtomicForm::Store
-               : AtomicForm::Update;
-  }
-
-  /// The library clamps where a sampler promises that no clamping is needed.
-  static void markSample(CallInst& read, unsigned dimensions) {
-    MarkBuilder builder(read);
-    const FunctionCallee bitsOf = read.getModule()->getOrInsertFunction(
-        std::string(abi::infoOf(abi::Primitive::Handle).name) + "bits",
-        FunctionType::get(builder.getInt64Ty(), true));
-    Value* image = builder.CreateCall(bitsOf, read.getArgOperand(0));
-    Value* sampler = builder.CreateCall(bitsOf, read.getArgOperand(1));
-    for (unsigned axis = 0; axis < dimensions; ++axis) {
-      Value* coordinate = read.getArgOperand(2);
-      if (coordinate->getType()->isVectorTy())
-        coordinate = builder.CreateExtractElement(coordinate, axis);
-      if (coordinate->getType()->isIntegerTy())
-        coordinate = builder.CreateSIToFP(coordinate, builder.getFloatTy());
-      builder.mark(Mark::Sample, {image, sampler, builder.getInt32(axis), coordinate});
-    }
-  }
-
-  static void markDecision(Instruction& branch, Value* condition) {
-    MarkBuilder builder(branch);
-    // Clang puts a branch at its statement's keyword, or at the start of the whole condition.
-    if (auto* computed = dyn_cast<Instruction>(condition);
-        computed != nullptr && abi::hasLine(*computed))
-      builder.SetCurrentDebugLocation(computed->getDebugLoc());
-    builder.mark(Mark::Decision, condition);
-  }
-
-  /// A variable's own bounds don't keep an index inside a member or a row.
-  static void markIndices(Instruction& access, Value* pointer) {
-    MarkBuilder builder(access);
-    for (auto* step = dyn_cast<GetElementPtrInst>(pointer);
-         step != nullptr && step->getNumIndices() == 2 &&
-         step->getOperand(1) ==
-             builder.getIntN(step->getOperand(1)->getType()->getIntegerBitWidth(), 0);
-         step = dyn_cast<GetElementPtrInst>(step->getPointerOperand())) {
-      const auto* array = dyn_cast<ArrayType>(step->getSourceElementType());
-      // An array of one is the old way to end a struct with data of any length.
-      if (array == nullptr || array->getNumElements() <= 1 || isWholeVariable(*step))
-        continue;
-      const auto* known = dyn_cast<ConstantInt>(step->getOperand(2));
-      if (known == nullptr || known->getZExtValue() >= array->getNumElements())
-        builder.mark(Mark::Index,
-                     {pointer, step->getOperand(2), builder.getInt64(array->getNumElements())});
-    }
-  }
-
-  static bool isWholeVariable(const GetElementPtrInst& element) {
-    const auto* variable = dyn_cast<GlobalVariable>(element.getPointerOperand());
-    return isa<AllocaInst>(element.getPointerOperand()) ||
-           (variable != nullptr && variable->getValueType() == element.getSourceElementType());
-  }
-};
 
 std::vector<AllocaInst*> privateVariablesOf(Function& kernel) {
   std::vector<AllocaInst*> variables;
@@ -197,14 +63,22 @@ void storeUnset(AllocaInst& variable) {
 }
 
 /// Pointers must be in registers for their origins to be known. Promoting one can free the variable
-/// that it points to, so this repeats.
-void promoteScalars(Function& kernel, Optimizer& optimizer) {
-  for (;;) {
+/// that it points to, so this repeats. Adds to `marked` the scalars that may outlive their scope.
+void promoteScalars(Function& kernel, Optimizer& optimizer, SmallPtrSetImpl<AllocaInst*>& marked) {
+  const auto staysInMemory = [](const AllocaInst* variable) {
+    return variable->getAllocatedType()->isAggregateType() || !isAllocaPromotable(variable);
+  };
+  for (bool isFirstRound = true;; isFirstRound = false) {
     optimizer.resolveGenericPointers(kernel);
     std::vector<AllocaInst*> scalars = privateVariablesOf(kernel);
-    std::erase_if(scalars, [](const AllocaInst* variable) {
-      return variable->getAllocatedType()->isAggregateType() || !isAllocaPromotable(variable);
-    });
+    std::erase_if(scalars, staysInMemory);
+    // Later rounds have the variables whose address was taken. One that keeps a mark must stay.
+    if (!isFirstRound) {
+      markUsesAfterScope(kernel, scalars);
+      for (AllocaInst* variable : make_filter_range(scalars, staysInMemory))
+        marked.insert(variable);
+      std::erase_if(scalars, staysInMemory);
+    }
     if (scalars.empty())
       return;
     for (AllocaInst* variable : scalars)
@@ -269,7 +143,84 @@ void markAccesses(Function& kernel) {
   }
 }
 
+/// Work-items must meet at a barrier in the same iteration of each loop around it. The mark's
+/// operand is a hash of those iterations' numbers.
+void markIterations(Function& kernel) {
+  constexpr std::uint64_t multiplier = 0x9e37'79b9'7f4a'7c15;
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  const auto isBarrier = [](const Instruction& instruction) {
+    return abi::primitiveOf(instruction) == abi::Primitive::Barrier;
+  };
+  DenseMap<const Loop*, Value*> hashes;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    if (none_of(loop->blocks(), [&](const BasicBlock* block) { return any_of(*block, isBarrier); }))
+      continue;
+    MarkBuilder builder(*loop->getHeader()->getFirstNonPHI());
+    PHINode* done = PHINode::Create(builder.getInt64Ty(), 2, "", loop->getHeader()->begin());
+    Value* iteration = builder.CreateAdd(done, builder.getInt64(1));
+    for (BasicBlock* from : predecessors(loop->getHeader()))
+      done->addIncoming(loop->contains(from) ? iteration : builder.getInt64(0), from);
+    if (Value* outer = hashes.lookup(loop->getParentLoop()))
+      iteration =
+          builder.CreateAdd(builder.CreateMul(outer, builder.getInt64(multiplier)), iteration);
+    hashes[loop] = iteration;
+  }
+  for (Instruction& barrier : make_filter_range(instructions(kernel), isBarrier))
+    if (Value* hash = hashes.lookup(loops.getLoopFor(barrier.getParent())))
+      MarkBuilder(barrier).mark(Mark::Iteration, hash);
+}
+
+/// Shadows don't pass from a launch to its children, so the scalars that a block takes along must
+/// be set. A vector or a struct may well have unused parts.
+void markCaptures(Function& kernel) {
+  constexpr unsigned literalOperand = 7;
+  SmallPtrSet<const Value*, 4> literals;
+  for (const Instruction& call : instructions(kernel))
+    if (abi::primitiveOf(call) == abi::Primitive::Enqueue)
+      literals.insert(getUnderlyingObject(call.getOperand(literalOperand)));
+  if (literals.empty())
+    return;
+  for (Instruction& instruction : instructions(kernel)) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr || !literals.contains(getUnderlyingObject(store->getPointerOperand())))
+      continue;
+    Value* captured = store->getValueOperand();
+    if (captured->getType()->isIntOrPtrTy() || captured->getType()->isFloatingPointTy())
+      MarkBuilder(*store).mark(Mark::Captured, captured);
+  }
+}
+
 } // namespace
+
+std::vector<PointerAccess> pointerAccessesOf(Function& kernel) {
+  std::vector<PointerAccess> accesses;
+  IRBuilder<> constants(kernel.getContext());
+  Value* one = constants.getInt64(1);
+  for (Instruction& instruction : instructions(kernel)) {
+    const auto addValue = [&](Value* pointer, Type* type) {
+      accesses.push_back({&instruction, pointer, one,
+                          constants.getInt64(kernel.getDataLayout().getTypeStoreSize(type))});
+    };
+    using enum abi::Primitive;
+    if (isa<LoadInst, StoreInst>(instruction)) {
+      addValue(getLoadStorePointerOperand(&instruction), getLoadStoreType(&instruction));
+    } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+      addValue(instruction.getOperand(0), instruction.getOperand(1)->getType());
+    } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
+      accesses.push_back({block, block->getRawDest(), block->getLength(), one});
+      if (auto* copy = dyn_cast<MemTransferInst>(block))
+        accesses.push_back({block, copy->getRawSource(), block->getLength(), one});
+    } else if (is_contained({CopyLineIn, CopyLineOut, CopyIn, CopyOut},
+                            abi::primitiveOf(instruction))) {
+      // This is the least that each side covers: its first line, without any stride.
+      for (const unsigned side : {0, 1})
+        accesses.push_back({&instruction, instruction.getOperand(side), instruction.getOperand(3),
+                            instruction.getOperand(2)});
+    }
+  }
+  return accesses;
+}
 
 void wantAsWritten(llvm::Module& module) {
   module.addModuleFlag(llvm::Module::Max, asWrittenFlag, 1);
@@ -296,22 +247,23 @@ std::vector<Function*> copyFunctions(std::span<Function* const> functions) {
   return copies;
 }
 
-void markUserCode(Function& function) {
-  if (function.getSubprogram() == nullptr)
-    return;
-  narrowVectorAccesses(function);
-  for (Instruction* instruction : abi::allInstructionsOf(function))
-    UserCodeMarker().visit(*instruction);
-}
-
 void finishAsWritten(Function& kernel, Optimizer& optimizer) {
   assert(kernel.getName().contains(as_written::kernelSuffix) && "the original must stay as it is");
   restoreNames(kernel);
-  promoteScalars(kernel, optimizer);
-  for (AllocaInst* variable : privateVariablesOf(kernel))
+  SmallPtrSet<AllocaInst*, 4> marked;
+  promoteScalars(kernel, optimizer, marked);
+  markInnerArrayBounds(kernel);
+  optimizer.resolveGenericPointers(kernel); // The anchors of inner arrays were in its way.
+
+  std::vector<AllocaInst*> variables = privateVariablesOf(kernel);
+  for (AllocaInst* variable : variables)
     for (Instruction* start : lifetimeStartsOf(*variable))
       MarkBuilder(*start).mark(Mark::Birth, variable);
+  std::erase_if(variables, [&](AllocaInst* variable) { return marked.contains(variable); });
+  markUsesAfterScope(kernel, variables);
   markAccesses(kernel);
+  markIterations(kernel);
+  markCaptures(kernel);
   finalizeKernel(kernel);
   kernel.setCallingConv(CallingConv::SPIR_FUNC);
 }

@@ -16,9 +16,7 @@ bool wantsAsWritten(const llvm::Module& module);
 std::vector<llvm::Function*> copyFunctions(std::span<llvm::Function* const> functions);
 
 /// Before inlining, while the program's own code can still be told from the library's.
-void markUserCode(llvm::Function& function);
-/// Its first step, which vector_parts.cpp explains.
-void narrowVectorAccesses(llvm::Function& function);
+void markBeforeInlining(llvm::Function& function);
 
 /// After inlining. The function is then no longer a kernel to the rest of the compiler.
 void finishAsWritten(llvm::Function& kernel, Optimizer& optimizer);

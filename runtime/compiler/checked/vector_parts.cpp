@@ -4,7 +4,7 @@
 // for `p->x` it loads all of it. A checker would see reads and writes, and so races, that the
 // source doesn't have. This matches those sequences as Clang emits them, so it must run before any
 // other change to them, and accesses each element alone. It leaves private variables as they are.
-#include "runtime/compiler/checked/as_written.h"
+#include "runtime/compiler/checked/marks.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -94,7 +94,7 @@ private:
   }
 
   Value* addressOf(Value* index) {
-    return builder_.CreateGEP(type_->getElementType(), whole_.getPointerOperand(), index);
+    return builder_.CreateGEP(type_, whole_.getPointerOperand(), {builder_.getInt32(0), index});
   }
   Value* loadElement(Value* index) {
     return builder_.CreateAlignedLoad(type_->getElementType(), addressOf(index), alignment_,

@@ -237,6 +237,18 @@ const HostCase hostCaseTable[] = {
        s.consume(s.cl.queue(), s.data);
        check(clFinish(s.cl.queue()));
      }},
+    {"buffers_over_one_array", "api-misuse: the kernel writes 'result' and also uses 'data'",
+     [](Scene& s) {
+       std::array<cl_int, 2 * Scene::words> array{};
+       const auto over = [&](std::size_t first) {
+         return Memory(clCreateBuffer(s.cl.context(), CL_MEM_USE_HOST_PTR, Scene::bytes,
+                                      &array[first], nullptr));
+       };
+       const Memory source = over(0);
+       const Memory target = over(Scene::words - (s.hasDefect ? 1 : 0));
+       check(s.cl.enqueue(s.kernelFor("consume"), {{Scene::words}}, source, target));
+       check(clFinish(s.cl.queue()));
+     }},
     {"released_argument",
      "api-misuse: ('data') of kernel 'consume_released_argument' has been released",
      [](Scene& s) {

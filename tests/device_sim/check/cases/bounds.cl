@@ -183,3 +183,127 @@ kernel void vector_partly_past_end(global int* out) {
   if (own[3] + vload4(0, rows + 28 + past).z == 100)
     printf("never");
 }
+
+typedef struct { int key; int values[4]; int next; } Entry;
+typedef struct { Entry records[2]; int count; } Shelf;
+
+kernel void row_then_component(global const int* in) { // range 1/1
+  local int2 m[4][4];
+  m[1][in[PICK(4, 3)]].y = 1; // <- out-of-bounds: uses index 4 of an array of 4 elements in 'm'
+}
+
+kernel void row_by_a_constant(global int* out) { // range 1/1
+  local int m[4][4];
+  m[1][PICK(4, 3)] = 1; // <- out-of-bounds: uses index 4 of an array of 4 elements in 'm'
+}
+
+kernel void first_row_by_a_constant(global int* out) { // range 1/1
+  local int m[4][4];
+  m[0][PICK(5, 3)] = 1; // <- out-of-bounds: uses index 5 of an array of 4 elements in 'm'
+}
+
+kernel void before_a_row(int zero) { // range 1/1
+  int m[4][3];
+  m[2][zero - PICK(1, 0)] = 1; // <- out-of-bounds: uses index -1 of an array of 3 elements in 'm'
+}
+
+constant int weights[2][3] = {{1, 2, 3}, {4, 5, 6}};
+int weight(void) { return weights[0][PICK(3, 2)]; } // <- out-of-bounds: uses index 3 of an array of 3 elements in 'weights'
+kernel void row_of_constant_in_function(global int* out) { // range 1/1
+  *out = weight();
+}
+
+kernel void plane_of_cube(int zero) { // range 1/1
+  local int cube[3][2][4];
+  cube[1][zero + PICK(2, 1)][0] = 1; // <- out-of-bounds: uses index 2 of an array of 2 elements in 'cube'
+}
+
+kernel void atomic_leaves_member(global Entry* out, int zero) {
+  atomic_inc(&out->values[zero + PICK(4, 3)]); // <- out-of-bounds: uses index 4 of an array of 4 elements in 'out'
+}
+
+kernel void struct_copy_leaves_member(global Shelf* a, global Entry* out, int zero) { // range 1/1
+  *out = a->records[zero + PICK(2, 1)]; // <- out-of-bounds: uses index 2 of an array of 2 elements in 'a'
+}
+
+kernel void vstore_straddles_row(int zero) { // range 1/1
+  local float m[4][4];
+  vstore2((float2)1, 0, &m[1][zero + PICK(3, 2)]); // <- out-of-bounds: uses index 4 of an array of 4 elements
+}
+
+kernel void vload_steps_past_row(global float (*a)[2][8], global float4* out, int zero) { // range 1/1
+  *out = vload4(zero + PICK(2, 1), (*a)[zero + 1]); // <- out-of-bounds: uses index 8 of an array of 8 elements
+}
+
+kernel void second_result_leaves_row(global float* out, int zero) { // range 1/1
+  float m[2][2];
+  *out = fract(1.5F, &m[0][zero + PICK(2, 1)]); // <- out-of-bounds: uses index 2 of an array of 2 elements
+}
+
+kernel void pointer_sum_leaves_row(int zero) { // range 1/1
+  local int m[4][4];
+  *(m[1] + zero + PICK(4, 3)) = 1; // <- out-of-bounds: uses index 4 of an array of 4 elements
+}
+
+void clear(global int* word, int count) { while (count--) *word++ = 0; } // <- out-of-bounds: uses index 4 of an array of 4 elements
+kernel void callee_leaves_member(global Entry* out) { // range 1/1
+  clear(out->values, PICK(5, 4));
+}
+
+kernel void async_copy_leaves_member(global const int* in) {
+  local Entry record;
+  event_t done = async_work_group_copy(record.values, in, PICK(5, 4), 0); // <- out-of-bounds: uses index 4 of an array of 4 elements
+  wait_group_events(1, &done);
+}
+
+kernel void matrix_taken_as_flat(global const int* in, global int* out, int zero) { // range 1/1
+  local int m[4][4];
+  int cube[2][2][2];
+  event_t done = async_work_group_copy(m[1], in, 12, 0);
+  wait_group_events(1, &done);
+  for (int i = 0; i < 8; ++i)
+    (&m[0][0])[i] = ((int*)cube)[i] = (&cube[1][0][0])[i % 4] = i;
+  local int *centre = &m[2][zero + 1], *end = &m[1][4], (*rows)[4] = &m[1];
+  *out = centre[-4] + centre[4] + end[-1] + rows[2][3] + vload8(1, m[0]).s7;
+  *out += end[zero - PICK(0, 1)]; // <- out-of-bounds: uses index 4 of an array of 4 elements
+}
+
+kernel void vector_element(global int* out, int zero) { // range 1/1
+  const int4 v = 1;
+  *out = v[zero + PICK(4, 3)]; // <- out-of-bounds: uses index 4 of a vector of 4 elements
+}
+
+kernel void vector_element_in_memory(global int3* out, int zero) { // range 1/1
+  (*out)[zero + PICK(3, 2)] = 1; // <- out-of-bounds: uses index 3 of a vector of 3 elements
+}
+
+kernel void scope_has_ended(global int* out) { // range 1/1
+  int outer = 0, *p = &outer;
+  {
+    int inner = 1;
+    p = PICK(&inner, p);
+    *p += inner;
+  }
+  *p = 2; // <- out-of-bounds: uses a pointer to 'inner', whose scope has ended
+}
+
+int* pairOf(int* room) {
+  int pair[2] = {1, 2};
+  return PICK(pair, room);
+}
+kernel void function_returns_its_array(global int* out) { // range 1/1
+  int room[2] = {0, 0};
+  *out = pairOf(room)[1]; // <- out-of-bounds: uses a pointer to 'pair', whose scope has ended
+}
+
+kernel void pointer_of_another_item(global int* out) {
+  private int* local pointers[16];
+  int mine = get_local_id(0);
+  pointers[mine] = &mine;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = *pointers[mine ^ PICK(1, 0)]; // <- out-of-bounds: work-item 0 uses a pointer to 'mine' in the private memory of work-item 1
+}
+
+kernel void image_of_other_type(read_only image2d_t image, global int* out) { // range 1/1
+  *out = PICK(read_imagei, read_imagef)(image, (int2)0).x; // <- api-misuse: calls read_imagei on 'image', which holds floats
+}

@@ -30,3 +30,24 @@ kernel void children_without_an_event(global int* a, global int* out) { // range
   });
   release_event(written);
 }
+
+kernel void child_captures_unset(global int* out) { // range 1/1
+  int step PICK(, = 1);
+  enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ // <- uninitialized: gives a child kernel an uninitialized value from 'step'
+    *out = step;
+  });
+}
+
+kernel void event_released_twice(void) { // range 1/1
+  const clk_event_t event = create_user_event();
+  PICK(, retain_event(event));
+  release_event(event);
+  release_event(event); // <- api-misuse: gives release_event an event that is not live
+}
+
+kernel void event_set_twice(void) { // range 1/1
+  const clk_event_t event = create_user_event();
+  PICK(set_user_event_status(event, CL_COMPLETE), );
+  set_user_event_status(event, CL_COMPLETE); // <- api-misuse: a live user event that has yet to be set
+  release_event(event);
+}

@@ -65,3 +65,10 @@ kernel void event_overwritten(global const int* in) {
   copied = async_work_group_copy(tiles[1], in, 16, PICK(0, copied));
   wait_group_events(1, &copied);
 }
+
+kernel void barrier_in_other_iterations(global int* out) {
+  for (int i = 0; i < 2; ++i)
+    for (int j = 0; j < 2; ++j)
+      if (j == 1 && i == PICK(get_local_id(0), get_group_id(0)) % 2)
+        barrier(CLK_LOCAL_MEM_FENCE); // <- barrier-divergence: work-item 1 reaches this barrier in another iteration of a loop than work-item 0
+}

@@ -146,3 +146,15 @@ kernel void svm_race(global Node* svm) {
 kernel void svm_never_written(global Node* svm, global int* out) { // range 1/1
   *out = PICK(svm->next, svm)->values[0]; // <- uninitialized: writes an uninitialized value
 }
+
+kernel void counter_of_group_scope(global atomic_int* out) {
+  atomic_fetch_add_explicit(out + PICK(0, get_group_id(0)), 1, memory_order_relaxed, memory_scope_work_group); // <- data-race: both atomics need memory_scope_device
+}
+
+kernel void broadcast_from_different_ids(global int* out) {
+  out[get_global_id(0)] = work_group_broadcast(1, PICK(get_local_id(0), get_group_id(0))); // <- barrier-divergence: work-item 1 gives work_group_broadcast another local id than work-item 0
+}
+
+kernel void broadcast_from_nobody(global int* out) {
+  out[get_global_id(0)] = work_group_broadcast(1, PICK(16, 15)); // <- out-of-bounds: broadcasts from local id 16 along x
+}

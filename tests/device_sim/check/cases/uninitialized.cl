@@ -191,3 +191,53 @@ kernel void async_copy_of_unset_tail(global int* out) { // range 16/16
   event_t copied = async_work_group_copy(out, tile, PICK(17, 16), 0); // <- uninitialized: from 'tile' to 4 bytes at offset 64
   wait_group_events(1, &copied);
 }
+
+kernel void branch_inside_builtin(global float* out) {
+  local float t[16];
+  PICK(, t[get_local_id(0)] = 2);
+  out[get_global_id(0)] = fmod(5.F, t[get_local_id(0)]); // <- uninitialized: from 't'
+}
+
+kernel void unused_element_of_builtin(global float* out) { // range 1/1
+  float4 v;
+  v.xyz = 3;
+  const float4 rest = fmod(5.F, v);
+  *out = PICK(rest.w, rest.z + pow(convert_double4(v), 2).x); // <- uninitialized: from 'v'
+}
+
+kernel void quotient_out_of_range(global int* out) { // range 1/1
+  float m PICK(, = 0);
+  *out = 1.F / m; // <- uninitialized: from 'm'
+}
+
+kernel void high_half_of_product(global uint* out) { // range 1/1
+  uint m PICK(, = 0);
+  *out = mul_hi(m, 3U); // <- uninitialized: from 'm'
+}
+
+kernel void carry_from_unset_bits(global int* out) { // range 1/1
+  uchar m;
+  *out = (m + PICK(200, 256)) >> 8; // <- uninitialized: from 'm'
+}
+
+kernel void product_that_only_shifts(global int* out) { // range 1/1
+  uchar m;
+  *out = (m | 0x100) * PICK(6, 4) >> 10; // <- uninitialized: from 'm'
+}
+
+kernel void cleared_by_atomic_masks(global int* out) { // range 1/1
+  local int c;
+  atomic_and(&c, 0xffff);
+  atomic_or(&c, PICK(0x7fff, 0xffff));
+  *out = c; // <- uninitialized: from 'c'
+}
+
+kernel void cleared_by_atomic_min(global int* out) { // range 1/1
+  local uint c;
+  atomic_min(&c, PICK(1, 0));
+  *out = c; // <- uninitialized: from 'c'
+}
+
+kernel void bitmap_set_by_masks(global uint* fresh) {
+  atomic_or(fresh, 1U << get_global_id(0) / PICK(2, 1)); // <- uninitialized: whose other bits are still uninitialized when the launch ends
+}

@@ -117,7 +117,13 @@ Substitutions Substitutions::parse(std::string_view text, const std::string& pat
   for (const Line& line : lines) {
     // A row's letter may be set off by a space, even where commas separate the scores.
     const auto words = splitWords(fmt::to_string(fmt::join(parser.cellsOf(line), " ")));
-    if (columns.empty()) {
+    const bool isTitle = columns.empty() && std::ranges::any_of(words, [](const std::string& word) {
+                           return word.size() > 1;
+                         });
+    if (isTitle || isSummary(line.text)) {
+      fmt::print(stderr, "note: {}:{}: skipped the {} '{}'\n", path, line.number,
+                 isTitle ? "heading" : "summary", line.text);
+    } else if (columns.empty()) {
       for (const std::string& word : words)
         columns += parseLetter(word, path, line);
     } else if (!words.empty()) {

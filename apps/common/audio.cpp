@@ -10,7 +10,7 @@
 namespace mppasim::apps {
 namespace {
 
-int containerFor(const std::string& path, const SF_INFO& like) {
+int containerFor(const std::string& path, const SF_INFO& like, bool hasLayout) {
   const std::string name = lowerCase(path);
   if (name.ends_with(".flac"))
     return SF_FORMAT_FLAC;
@@ -20,7 +20,9 @@ int containerFor(const std::string& path, const SF_INFO& like) {
     throw Error("cannot write {}: the output can be WAV, FLAC or AIFF", path);
   // WAV counts bytes in 32 bits, and a sample takes up to 8.
   constexpr sf_count_t safeSamples = 500'000'000;
-  return like.frames > safeSamples / like.channels ? SF_FORMAT_RF64 : SF_FORMAT_WAV;
+  if (like.frames > safeSamples / like.channels)
+    return SF_FORMAT_RF64;
+  return hasLayout ? SF_FORMAT_WAVEX : SF_FORMAT_WAV;
 }
 
 int integerBitsOf(int encoding) {
@@ -45,6 +47,32 @@ bool isCutShort(SNDFILE* sound) {
     return (entry.starts_with("data") || entry.starts_with("SSND")) &&
            entry.find("should be") != std::string_view::npos;
   });
+}
+
+/// The speaker of each channel, which is a WAV file's channel mask. Empty if the file doesn't say.
+std::vector<int> speakersOf(SNDFILE* sound, int channels) {
+  std::vector<int> speakers(channels);
+  if (sound == nullptr || sf_command(sound, SFC_GET_CHANNEL_MAP_INFO, speakers.data(),
+                                     channels * sizeof(int)) == SF_FALSE)
+    speakers.clear();
+  return speakers;
+}
+
+template <typename Chunk>
+void copyChunk(SNDFILE* from, int get, SNDFILE* to, int set) {
+  const auto chunk = std::make_unique<Chunk>();
+  if (sf_command(from, get, chunk.get(), sizeof(Chunk)) == SF_TRUE)
+    sf_command(to, set, chunk.get(), sizeof(Chunk));
+}
+
+/// A filter moves no sample, so what refers to positions stays true.
+void copyTagsAndMarkers(SNDFILE* from, SNDFILE* to) {
+  for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag)
+    if (const char* text = sf_get_string(from, tag); text != nullptr && tag != SF_STR_SOFTWARE)
+      sf_set_string(to, tag, text);
+  copyChunk<SF_BROADCAST_INFO>(from, SFC_GET_BROADCAST_INFO, to, SFC_SET_BROADCAST_INFO);
+  copyChunk<SF_CUES>(from, SFC_GET_CUE, to, SFC_SET_CUE);
+  copyChunk<SF_INSTRUMENT>(from, SFC_GET_INSTRUMENT, to, SFC_SET_INSTRUMENT);
 }
 
 } // namespace
@@ -78,9 +106,15 @@ AudioBlock AudioReader::read(std::size_t frames) {
 }
 
 AudioWriter::AudioWriter(const std::string& path, const std::vector<std::string>& inputs,
-                         SF_INFO like)
+                         SF_INFO like, SNDFILE* source)
     : path_(path), file_(path, inputs) {
-  const int container = containerFor(path, like);
+  std::vector<int> speakers = speakersOf(source, like.channels);
+  const bool isAmbisonic = source != nullptr && sf_command(source, SFC_WAVEX_GET_AMBISONIC, nullptr,
+                                                           0) == SF_AMBISONIC_B_FORMAT;
+  // libsndfile can't write a mask that leaves channels out, and would make up another.
+  const bool placesAll =
+      !speakers.empty() && std::ranges::count(speakers, SF_CHANNEL_MAP_INVALID) == 0;
+  const int container = containerFor(path, like, placesAll || isAmbisonic);
   int encoding = like.format & SF_FORMAT_SUBMASK;
   like.format = container | encoding;
   if ((integerBitsOf(encoding) == 0 && !isFloat(encoding)) || sf_format_check(&like) == SF_FALSE) {
@@ -96,6 +130,21 @@ AudioWriter::AudioWriter(const std::string& path, const std::vector<std::string>
   sf_command(sound_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
   // libsndfile would scale by 2^(bits - 1) - 1, though it divides by 2^(bits - 1) when it reads.
   sf_command(sound_.get(), SFC_SET_NORM_DOUBLE, nullptr, SF_FALSE);
+  if (source == nullptr)
+    return;
+
+  copyTagsAndMarkers(source, sound_.get());
+  bool keepsLayout = speakers.empty();
+  if (isAmbisonic)
+    keepsLayout = sf_command(sound_.get(), SFC_WAVEX_SET_AMBISONIC, nullptr,
+                             SF_AMBISONIC_B_FORMAT) == SF_AMBISONIC_B_FORMAT;
+  else if (placesAll)
+    keepsLayout = sf_command(sound_.get(), SFC_SET_CHANNEL_MAP_INFO, speakers.data(),
+                             like.channels * sizeof(int)) == SF_TRUE;
+  if (!keepsLayout)
+    fmt::print(stderr,
+               "warning: {} won't say which speaker each channel is for, as the input does\n",
+               path);
 }
 
 double AudioWriter::encode(float sample) {

@@ -33,6 +33,7 @@ public:
   explicit AudioReader(const std::string& path);
 
   [[nodiscard]] const SF_INFO& info() const { return info_; }
+  [[nodiscard]] SNDFILE* sound() const { return sound_.get(); }
   /// At most `frames` frames; none at the end.
   AudioBlock read(std::size_t frames);
 
@@ -47,7 +48,9 @@ private:
 class AudioWriter {
 public:
   /// The extension of `path` picks the container. Rate, channels and encoding follow `like`.
-  AudioWriter(const std::string& path, const std::vector<std::string>& inputs, SF_INFO like);
+  /// The speakers' positions, the tags and the markers follow `source`, unless that is null.
+  AudioWriter(const std::string& path, const std::vector<std::string>& inputs, SF_INFO like,
+              SNDFILE* source);
 
   void write(const AudioBlock& block);
   /// Also warns of clipped samples.

@@ -30,7 +30,7 @@ const std::string& checkedOutput(const std::string& path, const std::vector<std:
   for (const std::string& input : inputs)
     if (isSameRegularFileOrPipe(path, input))
       throw Error("the output {} would replace the input {}", path, input);
-  if (isSameRegularFileOrPipe(path, "/dev/stdout"))
+  if (path == "-" || isSameRegularFileOrPipe(path, "/dev/stdout"))
     throw Error("the output {} is standard output, which carries the report", path);
   return path;
 }

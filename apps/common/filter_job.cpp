@@ -110,7 +110,7 @@ void FilterJob::run(const FilterDesign& design) {
   if (!options_.output.empty()) {
     std::vector<std::string> inputs = design.files;
     inputs.push_back(options_.input);
-    writer.emplace(options_.output, inputs, info_);
+    writer.emplace(options_.output, inputs, info_, reader_ ? reader_->sound() : nullptr);
   }
 
   const Device device = options_.api.openDevice();

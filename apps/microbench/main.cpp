@@ -32,7 +32,7 @@ void describe(const Stopwatch& watch, DeviceText& file) {
 
 void run(const Options& options) {
   std::optional<OutputFile> output;
-  if (!options.output.empty())
+  if (!options.output.empty() && options.output != "-")
     output.emplace(options.output, std::vector<std::string>{});
 
   const Device device;

@@ -21,19 +21,19 @@ struct Layout {
   std::size_t width = quantities.size();
 };
 
-/// Without units and other spellings, as in `v_x`, `m` or `x[km]`.
+/// Without units and other spellings, as in `v_x`, `m` or `x [km]`.
 std::string plainName(std::string word) {
   if (word.starts_with("v_"))
     word.erase(1, 1);
-  word.erase(std::min(word.find_first_of("([_/"), word.size()));
+  word.erase(std::min(word.find_first_of("([_/ ,"), word.size()));
   return word == "m" ? "mass" : word;
 }
 
 std::vector<std::string> plainNames(const std::vector<std::string>& heading) {
   std::vector<std::string> names;
   for (const std::string& word : heading)
-    if (std::string name = plainName(word); !name.empty())
-      names.push_back(std::move(name));
+    if (!word.starts_with('(') && !word.starts_with('[')) // A unit, if blanks separate the names.
+      names.push_back(plainName(word));
   return names;
 }
 
@@ -44,7 +44,8 @@ Layout layoutOf(const Table& table, const std::string& path) {
     names = upper; // The lower line gives the units.
   Layout layout;
   if (std::ranges::find_first_of(names, quantities) == names.end()) {
-    const std::size_t labels = std::isnan(table.rows.front().values.front()) ? 1 : 0;
+    const std::vector<double>& first = table.rows.front().values;
+    const std::size_t labels = !first.empty() && std::isnan(first.front()) ? 1 : 0;
     std::iota(layout.columns.begin(), layout.columns.end(), labels);
     layout.width += labels;
     return layout;

@@ -1,6 +1,7 @@
 #include "device_sim/check/checker.h"
 
 #include "device_sim/check/host_commands.h"
+#include "device_sim/support/hash.h"
 
 #include <fmt/format.h>
 
@@ -199,6 +200,7 @@ void Checker::findRaces(PastCommand now, const Past& earlier, std::deque<PastCom
 
 void Checker::launchStarting(const results::StartingLaunch& launch) {
   launch.input.checker = this;
+  program_ = hashOf(*launch.deviceIr);
   if (launch.parent == 0)
     kernel_ = launch.kernel;
   if (launch.start != nullptr)
@@ -207,6 +209,12 @@ void Checker::launchStarting(const results::StartingLaunch& launch) {
 
 void Checker::launchEnded(const results::EndedLaunch& ended) {
   const results::StartingLaunch& launch = ended.launch;
+  if (!ended.completed)
+    report({.kind = results::FindingKind::Unchecked,
+            .kernel = launch.kernel,
+            .message = "a launch was stopped before its end",
+            .cause = "stopped",
+            .severity = results::Severity::Note});
   if (launch.start == nullptr || !ended.completed)
     return;
   // A kernel is taken to be ordered with its children, also those that ran while it spun.

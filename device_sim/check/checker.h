@@ -84,6 +84,8 @@ public:
 
   /// Gives whether to stop in the debugger now. Thread-safe.
   bool report(results::Finding finding) const { return observers_.report(std::move(finding)); }
+  /// For `Finding::program`, of the launch that is running.
+  [[nodiscard]] std::uint64_t program() const { return program_; }
   /// Reports what no kernel's frame belongs to, and stops here if it should. Thread-safe.
   void reportOnHost(results::Finding finding) const { observers_.reportOnHost(std::move(finding)); }
 
@@ -112,6 +114,7 @@ private:
 
   Touches touched_;
   std::string kernel_; ///< The one that the running command has launched.
+  std::uint64_t program_ = 0;
   // Of the running command's launches that have ended, if it has several.
   Touches touchedByFamily_;
   std::map<const Allocation*, std::deque<Allocation::PastCommand>> relatives_;

@@ -69,6 +69,7 @@ results::Finding* LaunchChecker::count(const FindingKey& key, ItemId item) {
   results::Finding& finding = findings_.emplace_back(results::Finding{key.kind, plan_.kernel.name});
   finding.setSource(sourceOf(key.site));
   finding.cause = key.cause;
+  finding.program = checker_.program();
   finding.variable = variableIn(key.name);
   finding.workItem = exec::globalIdOf(workItem(item), plan_.range);
   return &finding;

@@ -2,6 +2,8 @@
 
 #include "device_sim/support/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <type_traits>
 
@@ -150,6 +152,12 @@ constexpr DeviceKey keyTable[] = {
     {"energy.host_link_byte_pj", energyAt<&EnergyCosts::hostLinkByte>, energyBounds},
 };
 
+/// Keys that start with the first name are ignored while the second key is 0, or its first choice.
+constexpr std::pair<std::string_view, std::string_view> switchedKeys[] = {
+    {"cache.shared_", "cache.shared_size"},
+    {"cache.ways", "memory_system"},
+};
+
 } // namespace
 
 std::span<const DeviceKey> deviceKeys() { return keyTable; }
@@ -158,6 +166,15 @@ const DeviceKey* findDeviceKey(std::string_view name) {
   const DeviceKey* key =
       std::ranges::find(keyTable, replaced(lowerCase(name), "-", "_"), &DeviceKey::path);
   return key == std::end(keyTable) ? nullptr : key;
+}
+
+std::string whyUnused(const Device& device, const DeviceKey& key) {
+  for (const auto& [prefix, switchPath] : switchedKeys) {
+    const DeviceKey& switchKey = *findDeviceKey(switchPath);
+    if (key.path.starts_with(prefix) && &key != &switchKey && switchKey.field.get(device) == 0)
+      return fmt::format("its {} is {}", switchPath, switchKey.bounds.format(0));
+  }
+  return {};
 }
 
 Cycles mathPrice(const Device& device, std::string_view function) {

@@ -33,6 +33,9 @@ std::span<const DeviceKey> deviceKeys();
 /// Null if there is none. As in files, case doesn't matter, and `-` may stand for `_`.
 const DeviceKey* findDeviceKey(std::string_view name);
 
+/// Why no value of the key can change a figure on this device, as a clause; empty if one may.
+std::string whyUnused(const Device& device, const DeviceKey& key);
+
 /// The cycles that one call of `function`, such as "sin", takes for a float.
 Cycles mathPrice(const Device& device, std::string_view function);
 

@@ -78,7 +78,7 @@ std::optional<std::chrono::milliseconds> timeoutFrom(const Choice& choice) {
 fs::path pathFrom(const Choice& choice) {
   std::error_code error;
   fs::path path = fs::absolute(choice.text, error);
-  if (error)
+  if (error || choice.text == "-")
     choice.refuse("a path");
   return path;
 }
@@ -101,19 +101,13 @@ bool isWritable(const fs::path& path) {
 }
 
 fs::path outputFrom(const Choice& choice) {
+  if (choice.text == "-")
+    return "-";
   fs::path path = pathFrom(choice);
   if (!isWritable(path))
     throw SettingsError(
         fmt::format("{}: can't write '{}': {}", choice.origin, choice.text, std::strerror(errno)));
   return path;
-}
-
-unsigned usableCores() {
-  cpu_set_t cores;
-  const unsigned count = sched_getaffinity(0, sizeof cores, &cores) == 0
-                             ? static_cast<unsigned>(CPU_COUNT(&cores))
-                             : std::thread::hardware_concurrency();
-  return std::clamp<unsigned>(count, threadBounds.least, threadBounds.most);
 }
 
 fs::path defaultCache() {
@@ -178,7 +172,11 @@ constexpr PlainOption plainOptions[] = {
     {{"", "MPPASIM_CHECK", "", "Look for defects"},
      [](Settings& settings, const Choice& choice) { settings.check.isOn = switchFrom(choice); }},
     {{"", "MPPASIM_TRACE", "FILE", "Record a trace in FILE, or add to the one that is there"},
-     [](Settings& settings, const Choice& choice) { settings.trace = outputFrom(choice); }},
+     [](Settings& settings, const Choice& choice) {
+       if (choice.text == "-")
+         choice.refuse("a file");
+       settings.trace = outputFrom(choice);
+     }},
     {{"", "MPPASIM_FAULT_BUDGET", "N", "How many faults of each kernel a new trace keeps singly"},
      [](Settings& settings, const Choice& choice) {
        settings.faultBudget = faultBudgetBounds.parse(choice.text, choice.origin);
@@ -195,6 +193,14 @@ constexpr PlainOption plainOptions[] = {
 };
 
 } // namespace
+
+unsigned usableCores() {
+  cpu_set_t cores;
+  const unsigned count = sched_getaffinity(0, sizeof cores, &cores) == 0
+                             ? static_cast<unsigned>(CPU_COUNT(&cores))
+                             : std::thread::hardware_concurrency();
+  return std::clamp<unsigned>(count, threadBounds.least, threadBounds.most);
+}
 
 std::vector<Option> allOptions() {
   std::vector<Option> options{deviceOption, setOption};

@@ -85,4 +85,7 @@ class DeviceFile;
 /// The device of `Settings::fromEnvironment`, with the source of each value. Throws SettingsError.
 DeviceFile chosenDevice(const Flags& flags);
 
+/// Those that this process may run on.
+unsigned usableCores();
+
 } // namespace mppasim::config

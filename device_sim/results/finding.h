@@ -71,6 +71,7 @@ struct Finding {
   std::vector<Remark> remarks;
   std::uint64_t count = 1;
   Severity severity = Severity::Error;
+  std::uint64_t program = 0; ///< A hash of its code, since programs may share names and lines.
 
   [[nodiscard]] SourceLine source() const { return {file, line, column, sourceText}; }
   void setSource(const SourceLine& source) {
@@ -80,6 +81,33 @@ struct Finding {
     sourceText = source.text;
   }
 };
+
+/// What a finding is called in the terminal, where its kind alone would mislead.
+struct Headline {
+  FindingKind kind;
+  std::string_view cause;
+  std::string_view text;
+};
+
+inline constexpr Headline headlines[] = {
+    {FindingKind::OutOfBounds, "null", "null-pointer"},
+    {FindingKind::OutOfBounds, "wild-pointer", "wild-pointer"},
+    {FindingKind::OutOfBounds, "misaligned", "misaligned-access"},
+    {FindingKind::OutOfBounds, "read-only", "write-to-read-only"},
+    {FindingKind::OutOfBounds, "write-only", "read-of-write-only"},
+    {FindingKind::OutOfBounds, "mapped", "use-while-mapped"},
+    {FindingKind::BarrierDivergence, "work-group-function", "divergent-work-group-function"},
+    {FindingKind::BarrierDivergence, "async-copy", "divergent-async-copy"},
+    {FindingKind::BarrierDivergence, "different-arguments", "different-arguments"},
+    {FindingKind::BarrierDivergence, "unwaited-event", "unwaited-copy"},
+    {FindingKind::BarrierDivergence, "invalid-event", "invalid-event"},
+};
+
+/// From `headlines`, or else the name of its kind.
+std::string_view headlineOf(const Finding& finding);
+
+/// Compilers count bytes, but editors count characters. 0 if there is no column.
+std::size_t columnInCharacters(const SourceLine& source);
 
 /// Tells which findings are repeats: those of one kind at one place, whatever their numbers.
 class SeenFindings {

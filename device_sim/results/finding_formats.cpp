@@ -1,6 +1,6 @@
 #include "device_sim/results/finding_formats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cctype>
@@ -43,14 +43,14 @@ std::string diagnosticLines(const SourceLine& source, std::string_view level,
                             std::string_view message) {
   std::string place = source.file.empty() ? "mppasim" : source.file;
   if (!source.file.empty())
-    for (const unsigned number : {source.line, source.column})
+    for (const std::size_t number : {std::size_t{source.line}, columnInCharacters(source)})
       place += number == 0 ? "" : fmt::format(":{}", number);
   return fmt::format("{}: {}: {}\n{}", place, level, message, excerptOf(source));
 }
 
 /// File names and source text may hold bytes that aren't UTF-8.
-std::string textOfTree(const Tree& tree, int indent = -1) {
-  return tree.dump(indent, ' ', false, Tree::error_handler_t::replace);
+std::string textOfTree(const Tree& tree) {
+  return tree.dump(-1, ' ', false, Tree::error_handler_t::replace);
 }
 
 void addIfKnown(Tree& object, const char* key, const auto& value) {
@@ -58,55 +58,55 @@ void addIfKnown(Tree& object, const char* key, const auto& value) {
     object[key] = value;
 }
 
-std::string uriOf(std::string_view path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char byte : path) {
-    const auto code = static_cast<unsigned char>(byte);
-    const bool isPlain = (code < 0x80 && std::isalnum(code) != 0) ||
-                         std::string_view("/-._~").find(byte) != std::string::npos;
-    uri += isPlain ? std::string(1, byte) : fmt::format("%{:02X}", code);
+/// One line for findings that have one cause.
+std::string listEntry(std::span<const Finding* const> group) {
+  const Finding& first = *group.front();
+  std::set<unsigned> lines;
+  std::uint64_t count = 0;
+  for (const Finding* finding : group) {
+    lines.insert(finding->line);
+    count += finding->count;
+    for (const Remark& otherSide : finding->remarks)
+      if (group.size() > 1 && otherSide.source.file == first.file)
+        lines.insert(otherSide.source.line);
   }
-  return uri;
-}
-
-Tree sarifLocation(const SourceLine& source) {
-  if (source.file.empty())
-    return Tree::object();
-  Tree place{{"artifactLocation", {{"uri", uriOf(source.file)}}}};
-  if (source.line != 0) {
-    place["region"]["startLine"] = source.line;
-    addIfKnown(place["region"], "startColumn", source.column);
-    if (!source.text.empty())
-      place["contextRegion"] = {{"startLine", source.line}, {"snippet", {{"text", source.text}}}};
-  }
-  return {{"physicalLocation", place}};
-}
-
-Tree sarifResult(const Finding& finding) {
-  Tree result{{"ruleId", nameOf(finding.kind)},
-              {"level", finding.severity == Severity::Note ? "note" : "error"},
-              {"message", {{"text", finding.message}}},
-              {"occurrenceCount", finding.count}};
-  Tree location = sarifLocation(finding.source());
-  if (!finding.kernel.empty())
-    location["logicalLocations"].push_back({{"name", finding.kernel}, {"kind", "function"}});
-  if (!location.empty())
-    result["locations"].push_back(location);
-  for (const Remark& remark : finding.remarks) {
-    Tree related = sarifLocation(remark.source);
-    related["id"] = result["relatedLocations"].size();
-    related["message"]["text"] = remark.message;
-    result["relatedLocations"].push_back(related);
-  }
-  if (finding.severity == Severity::Suppressed)
-    result["suppressions"].push_back({{"kind", "external"}});
-  return result;
+  std::string place = first.kernel.empty() ? first.cause : first.kernel;
+  if (!first.file.empty())
+    place += fmt::format(" at {}:{}", first.file, fmt::join(lines, ", "));
+  if (group.size() > 1)
+    place += fmt::format(": {} findings on '{}'", group.size(), first.variable);
+  return fmt::format("  {:<18}  {}, {}\n", headlineOf(first), place,
+                     count == 1 ? "once" : fmt::format("{} times", count));
 }
 
 } // namespace
 
+std::string sharedCauseOf(const Finding& finding) {
+  // Each race between commands needs a wait of its own.
+  if (finding.variable.empty() || finding.kind == FindingKind::CommandRace)
+    return "";
+  return fmt::format("{}\n{}\n{}\n{}\n{}", headlineOf(finding), finding.program, finding.kernel,
+                     finding.file, finding.variable);
+}
+
+std::string findingList(std::span<const Finding> findings) {
+  std::vector<std::vector<const Finding*>> groups;
+  std::map<std::string, std::size_t> groupOfCause;
+  for (const Finding& finding : findings) {
+    const auto [known, isNew] = groupOfCause.try_emplace(sharedCauseOf(finding), groups.size());
+    if (isNew || known->first.empty())
+      groups.push_back({&finding});
+    else
+      groups[known->second].push_back(&finding);
+  }
+  std::string text;
+  for (const std::vector<const Finding*>& group : groups)
+    text += listEntry(group);
+  return text;
+}
+
 std::string diagnosticText(const Finding& finding) {
-  std::string message(nameOf(finding.kind));
+  std::string message(headlineOf(finding));
   if (!finding.kernel.empty())
     message += fmt::format(" in kernel '{}'", finding.kernel);
   message += ": " + finding.message;
@@ -126,7 +126,7 @@ std::string findingJson(const Finding& finding) {
               {"file", finding.file},
               {"line", finding.line},
               {"message", finding.message}};
-  addIfKnown(object, "column", finding.column);
+  addIfKnown(object, "column", columnInCharacters(finding.source()));
   addIfKnown(object, "source", finding.sourceText);
   addIfKnown(object, "cause", finding.cause);
   addIfKnown(object, "variable", finding.variable);
@@ -138,28 +138,11 @@ std::string findingJson(const Finding& finding) {
     Tree remark{{"message", message}};
     addIfKnown(remark, "file", source.file);
     addIfKnown(remark, "line", source.line);
-    addIfKnown(remark, "column", source.column);
+    addIfKnown(remark, "column", columnInCharacters(source));
     addIfKnown(remark, "source", source.text);
     object["related"].push_back(remark);
   }
   return textOfTree(object);
-}
-
-std::string sarifLog(std::span<const Finding> findings) {
-  Tree rules = Tree::array();
-  Tree results = Tree::array();
-  std::set<FindingKind> kinds;
-  for (const Finding& finding : findings) {
-    if (kinds.insert(finding.kind).second)
-      rules.push_back({{"id", nameOf(finding.kind)}});
-    results.push_back(sarifResult(finding));
-  }
-  const Tree run{{"tool", {{"driver", {{"name", "mppasim"}, {"rules", rules}}}}},
-                 {"results", results}};
-  const Tree log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                 {"version", "2.1.0"},
-                 {"runs", Tree::array({run})}};
-  return textOfTree(log, 1) + '\n';
 }
 
 } // namespace mppasim::results

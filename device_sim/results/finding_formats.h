@@ -14,7 +14,11 @@ std::string diagnosticText(const Finding& finding);
 /// One object of the `--json` file.
 std::string findingJson(const Finding& finding);
 
-/// A whole SARIF 2.1.0 log.
-std::string sarifLog(std::span<const Finding> findings);
+/// Equal for findings that probably have one cause: the same thing is wrong with the same variable
+/// in one kernel. Empty for a finding that stands alone.
+std::string sharedCauseOf(const Finding& finding);
+
+/// A line for each cause, with its places and its count.
+std::string findingList(std::span<const Finding> findings);
 
 } // namespace mppasim::results

@@ -29,8 +29,8 @@ void serialize(auto& archive, mppasim::results::LaunchRecord& launch) {
 }
 
 void serialize(auto& archive, mppasim::results::Finding& finding) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = finding;
-  archive(a, b, c, d, e, f, g, h, i, j, k, l, m);
+  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = finding;
+  archive(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
 }
 
 void serialize(auto& archive, mppasim::results::Remark& remark) {
@@ -68,6 +68,7 @@ constexpr std::uint64_t framed(std::uint64_t size) {
 struct Journal::Header {
   std::atomic<std::uint64_t> end;
   std::atomic<std::uint32_t> writers;
+  std::atomic<std::uint32_t> finishedWriters;
   std::atomic<bool> hasLostRecords;
 };
 
@@ -149,6 +150,8 @@ void Journal::append(const Record& record) try {
   throw;
 }
 
+void Journal::finishProcess() const { ++header().finishedWriters; }
+
 Journal::Contents Journal::contents() const {
   const std::uint64_t end = header().end;
   struct stat status{};
@@ -156,6 +159,8 @@ Journal::Contents Journal::contents() const {
     file_.fail();
   const std::uint64_t size = std::min<std::uint64_t>(end, status.st_size);
   Contents contents{.complete = !header().hasLostRecords, .mapping = map(0, size)};
+  // The reader is one of the writers.
+  contents.hasUnfinishedProcess = header().writers > header().finishedWriters + 1;
   std::uint64_t offset = sizeof(Header);
   while (offset + sizeof(Frame) <= size) {
     const auto* frame = reinterpret_cast<const Frame*>(contents.mapping.get() + offset);

@@ -34,6 +34,9 @@ public:
   /// If this fails, the journal remembers that it lacks something. That takes no room on the disk.
   void append(const Record& record);
 
+  /// Says that this process has reached its exit, and so left no launch unrecorded.
+  void finishProcess() const;
+
   /// The records, still encoded. They live as long as the list does.
   struct Contents {
     struct Entry {
@@ -42,6 +45,7 @@ public:
     };
     std::vector<Entry> entries;
     bool complete = true; ///< False if a record was lost, or its writer was killed halfway.
+    bool hasUnfinishedProcess = false;
     std::shared_ptr<const char> mapping;
 
     static Record decode(const Entry& entry);

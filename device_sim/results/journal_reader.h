@@ -30,6 +30,8 @@ public:
   [[nodiscard]] std::optional<TraceLoss> traceLoss() const { return traceLoss_; }
   /// False if the journal itself lacks a record.
   [[nodiscard]] bool complete() const { return contents_.complete; }
+  /// Whether another process has opened the journal and not reached its exit.
+  [[nodiscard]] bool hasUnfinishedProcess() const { return contents_.hasUnfinishedProcess; }
 
 private:
   Journal::Contents contents_;

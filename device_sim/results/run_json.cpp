@@ -3,15 +3,14 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/config/device_keys.h"
 #include "device_sim/results/finding_formats.h"
+#include "device_sim/results/sarif.h"
+#include "device_sim/support/files.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <utility>
-
-#include <fcntl.h>
-#include <sys/stat.h>
 
 namespace mppasim::results {
 namespace {
@@ -69,18 +68,6 @@ std::string launchText(const config::Device& device, const LaunchRecord& launch,
                      moreMembers.empty() ? "" : ",", moreMembers);
 }
 
-/// Opening /dev/stdout anew would wipe out what the program has written to a file behind it.
-Descriptor openJsonFile(const std::filesystem::path& path) {
-  struct stat target{};
-  struct stat stream{};
-  if (stat(path.c_str(), &target) == 0)
-    for (const int number : {STDOUT_FILENO, STDERR_FILENO})
-      if (fstat(number, &stream) == 0 && stream.st_dev == target.st_dev &&
-          stream.st_ino == target.st_ino)
-        return {fcntl(number, F_DUPFD_CLOEXEC, 0), path.c_str()};
-  return {open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.c_str()};
-}
-
 } // namespace
 
 std::string jsonString(std::string_view text) { return jsonText(text); }
@@ -88,7 +75,7 @@ std::string jsonString(std::string_view text) { return jsonText(text); }
 void writeRunJson(const std::filesystem::path& path, const config::Device& device,
                   const RunContents& run) {
   constexpr std::size_t bufferSize = 1 << 16;
-  const Descriptor file = openJsonFile(path);
+  const Descriptor file = createFile(path);
   std::string text = fmt::format(
       "{{\"format\":{},\n \"device\":{},\n \"totals\":{},\n \"launches\":[", runJsonFormat,
       jsonText(deviceJson(device)), jsonText(totalsJson(device, run.activity)));
@@ -120,17 +107,20 @@ void writeRunJson(const std::filesystem::path& path, const config::Device& devic
   file.write(text + (run.moreMembers.empty() ? "]" : "],\n " + run.moreMembers) + "}\n");
 }
 
-void writeRunFiles(const config::Settings& settings, const JournalReader& run) {
+void writeRunFiles(const config::Settings& settings, const JournalReader& run,
+                   const Invocation& invocation) {
   const auto forEachLaunch = [&](const RunContents::LaunchVisitor& visit) {
     run.forEachLaunch([&](const LaunchRecord& launch) { visit(launch, ""); });
   };
   if (!settings.json.empty())
     writeRunJson(settings.json, settings.device,
-                 {run.activity(), forEachLaunch, run.findings(), run.asides()});
+                 {run.activity(), forEachLaunch, run.findings(), run.asides(),
+                  run.complete() ? "" : R"("complete":false)"});
   if (!settings.check.sarif.empty()) {
     std::vector<Finding> all = run.findings();
     all.insert(all.end(), run.asides().begin(), run.asides().end());
-    openJsonFile(settings.check.sarif).write(sarifLog(all));
+    createFile(settings.check.sarif)
+        .write(sarifLog(all, invocation.program, gapsIn(run, invocation)));
   }
 }
 

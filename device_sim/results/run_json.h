@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/config/settings.h"
-#include "device_sim/results/journal_reader.h"
+#include "device_sim/results/coverage.h"
 
 #include <filesystem>
 #include <span>
@@ -27,6 +27,7 @@ std::string jsonString(std::string_view text);
 void writeRunJson(const std::filesystem::path& path, const config::Device& device,
                   const RunContents& run);
 /// Writes those of the two files that the settings ask for.
-void writeRunFiles(const config::Settings& settings, const JournalReader& run);
+void writeRunFiles(const config::Settings& settings, const JournalReader& run,
+                   const Invocation& invocation);
 
 } // namespace mppasim::results

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
 #include <cstdio>
 
 namespace mppasim::results {
@@ -52,19 +53,37 @@ void RunLog::stopRecording(const std::system_error& error) {
   tellUser(fmt::format("launches from now on are not recorded: {}", error.what()));
 }
 
+/// One missing barrier makes a race of every pair of lines that use an array, so only the first
+/// finding of a cause is shown in full. A debugger stops at each, and needs them all.
+void RunLog::diagnose(const Finding& finding) {
+  const std::string cause = settings_.check.breaks ? "" : sharedCauseOf(finding);
+  const std::size_t earlier = cause.empty() ? 0 : findingsOfCause_[cause]++;
+  if (earlier == 0)
+    std::fputs(diagnosticText(finding).c_str(), stderr);
+  else if (settings_.runFolder.empty())
+    heldBack_.push_back(finding);
+  if (earlier == 1)
+    tellUser(fmt::format("note: more findings like this on '{}' are listed at the end",
+                         finding.variable));
+}
+
 void RunLog::found(const Finding& finding, bool isRepeat) {
   if (!isRepeat && !settings_.check.isOn)
     tellUser(describeFinding(finding));
   else if (!isRepeat && finding.severity != Severity::Suppressed)
-    std::fputs(diagnosticText(finding).c_str(), stderr);
+    diagnose(finding);
   // Only `check` counts the repeats.
   if (!isRepeat || settings_.check.isOn)
     append(finding);
 }
 
 void RunLog::finish() try {
+  if (!heldBack_.empty())
+    std::fputs(("mppasim: further findings:\n" + findingList(heldBack_)).c_str(), stderr);
   if (journal_ && settings_.runFolder.empty())
-    writeRunFiles(settings_, JournalReader(*journal_));
+    writeRunFiles(settings_, JournalReader(*journal_), {program_invocation_name});
+  else if (journal_)
+    journal_->finishProcess();
 } catch (const std::system_error& error) {
   tellUser(fmt::format("can't write {}", error.what()));
 }

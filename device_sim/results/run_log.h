@@ -31,12 +31,15 @@ public:
   void finish() override;
 
 private:
+  void diagnose(const Finding& finding);
   void stopRecording(const std::system_error& error);
 
   config::Settings settings_;
   std::mutex mutex_;
   std::optional<Journal> journal_;
   bool hasStopped_ = false;
+  std::map<std::string, std::size_t> findingsOfCause_;
+  std::vector<Finding> heldBack_; ///< Only if there is no launcher to list them.
 };
 
 } // namespace mppasim::results

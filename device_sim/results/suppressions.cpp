@@ -50,7 +50,9 @@ std::vector<std::string> wordsOfRule(std::string_view line) {
 
 void requireKnownKind(const std::string& pattern) {
   std::vector<std::string_view> kinds;
-  kinds.reserve(results::findingKindCount);
+  kinds.reserve(findingKindCount + std::size(headlines));
+  for (const Headline& headline : headlines)
+    kinds.push_back(headline.text);
   for (unsigned kind = 0; kind < results::findingKindCount; ++kind)
     kinds.push_back(nameOf(static_cast<FindingKind>(kind)));
   if (std::ranges::none_of(kinds,
@@ -117,7 +119,8 @@ bool Suppressions::match(const Finding& finding) const {
              fitsPattern(rule.line, std::to_string(source.line));
     };
     // Either side names a race.
-    return fitsPattern(rule.kind, std::string(nameOf(finding.kind))) &&
+    return (fitsPattern(rule.kind, std::string(nameOf(finding.kind))) ||
+            rule.kind == headlineOf(finding)) &&
            fitsPattern(rule.cause, finding.cause) && fitsPattern(rule.kernel, finding.kernel) &&
            fitsPattern(rule.variable, finding.variable) &&
            fitsPattern('*' + rule.message + '*', finding.message) &&

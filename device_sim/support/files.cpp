@@ -17,7 +17,23 @@ Descriptor openToRead(const fs::path& path, const std::string& name) {
 
 Descriptor createFile(const fs::path& path) {
   const std::string name = "can't write " + path.string();
+  if (path == "-")
+    return {fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), name.c_str()};
+  // Opening /dev/stdout anew would wipe out what has been written to a file behind it.
+  struct stat target{};
+  struct stat stream{};
+  if (stat(path.c_str(), &target) == 0)
+    for (const int number : {STDOUT_FILENO, STDERR_FILENO})
+      if (fstat(number, &stream) == 0 && stream.st_dev == target.st_dev &&
+          stream.st_ino == target.st_ino)
+        return {fcntl(number, F_DUPFD_CLOEXEC, 0), name.c_str()};
   return {open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE), name.c_str()};
+}
+
+void refuseStandardOutput(const fs::path& path, std::string_view option) {
+  if (path == "-")
+    throw std::runtime_error(
+        fmt::format("{} can't be standard output; write ./- if that is its name", option));
 }
 
 AtomicFile::AtomicFile(const fs::path& target, const std::string& name)

@@ -10,8 +10,10 @@ namespace mppasim {
 
 /// `name` starts the messages of failures; by default it is the path.
 Descriptor openToRead(const std::filesystem::path& path, const std::string& name = {});
-/// Empties the file if it exists.
+/// Empties the file if it exists. "-" is standard output.
 Descriptor createFile(const std::filesystem::path& path);
+/// For an output that must be a real file or folder. Throws std::runtime_error for "-".
+void refuseStandardOutput(const std::filesystem::path& path, std::string_view option);
 
 /// Writes to a draft beside the target and renames it on `commit`, so that nobody sees half a file
 /// and a failure leaves an older one as it was. A device or a pipe is written directly.

@@ -1,6 +1,7 @@
 #include "device_sim/support/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -45,6 +46,20 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
     text.remove_prefix(at + from.size());
   }
   return result.append(text);
+}
+
+std::size_t countCharacters(std::string_view text) {
+  if (text.starts_with("\uFEFF"))
+    text.remove_prefix(3);
+  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
+  std::size_t count = 0;
+  for (; !text.empty(); ++count) {
+    const std::size_t size = std::countl_one(static_cast<unsigned char>(text[0]));
+    const bool isSequence = size >= 2 && size <= 4 && size <= text.size() &&
+                            std::ranges::all_of(text.substr(1, size - 1), continues);
+    text.remove_prefix(isSequence ? size : 1);
+  }
+  return count;
 }
 
 std::vector<std::string> splitWords(std::string_view text, std::string_view separators) {

@@ -12,6 +12,9 @@ std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 /// `text` with `to` in place of every `from`, which must not be empty.
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+/// In UTF-8. A byte that is no part of a valid sequence counts as one, and a byte-order mark as
+/// none.
+std::size_t countCharacters(std::string_view text);
 /// The runs of characters that aren't `separators`.
 std::vector<std::string> splitWords(std::string_view text, std::string_view separators = " \t");
 

@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_launch.h"
 
+#include "device_sim/support/hash.h"
 #include "runtime/compiler/embedded_sources.h"
 #include "runtime/core/error.h"
 #include "runtime/core/kernel.h"
@@ -38,6 +39,7 @@ void requireStackFits(const Context& context, const KernelInfo& info,
   results::Finding finding{
       .kind = results::FindingKind::StackOverflow, .kernel = info.name, .message = message};
   finding.setSource(compiler::declarationOf(largest, module));
+  finding.program = hashOf(*module.bitcode);
   // The log prints findings, so a Refusal would say it twice.
   context.observers().reportOnHost(finding);
   throw Error(CL_OUT_OF_RESOURCES, "{}", message);
@@ -137,8 +139,10 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
       .timing = timing,
       .peCycles = model::busyPeCycles(device_->chip(), launch_.range, result.cost),
   };
-  for (results::Finding& finding : result.findings)
+  for (results::Finding& finding : result.findings) {
+    finding.program = hashOf(*build_->module->bitcode);
     simulator.observers.reportOnHost(std::move(finding));
+  }
   simulator.observers.notify(
       &results::Observer::launchEnded,
       results::EndedLaunch{starting, record, result.cost, bookings, result.completed});

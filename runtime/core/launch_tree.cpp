@@ -1,6 +1,7 @@
 #include "runtime/core/launch_tree.h"
 
 #include "device_sim/model/dispatch.h"
+#include "device_sim/support/hash.h"
 #include "runtime/core/child_commands.h"
 #include "runtime/core/child_launch.h"
 #include "runtime/core/error.h"
@@ -242,8 +243,12 @@ private:
   }
 
   void report(const abi::Caller& caller, std::string message) const {
-    observers().reportOnHost({results::FindingKind::EnqueueFailure, kernel_.info().name,
-                              std::string(caller.file), caller.line, std::move(message)});
+    observers().reportOnHost({.kind = results::FindingKind::EnqueueFailure,
+                              .kernel = kernel_.info().name,
+                              .file = std::string(caller.file),
+                              .line = caller.line,
+                              .message = std::move(message),
+                              .program = hashOf(*kernel_.build()->module->bitcode)});
   }
 
   Tree& tree_;

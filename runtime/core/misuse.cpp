@@ -22,6 +22,11 @@ bool isProgramsFault(cl_int code) {
          code == CL_PROFILING_INFO_NOT_AVAILABLE;
 }
 
+bool isFailedBuild(cl_int code) {
+  return code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
+         code == CL_LINK_PROGRAM_FAILURE;
+}
+
 template <typename T>
 bool isA(const auto& object) {
   return dynamic_cast<const T*>(&object) != nullptr;
@@ -66,6 +71,14 @@ void reportLeaks(Simulator& simulator) {
 
 bool reportMisuse(Platform& platform, std::string_view function, cl_int code,
                   std::string_view codeName, const std::exception& error) {
+  if (platform.settings().check.isOn && isFailedBuild(code)) {
+    platform.simulator().observers.report(
+        {.kind = FindingKind::Unchecked,
+         .message = fmt::format("a program didn't build: {}", error.what()),
+         .cause = "build",
+         .severity = results::Severity::Note});
+    return true;
+  }
   const bool isRefusal = isA<Refusal>(error);
   if (!platform.settings().check.isOn || (!isRefusal && !isProgramsFault(code)))
     return false;

@@ -63,6 +63,48 @@ protected:
 
 INSTANTIATE_TEST_SUITE_P(On, Filters, platforms(), platformName);
 
+using SoundFiles = AppTest;
+
+/// One frame of 16-bit WAVE_FORMAT_EXTENSIBLE, as Microsoft's documentation lays it out.
+std::string waveWithMask(unsigned channels, std::uint32_t mask) {
+  const auto bytes = [](std::uint32_t value, std::size_t size) {
+    return std::string(reinterpret_cast<const char*>(&value), size);
+  };
+  const std::string pcm("\x01\0\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71", 16);
+  const unsigned frame = 2 * channels;
+  const std::string wave =
+      "WAVEfmt " + bytes(40, 4) + bytes(0xFFFE, 2) + bytes(channels, 2) + bytes(sampleRate, 4) +
+      bytes(sampleRate * frame, 4) + bytes(frame, 2) + bytes(16, 2) + bytes(22, 2) + bytes(16, 2) +
+      bytes(mask, 4) + pcm + "LIST" + bytes(18, 4) + "INFOINAM" + bytes(6, 4) +
+      std::string("Dawn\0\0", 6) + "data" + bytes(frame, 4) + std::string(frame, '\0');
+  return "RIFF" + bytes(wave.size(), 4) + wave;
+}
+
+TEST_F(SoundFiles, KeepTheirChannelMaskAndTags) {
+  // Neither is the mask that libsndfile would choose: 5.1 with side speakers, and two rear ones.
+  for (const auto& [channels, mask] : {std::pair(6U, 0x60FU), {2U, 0x30U}}) {
+    const std::string input = waveWithMask(channels, mask);
+    write("in.wav", input);
+    for (const Words& command : {Words{"fir"}, Words{"iir", "--float"}}) {
+      succeed(command + Words{"-i", "in.wav", "-o", "out.wav"});
+      const std::string output = read("out.wav");
+      EXPECT_EQ(output.substr(20, 4), input.substr(20, 4)) << "the format and the channels";
+      EXPECT_EQ(output.substr(40, 4), input.substr(40, 4)) << "the mask";
+      EXPECT_THAT(output, testing::HasSubstr("Dawn"));
+    }
+  }
+}
+
+TEST_F(SoundFiles, ALayoutThatIsLostGetsAWarning) {
+  write("in.wav", waveWithMask(6, 0x60F));
+  EXPECT_THAT(runProcess(invocation({"fir", "-i", "in.wav", "-o", "out.flac"})).err,
+              testing::HasSubstr("out.flac won't say which speaker"));
+}
+
+TEST_F(SoundFiles, ADashIsNoFileName) {
+  expectFailure({"fir", "--frames", "1", "-o", "-"}, "the output - is standard output");
+}
+
 TEST_P(Filters, FirAnswersAnImpulseWithItsTaps) {
   Samples expected;
   std::string taps;

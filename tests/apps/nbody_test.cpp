@@ -64,6 +64,39 @@ TEST_F(NbodyFiles, AHeadingNamesTheColumns) {
   }
 }
 
+TEST_F(NbodyFiles, ANameIsOnlyText) {
+  for (const char* text : {
+           "name,m,x,y,z,vx,vy,vz\nSun; a star,7.5,1,2,3,4,5,6\n",
+           "name,m,x,y,z,vx,vy,vz\n\"1;2|3, \"\"Sol\"\"\",7.5,1,2,3,4,5,6\n",
+           "name;m;x;y;z;vx;vy;vz\nSt. Sun, A|B;7,5;1;2;3;4;5;6\n",
+           "Body name\tm\tx\ty\tz\tvx\tvy\tvz\nVoyager 1; a, b\t7.5\t1\t2\t3\t4\t5\t6\n",
+           "Halley's comet,7.5,1,2,3,4,5,6\n",
+           "Comet # 5,7.5,1,2,3,4,5,6 # seen once\n",
+           "\"Alpha Centauri\" 7.5 1 2 3 4 5 6\n",
+           "Infinity,7.5,1,2,3,4,5,6\n",
+           "Total Eclipse,7.5,1,2,3,4,5,6\n",
+           ",name,note,m,x,y,z,vx,vy,vz,more,\n,,,7.5,1,2,3,4,5,6,,\n",
+           "\"\",\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"Sun\",7.5,1,2,3,4,5,6\n",
+       }) {
+    write("in.csv", text);
+    succeed(nbodyFiles + Words{"--steps", "0"});
+    EXPECT_EQ(read("out.csv"), "mass,x,y,z,vx,vy,vz\n7.5,1,2,3,4,5,6\n") << text;
+  }
+}
+
+TEST_F(NbodyFiles, ATotalIsNoBody) {
+  const std::string bodies = "name,m,x,y,z,vx,vy,vz\nA,1,1,0,0,0,0,0\nB,2,0,4,0,0,0,0\n";
+  for (const char* last : {"Total,3,1,4,0,0,0,0", "\"Grand Total\",3,,,,,,", "SUM:,3",
+                           ",Average,1.5", "Total (2 bodies),3,1,4,0,0,0,0"}) {
+    write("in.csv", bodies + last);
+    succeed(nbodyFiles + Words{"--steps", "0"});
+    EXPECT_EQ(read("out.csv"), "mass,x,y,z,vx,vy,vz\n1,1,0,0,0,0,0\n2,0,4,0,0,0,0\n") << last;
+  }
+  write("in.csv", bodies + "Both,3,1,4,0,0,0,0");
+  EXPECT_THAT(runProcess(invocation(nbodyFiles + Words{"--steps", "0"})).err,
+              testing::HasSubstr("in.csv:4: this row is the sum of those above it"));
+}
+
 TEST_F(NbodyFiles, ARunContinuesExactlyFromItsOutput) {
   succeed({"nbody", "--bodies", "50", "--steps", "5", "-o", "whole.csv"});
   succeed({"nbody", "--bodies", "50", "--steps", "2", "-o", "in.csv"});

@@ -39,6 +39,8 @@ TEST_F(TextInput, ReadsATableHoweverItIsSaved) {
            "\"0,5\",\"-2\"\n\"3\",\"0,25\"\n"sv,
            "\"0,5\",-2\n3,\"0,25\"\n"sv,
            "Take 2,,\n,,\nfirst,second,\n0.5,-2,\n,,\n3,0.25,\n"sv,
+           "0.5,-2\n3,0.25\nTotal,-1.75\n"sv,
+           ";a;b\n1;0,5;-2\n2;3;0,25\n;;\nSumme;3,5;-1,75\n"sv,
            "sep=;\n0.5;-2\n3;0.25\n"sv,
            ",a,b\n0,0.5,-2\n1,3,0.25\n"sv,
            ",0,1\n0,0.5,-2\n1,3,0.25\n"sv,
@@ -54,6 +56,8 @@ TEST_F(TextInput, ReadsAListHoweverItIsSaved) {
            "0.5 -2 0.25"sv,
            "tap\n0.5\n-2\n0.25\n"sv,
            "0,5\n-2\n0,25\n"sv,
+           "\"\"\n0.5\n\"\"\n-2\n0.25\n\"\"\n"sv,
+           "0.5\n-2\n0.25\nTotal: -1.25\n"sv,
            "0.5, -2,\n0.25\n"sv,
            "[ 0.5  -2.\n  0.25]\n"sv,
            "array([0.5, -2, 0.25])"sv,
@@ -72,7 +76,6 @@ TEST_F(TextInput, RefusesWhatItCouldMisread) {
   EXPECT_THAT([&] { table("1.200,5;2\n"); }, refusesWith("'1.200,5' is not a number"));
   EXPECT_THAT([&] { table("\"1,200\",0.5\n"); }, refusesWith("'1,200' is not a number"));
   EXPECT_THAT([&] { list("tap\nn/a\n2\n"); }, refusesWith("file:2: 'n/a' is not a number"));
-  EXPECT_THAT([&] { list("1\n\"\"\n2\n"); }, refusesWith("file:2: the cell is empty"));
   EXPECT_THAT([&] { table("O.5 1\n2 3\n"); }, refusesWith("file:1: 'O.5' is not a number"));
   EXPECT_THAT([&] { table("1 2\nthree 4\n"); }, refusesWith("file:2: 'three' is not a number"));
   EXPECT_THAT([&] { table("NaN 1\n"); }, refusesWith("not a finite"));

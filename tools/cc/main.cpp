@@ -75,7 +75,7 @@ public:
     const std::string table = program.kernels.empty() ? "" : kernelTable(program, settings_);
     const std::vector<std::byte> binary = compiler::saveBinary(program);
     createFile(output_).write({reinterpret_cast<const char*>(binary.data()), binary.size()});
-    fmt::print("{}: {} for {}\n{}", output_.string(),
+    fmt::print(report(), "{}: {} for {}\n{}", output_.string(),
                counted(program.kernels.size(), "kernel", "kernels"), settings_.device.name,
                withFileName(table));
     const bool suitsK1 = isK1 ? attempt.result.log.empty() : !triesK1 || reportOnK1();
@@ -87,6 +87,9 @@ private:
     compiler::Result result;
     std::string refusals;
   };
+
+  /// Standard output, unless the binary goes there.
+  [[nodiscard]] std::FILE* report() const { return output_ == "-" ? stderr : stdout; }
 
   [[nodiscard]] Attempt buildFor(const config::Device& device) const {
     config::Settings settings = settings_;
@@ -104,9 +107,9 @@ private:
     const Attempt attempt = buildFor(config::presetDevice(k1Preset));
     const std::string objections = attempt.result.log + attempt.refusals;
     if (objections.empty())
-      fmt::print("Under {}, nothing would break.\n", k1Preset);
+      fmt::print(report(), "Under {}, nothing would break.\n", k1Preset);
     else
-      fmt::print("Under {}:\n{}", k1Preset, withFileName(objections));
+      fmt::print(report(), "Under {}:\n{}", k1Preset, withFileName(objections));
     return objections.empty();
   }
 

@@ -81,6 +81,7 @@ std::vector<Experiment> chooseExperiments(const Options& options) {
 }
 
 void run(const Options& options) {
+  refuseStandardOutput(options.folder, "--output");
   const std::vector<Experiment> chosen = chooseExperiments(options);
   const tools::Launcher launcher(options.flags);
   std::filesystem::create_directories(options.folder);

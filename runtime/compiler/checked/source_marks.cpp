@@ -163,7 +163,6 @@ void markBeforeInlining(Function& function) {
     UserCodeMarker().visit(*instruction);
   anchorInnerArrays(function);
   // The inliner folds a load from a constant, wherever it points.
-  hideWildOffsets(function);
 }
 
 } // namespace mppasim::compiler

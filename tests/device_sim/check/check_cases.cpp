@@ -5,7 +5,7 @@
 //
 // Before each it prints "== NAME LINE EXPECTATION" on stderr.
 //
-// In cases/*.cl, `PICK(wrong, right)` makes each kernel a pair. The comment `// <- KIND: TEXT`
+// In cases/*.cl, `PICK(wrong, right)` makes each kernel a pair. The comment `// <- HEADLINE: TEXT`
 // marks the line of the finding, in the kernel or in a function just before it. The range is 32/16
 // unless the kernel's first line ends in `// range GLOBAL/LOCAL`. A parameter's name chooses its
 // argument.

@@ -131,6 +131,33 @@ TEST(CheckCommand, WritesJsonAndSarif) {
   EXPECT_EQ(results[1]["suppressions"][0]["kind"], "external");
 }
 
+// The properties are those that GitHub's "SARIF support for code scanning" marks as required.
+TEST(CheckCommand, SarifHasWhatCodeScanningRequires) {
+  const auto expectPlace = [](const json& location) {
+    const json& place = location.at("physicalLocation");
+    EXPECT_NE(place.at("artifactLocation").at("uri"), "");
+    for (const char* key : {"startLine", "startColumn", "endLine", "endColumn"})
+      EXPECT_GE(place.at("region").at(key), 1);
+  };
+  for (const char* side : {"leak", "defect"}) {
+    const json run = json::parse(checkCases({"--sarif", "-"}, {side}).out).at("runs").at(0);
+    std::set<std::string> rules;
+    for (const json& rule : run.at("tool").at("driver").at("rules")) {
+      rules.insert(rule.at("id").get<std::string>());
+      for (const char* key : {"shortDescription", "fullDescription", "help"})
+        EXPECT_NE(rule.at(key).at("text"), "");
+    }
+    EXPECT_THAT(run.at("results"), Not(testing::IsEmpty()));
+    for (const json& result : run.at("results")) {
+      EXPECT_THAT(rules, testing::Contains(result.at("ruleId").get<std::string>()));
+      EXPECT_TRUE(result.contains("partialFingerprints"));
+      expectPlace(result.at("locations").at(0));
+      for (const json& related : result.value("relatedLocations", json::array()))
+        expectPlace(related);
+    }
+  }
+}
+
 TEST(CheckCommand, WhatIsSuppressedDoesNotFailTheRun) {
   const ScratchFolder folder;
   writeFile(folder / "known", "\xEF\xBB\xBF# Saved on Windows\r\n\r\n Data-Race  Kernel = all_* "

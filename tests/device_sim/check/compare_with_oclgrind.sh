@@ -15,7 +15,7 @@ outcome() {
     echo report
   elif ((status > 1)) || grep -q 'OCLGRIND FATAL ERROR' <<<"$output"; then
     echo fails
-  elif grep -qvE '^(== |mppasim: (no defects|[0-9]+ launch|no launch|note)|$)' <<<"$output"; then
+  elif grep -qvE '^(== |mppasim: (no defects|checked|[0-9]+ launch|no launch|note)|$)' <<<"$output"; then
     echo report
   else
     echo silent

@@ -208,14 +208,15 @@ const HostCase hostCaseTable[] = {
          s.produce(s.outOfOrder, part);
        check(clFinish(s.outOfOrder));
      }},
-    {"kernel_on_mapped_buffer", "out-of-bounds: which the host has mapped for writing",
+    {"kernel_on_mapped_buffer", "use-while-mapped: which the host has mapped for writing",
      [](Scene& s) {
        void* pointer = s.map(s.data, s.hasDefect ? CL_MAP_WRITE : CL_MAP_READ);
        s.consume(s.cl.queue(), s.data);
        s.unmap(s.data, pointer);
      }},
     {"write_to_mapped_buffer",
-     "out-of-bounds: clEnqueueWriteBuffer writes 128 bytes at offset 0, which the host has mapped",
+     "use-while-mapped: clEnqueueWriteBuffer writes 128 bytes at offset 0, which the host has "
+     "mapped",
      [](Scene& s) {
        void* pointer = s.map(s.data, CL_MAP_READ);
        s.write(s.cl.queue(), s.hasDefect ? s.data : s.result, true);

@@ -1,7 +1,7 @@
 mppasim_add_test_program(scripted_program scripted_program.cpp)
 
 mppasim_add_test(trace_test
-  SOURCES trace_test.cpp
+  SOURCES trace_test.cpp verdict_test.cpp
   LIBRARIES mppasim_trace_file mppasim_test_process nlohmann_json::nlohmann_json
 )
 add_dependencies(trace_test mppasim scripted_program)

@@ -61,7 +61,8 @@ protected:
   }
   [[nodiscard]] json report(const std::string& file = "t.db") const {
     const Outcome outcome = mppasim({"report", file, "--json", "report.json"});
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    const bool hasLost = outcome.err.find("The trace is incomplete") != std::string::npos;
+    EXPECT_EQ(outcome.status, hasLost ? 2 : 0) << outcome.err;
     return written("report.json");
   }
   /// A line for each row. The statement must give one column.
@@ -283,6 +284,7 @@ TEST_F(Trace, AFullDiskIsAnErrorButTheProgramRunsOn) {
   EXPECT_THAT(outcome.err, ContainsRegex("can't write the trace '.*t.db': File too large"));
   EXPECT_THAT(outcome.err, ContainsRegex("'t.db' is incomplete: it lacks [0-9]+ of 201 launches"));
   EXPECT_THAT(mppasim({"report", "t.db"}).out, HasSubstr("The trace is incomplete"));
+  EXPECT_EQ(mppasim({"diff", "t.db", "t.db"}).status, 2);
   expectExactTotals();
 
   outcome = withRoomFor("16");

@@ -57,6 +57,32 @@ TEST_F(Sweep, HandsPointsToGnuParallel) {
   EXPECT_EQ(column("it's $(here)/sweep.csv", "page_faults"), faults);
 }
 
+TEST_F(Sweep, APointThatOthersStartTakesOneThread) {
+  const auto threadsWith = [&](const Words& options) {
+    const Outcome list = mppasim(Words{"sweep", "--list", "--vary", "n=1"} + options +
+                                 logging("echo $MPPASIM_THREADS > log"));
+    EXPECT_EQ(runProcess({{"sh", "-c", "unset MPPASIM_THREADS; " + list.out}}).status, 0);
+    return log();
+  };
+  EXPECT_EQ(threadsWith({}), "1\n");
+  EXPECT_EQ(threadsWith({"--restart", "--threads", "3"}), "3\n");
+}
+
+TEST_F(Sweep, SaysWhichSettingsHaveNoEffect) {
+  const Words ways{"sweep", "--list", "--vary", "cache.shared_ways=2,4"};
+  EXPECT_THAT(mppasim(ways + Words{"true"}).err,
+              HasSubstr("cache.shared_ways has no effect on this device"));
+  EXPECT_EQ(mppasim(ways + Words{"--vary", "cache.shared_size=0,1M", "true"}).err, "");
+
+  // The kernel takes no sine, and its 12 pages fit in 20 but not in 4.
+  const Outcome outcome =
+      mppasim(Words{"sweep", "--vary", "math.sin=10,20", "--vary", "pages_per_pe=4,20"} +
+              program({"cycle:16:16"}));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("math.sin had no effect"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("pages_per_pe had no effect")));
+}
+
 TEST_F(Sweep, VariesArgumentsAndCountsOneKernel) {
   const Words command = program({"accumulate:16:16", "cycle:{items}:16"});
   const Words sweep{"sweep", "--vary", "items=16,32", "--kernel"};
@@ -117,6 +143,9 @@ TEST_F(Sweep, ReadsTheFirstFormatOfAPointAndRefusesANewer) {
   writeFile(folder / (point + "/result.json"), readFile(DATA_FOLDER "/point1/result.json"));
   ASSERT_EQ(mppasim(sweep).status, 0);
   EXPECT_THAT(column("mppasim-sweep/sweep.csv", "page_faults"), ElementsAre("592"));
+  EXPECT_THAT(readFile(folder / "mppasim-sweep/sweep.csv"),
+              ContainsRegex(",bytes_out,elapsed_ns,energy_j,status,point,global_atomics[^\n]*\n[^"
+                            "\n]*points/[0-9a-f]+,+\n"));
 
   writeFile(folder / "point/job.json", R"({"format": 2})");
   EXPECT_THAT(mppasim({"point", "point"}).err, HasSubstr("has format 2, but"));

@@ -43,6 +43,7 @@ FitOptions parseFitOptions(CommandLine& line) {
   line.note("One column of FILE is headed s, ms, us, ns or watts. A column 'kernel' says whose "
             "launches were timed. Any other sets a key of the device or a {NAME} in COMMAND.");
   line.parse();
+  refuseStandardOutput(options.folder, "--output");
   if (options.jobs == 0)
     throw std::runtime_error("--jobs must be 1 or more");
   return options;
@@ -70,6 +71,7 @@ public:
                    "mppasim: the column '{0}' changes nothing: it is no key of the device, "
                    "and the command has no {{{0}}}\n",
                    column);
+    setDefaultThreads(config::usableCores() / options_.jobs);
     for (const char* name : {"device.toml", "fit.csv", "fit.svg"})
       requireDistinctFiles({options_.table, options_.folder / name});
     if (options_.restarts)

@@ -88,14 +88,24 @@ void Launcher::run(const std::vector<std::string>& command) {
   record_ = std::make_unique<results::JournalReader>(journal_);
 }
 
+results::Invocation Launcher::invocation() const {
+  if (ending_.signal != 0)
+    return {program_, fmt::format("the program was ended by signal {}", ending_.signal)};
+  if (ending_.status != 0)
+    return {program_, fmt::format("the program ended with status {}", ending_.status)};
+  return {program_, ending_.wasInterrupted ? "the program was interrupted" : ""};
+}
+
 Ending Launcher::report() const {
   Ending ending = ending_;
+  if (ending.status == 0 && !record().complete())
+    ending.status = failureStatus;
   std::string text = summarise(settings_.device, record());
   if (ending.signal != 0)
     text += fmt::format("mppasim: '{}' was ended by signal {} ({})\n", program_, ending.signal,
                         strsignal(ending.signal));
   try {
-    results::writeRunFiles(settings_, record());
+    results::writeRunFiles(settings_, record(), invocation());
   } catch (const std::system_error& error) {
     text += fmt::format("mppasim: can't write {}\n", error.what());
     if (ending.status == 0)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/config/settings.h"
-#include "device_sim/results/journal_reader.h"
+#include "device_sim/results/coverage.h"
 #include "tools/mppasim/launch/child_process.h"
 
 #include <filesystem>
@@ -50,6 +50,7 @@ public:
   void run(const std::vector<std::string>& command);
   /// The launches and findings, after `run`.
   [[nodiscard]] const results::JournalReader& record() const { return *record_; }
+  [[nodiscard]] results::Invocation invocation() const;
 
   /// Prints the summary on stderr and writes the JSON file. Returns how the launcher should end.
   [[nodiscard]] Ending report() const;

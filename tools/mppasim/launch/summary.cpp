@@ -54,13 +54,13 @@ std::string energyLine(const config::Device& device, const model::Activity& acti
 }
 
 std::string findingsLine(std::span<const results::Finding> findings) {
-  std::map<results::FindingKind, std::size_t> counts;
+  std::map<std::pair<results::FindingKind, std::string_view>, std::size_t> counts;
   for (const results::Finding& finding : findings)
-    ++counts[finding.kind];
+    ++counts[{finding.kind, headlineOf(finding)}];
   std::vector<std::string> kinds;
   kinds.reserve(counts.size());
   for (const auto& [kind, count] : counts)
-    kinds.push_back(fmt::format("{} {}", count, nameOf(kind)));
+    kinds.push_back(fmt::format("{} {}", count, kind.second));
   return fmt::format("mppasim: {}: {}\n", counted(findings.size(), "finding", "findings"),
                      fmt::join(kinds, ", "));
 }
@@ -69,7 +69,7 @@ std::string findingsLine(std::span<const results::Finding> findings) {
 
 std::string summarise(const config::Device& device, const results::JournalReader& run) {
   const auto [kernels, all] = totalsOf(run);
-  std::string text = "mppasim: no kernel ran\n";
+  std::string text = run.complete() ? "mppasim: no kernel ran\n" : "";
   if (!kernels.empty())
     text = fmt::format("mppasim: {} on {}\n{}", counted(all.launches, "launch", "launches"),
                        device.name, kernelTable(device, kernels, all));
@@ -83,7 +83,8 @@ std::string summarise(const config::Device& device, const results::JournalReader
   if (!run.findings().empty())
     text += findingsLine(run.findings());
   if (!run.complete())
-    text += "mppasim: the run's record is damaged, so later launches are missing here\n";
+    text +=
+        "mppasim: records were lost, so launches and findings are missing here; is $TMPDIR full?\n";
   return text;
 }
 

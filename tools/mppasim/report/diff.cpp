@@ -42,7 +42,7 @@ Ending diffMain(CommandLine& line) {
   const Comparison comparison(a, b);
   std::fputs(comparison.text(top).c_str(), stdout);
   if (!limit)
-    return {};
+    return {a.run().lostLaunches + b.run().lostLaunches == 0 ? 0 : failureStatus};
 
   std::fflush(stdout);
   requireFitForGate(a);

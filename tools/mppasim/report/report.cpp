@@ -34,7 +34,9 @@ Ending reportMain(CommandLine& line) {
     writeReportJson(json, trace, advice);
   if (html.empty() && perfetto.empty() && json.empty())
     std::fputs(reportText(trace, advice, top).c_str(), stdout);
-  return {};
+  else if (trace.run().lostLaunches != 0)
+    std::fprintf(stderr, "mppasim: %s\n", trace.caveats().front().c_str());
+  return {trace.run().lostLaunches == 0 ? 0 : failureStatus};
 }
 
 } // namespace mppasim::tools

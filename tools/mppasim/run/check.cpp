@@ -1,9 +1,12 @@
+#include "device_sim/results/finding_formats.h"
 #include "device_sim/results/suppressions.h"
 #include "device_sim/support/files.h"
 #include "tools/mppasim/launch/launcher.h"
+#include "tools/mppasim/launch/run_totals.h"
 #include "tools/mppasim/subcommands.h"
+#include "tools/mppasim/text/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -13,19 +16,23 @@ namespace {
 
 constexpr int defectStatus = 1;
 
-/// The diagnostics may be far up among the program's own output, and came before their counts.
-std::string listFindings(const results::JournalReader& run) {
-  std::string text = run.findings().empty() ? "mppasim: no defects found\n" : "";
-  for (const results::Finding& finding : run.findings()) {
-    std::string place = finding.kernel.empty() ? finding.cause : finding.kernel;
-    if (!finding.file.empty())
-      place += fmt::format(" at {}:{}", finding.file, finding.line);
-    text += fmt::format("  {:<18}  {}, {}\n", nameOf(finding.kind), place,
-                        finding.count == 1 ? "once" : fmt::format("{} times", finding.count));
-  }
+/// The diagnostics may be far up among the program's own output, and came before their counts, so
+/// this lists them again. Then it says how far the check reached.
+std::string verdictOn(const Launcher& launcher) {
+  const results::JournalReader& run = launcher.record();
+  std::string text = results::findingList(run.findings());
   if (const auto suppressed = std::ranges::count(run.asides(), results::Severity::Suppressed,
                                                  &results::Finding::severity))
     text += fmt::format("mppasim: {} suppressed\n", suppressed);
+  if (run.launchCount() != 0)
+    text +=
+        fmt::format("mppasim: checked {} of {}\n", counted(run.launchCount(), "launch", "launches"),
+                    counted(totalsOf(run).kernels.size(), "kernel", "kernels"));
+  const std::vector<std::string> gaps = gapsIn(run, launcher.invocation());
+  if (!gaps.empty())
+    text += fmt::format("mppasim: the check is incomplete:\n  - {}\n", fmt::join(gaps, "\n  - "));
+  else if (run.findings().empty())
+    text += "mppasim: no defects found\n";
   return text;
 }
 
@@ -56,7 +63,7 @@ Ending checkMain(CommandLine& line) {
   launcher.run(command);
 
   Ending ending = launcher.report();
-  std::fputs(listFindings(launcher.record()).c_str(), stderr);
+  std::fputs(verdictOn(launcher).c_str(), stderr);
   if (ending.status == 0 && ending.signal == 0 && !launcher.record().findings().empty())
     ending.status = defectStatus;
   return ending;

@@ -75,6 +75,7 @@ Ending traceMain(CommandLine& line) {
   line.parse();
   if (file.empty())
     throw std::runtime_error("--output needs the name of a file");
+  refuseStandardOutput(file, "--output");
 
   Launcher launcher(flags);
   requireDistinctFiles({file, launcher.settings().json});

@@ -51,7 +51,8 @@ SweepAxis parseAxis(std::string_view text) {
 }
 
 bool isOnlyInCommand(const SweepAxis& axis, const std::vector<std::string>& command) {
-  return config::findDeviceKey(axis.name) == nullptr && filledIn(command, {{axis.name, ""}}) != command;
+  return config::findDeviceKey(axis.name) == nullptr &&
+         filledIn(command, {{axis.name, ""}}) != command;
 }
 
 SweepPoint pointAt(std::size_t index, Grid& grid, config::Flags flags,
@@ -76,6 +77,10 @@ SweepPoint pointAt(std::size_t index, Grid& grid, config::Flags flags,
   for (const std::string& assignment : assignments)
     device.apply(assignment, "--vary");
   const config::Device checked = device.device();
+  for (SweepAxis& axis : grid.axes)
+    if (const config::DeviceKey* key = config::findDeviceKey(axis.name);
+        key != nullptr && (grid.points.empty() || !axis.whyUnused.empty()))
+      axis.whyUnused = config::whyUnused(checked, *key);
   if (std::ranges::count(grid.kinds, checked.name, &config::Device::name) == 0)
     grid.kinds.push_back(checked);
   point.request = {config::DeviceFile(checked).text(), filledIn(command, values),

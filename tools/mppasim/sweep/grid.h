@@ -16,6 +16,7 @@ struct SweepAxis {
   std::string name;
   std::vector<std::string> values; ///< As they were typed.
   std::vector<double> numbers;     ///< What they amount to; empty unless all are numbers.
+  std::string whyUnused;           ///< Empty unless it is a key that no point's device uses.
 };
 
 /// What decides a point's result.

@@ -40,6 +40,8 @@ Ending pointMain(CommandLine& line) {
   // The point's device already has these changes, under those of `--vary`.
   unsetenv("MPPASIM_SET");
   unsetenv("MPPASIM_JSON");
+  // Whoever starts points, such as GNU parallel, usually starts one for each core.
+  setDefaultThreads(1);
   Launcher launcher(job.flags);
 
   Ending ending;
@@ -51,7 +53,7 @@ Ending pointMain(CommandLine& line) {
     launcher.run(job.command);
     ending = launcher.report();
   }
-  if (ending.status == 0 && (ending.wasInterrupted || !launcher.record().complete()))
+  if (ending.status == 0 && ending.wasInterrupted)
     return {failureStatus};
   const model::Activity& activity = launcher.record().activity();
   folder.store({ending.status, totalsOf(launcher.record()), activity.elapsed,

@@ -70,32 +70,32 @@ std::string wordFrom(const json& word) {
   return {bytes.begin(), bytes.end()};
 }
 
-/// Calls `visit(key, field)`, for both reading and writing.
-void visitFields(auto& totals, auto visit) {
-  visit("kernel", totals.name);
-  visit("launches", totals.launches);
-  visit("simulated_ns", totals.time);
-  visit("stalled_ns", totals.stalled);
-  visit("page_faults", totals.counters.pageFaults);
-  visit("write_backs", totals.counters.writeBacks);
-  visit("prefetches", totals.counters.prefetches);
-  visit("bytes_in", totals.counters.bytesIn);
-  visit("bytes_out", totals.counters.bytesOut);
-}
-
 json totalsJson(const KernelTotals& totals) {
-  json entry;
-  visitFields(totals, [&](const char* key, const auto& field) { entry[key] = field; });
+  json entry{{"kernel", totals.name}};
+  visitFigures(totals,
+               [&](std::string_view key, auto figure) { entry[std::string(key)] = figure; });
   return entry;
 }
 
 KernelTotals totalsFrom(const json& entry) {
-  KernelTotals totals;
-  visitFields(totals, [&](const char* key, auto& field) { entry.at(key).get_to(field); });
+  KernelTotals totals{entry.at("kernel")};
+  visitFigures(totals, [&](std::string_view key, auto& figure) {
+    const bool isCounter =
+        std::ranges::count(model::counterFields, key, &model::CounterField::name) != 0;
+    if (isCounter && !entry.contains(key))
+      figure = unknownFigure;
+    else
+      entry.at(std::string(key)).get_to(figure);
+  });
   return totals;
 }
 
 } // namespace
+
+void setDefaultThreads(unsigned threads) {
+  if (const char* chosen = std::getenv("MPPASIM_THREADS"); chosen == nullptr || *chosen == '\0')
+    exportVariable("MPPASIM_THREADS", std::to_string(std::max(threads, 1U)));
+}
 
 PointFolder::PointFolder(const fs::path& path) : path_(fs::absolute(path)) {}
 

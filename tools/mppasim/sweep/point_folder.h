@@ -9,6 +9,18 @@
 
 namespace mppasim::tools {
 
+/// Stands for a counter that is newer than the stored result.
+constexpr std::uint64_t unknownFigure = UINT64_MAX;
+
+/// Calls `visit(key, figure)` for each number that a sweep keeps of some launches.
+void visitFigures(auto& totals, auto visit) {
+  visit("launches", totals.launches);
+  visit("simulated_ns", totals.time);
+  visit("stalled_ns", totals.stalled);
+  for (const model::CounterField& field : model::counterFields)
+    visit(field.name, totals.counters.*field.member);
+}
+
 struct PointResult {
   int status = 0;
   RunTotals totals;        ///< Only launches, times and counters are kept.
@@ -21,6 +33,9 @@ struct PointJob {
   std::filesystem::path directory;
   config::Flags flags;
 };
+
+/// Sets the threads of the programs that this process starts, unless MPPASIM_THREADS does.
+void setDefaultThreads(unsigned threads);
 
 /// Failures throw std::runtime_error.
 class PointFolder {

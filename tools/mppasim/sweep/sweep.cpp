@@ -44,6 +44,7 @@ SweepOptions parseSweepOptions(CommandLine& line) {
   line.settings(&options.flags, {"--json"});
   line.program(&options.command);
   line.parse();
+  refuseStandardOutput(options.folder, "--output");
   if (options.jobs == 0)
     throw std::runtime_error("--jobs must be 1 or more");
   return options;
@@ -70,10 +71,14 @@ class Sweep {
 public:
   explicit Sweep(SweepOptions options) : options_(std::move(options)) {
     sweep_.grid = makeGrid(options_.variations, options_.flags, options_.command);
+    for (const SweepAxis& axis : sweep_.grid.axes)
+      if (!axis.whyUnused.empty())
+        fmt::print(stderr, "mppasim: warning: {} has no effect on this device, since {}\n",
+                   axis.name, axis.whyUnused);
     sweep_.kernel = options_.kernel;
     const unsigned cores = checkedSettings().threads;
-    if (options_.via.empty() && std::getenv("MPPASIM_THREADS") == nullptr)
-      exportVariable("MPPASIM_THREADS", std::to_string(std::max(1U, cores / options_.jobs)));
+    if (options_.via.empty())
+      setDefaultThreads(cores / options_.jobs);
 
     std::vector<std::string> command = pointCommand(options_.via);
     for (const SweepPoint& point : sweep_.grid.points) {
@@ -162,6 +167,10 @@ private:
                folder.string());
     for (const config::Device& device : sweep_.grid.kinds)
       fmt::print(stderr, "mppasim: {}\n", config::timingCaveat(device));
+    for (const std::string& axis : axesWithoutEffect(sweep_))
+      fmt::print(stderr,
+                 "mppasim: warning: {} had no effect: all its values gave the same figures\n",
+                 axis);
     if (failures != 0)
       fmt::print(stderr, "mppasim: {} failed; the same command tries again\n",
                  counted(failures, "point", "points"));

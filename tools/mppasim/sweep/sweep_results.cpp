@@ -44,19 +44,34 @@ std::string faultsName(const Grid& grid) {
   return std::string(config::memoryWords(grid.kinds.front()).pageFaults);
 }
 
-Row figureNames() {
-  return {"launches",    "simulated_ns", "stalled_ns", "page_faults",
-          "write_backs", "prefetches",   "bytes_in",   "bytes_out"};
+/// A row of a CSV file, by the names of its columns.
+using Figures = std::map<std::string, std::string>;
+
+Figures figuresOf(const KernelTotals& totals) {
+  Figures figures;
+  visitFigures(totals, [&](std::string_view key, std::uint64_t figure) {
+    figures[std::string(key)] = figure == unknownFigure ? "" : std::to_string(figure);
+  });
+  return figures;
 }
 
-Row figuresOf(const KernelTotals& totals) {
-  const model::Counters& counters = totals.counters;
-  Row figures;
-  for (const std::uint64_t figure :
-       {totals.launches, totals.time, totals.stalled, counters.pageFaults, counters.writeBacks,
-        counters.prefetches, counters.bytesIn, counters.bytesOut})
-    figures.push_back(std::to_string(figure));
-  return figures;
+/// Scripts may count the columns, so those of the first release stay where they were, and any other
+/// counter comes last.
+Row columnsAround(const Row& before, const Row& after) {
+  Row columns = joined(joined(before, {"launches", "simulated_ns", "stalled_ns", "page_faults",
+                                       "write_backs", "prefetches", "bytes_in", "bytes_out"}),
+                       after);
+  for (const model::CounterField& field : model::counterFields)
+    if (std::ranges::count(columns, field.name) == 0)
+      columns.emplace_back(field.name);
+  return columns;
+}
+
+Row csvRow(const Grid& grid, std::size_t point, const Row& columns, Figures figures) {
+  Row row = axisValues(grid, point, true);
+  for (const std::string& column : columns)
+    row.push_back(figures[column]);
+  return row;
 }
 
 /// Where a value lies on the x axis. Words lie side by side.
@@ -151,29 +166,58 @@ std::string sweepTable(const SweepResults& sweep) {
 }
 
 std::string pointsCsv(const SweepResults& sweep) {
-  const Row names = joined(figureNames(), {"elapsed_ns", "energy_j"});
-  std::vector<Row> rows{joined(joined(axisNames(sweep.grid), names), {"status", "point"})};
+  const Row columns = columnsAround({}, {"elapsed_ns", "energy_j", "status", "point"});
+  std::vector<Row> rows{joined(axisNames(sweep.grid), columns)};
   for (std::size_t point = 0; point < sweep.results.size(); ++point) {
     const std::optional<PointResult>& result = sweep.results[point];
-    Row figures(names.size());
-    if (const KernelTotals* totals = sweep.totalsAt(point))
-      figures = joined(figuresOf(*totals),
-                       {std::to_string(result->elapsed), fmt::format("{:.6g}", result->joules)});
-    rows.push_back(joined(joined(axisValues(sweep.grid, point, true), figures),
-                          {result ? std::to_string(result->status) : "",
-                           "points/" + sweep.folders[point].path().filename().string()}));
+    Figures figures;
+    if (const KernelTotals* totals = sweep.totalsAt(point)) {
+      figures = figuresOf(*totals);
+      figures["elapsed_ns"] = std::to_string(result->elapsed);
+      figures["energy_j"] = fmt::format("{:.6g}", result->joules);
+    }
+    figures["status"] = result ? std::to_string(result->status) : "";
+    figures["point"] = "points/" + sweep.folders[point].path().filename().string();
+    rows.push_back(csvRow(sweep.grid, point, columns, figures));
   }
   return csvText(rows);
 }
 
 std::string kernelsCsv(const SweepResults& sweep) {
-  std::vector<Row> rows{joined(axisNames(sweep.grid), joined({"kernel"}, figureNames()))};
-  for (std::size_t point = 0; point < sweep.results.size(); ++point)
-    if (sweep.succeeded(point))
-      for (const KernelTotals& kernel : sweep.results[point]->totals.kernels)
-        rows.push_back(
-            joined(axisValues(sweep.grid, point, true), joined({kernel.name}, figuresOf(kernel))));
+  const Row columns = columnsAround({"kernel"}, {});
+  std::vector<Row> rows{joined(axisNames(sweep.grid), columns)};
+  for (std::size_t point = 0; point < sweep.results.size(); ++point) {
+    if (!sweep.succeeded(point))
+      continue;
+    for (const KernelTotals& kernel : sweep.results[point]->totals.kernels) {
+      Figures figures = figuresOf(kernel);
+      figures["kernel"] = kernel.name;
+      rows.push_back(csvRow(sweep.grid, point, columns, figures));
+    }
+  }
   return csvText(rows);
+}
+
+std::vector<std::string> axesWithoutEffect(const SweepResults& sweep) {
+  const auto outcomeAt = [&](std::size_t point) {
+    const PointResult& result = *sweep.results[point];
+    return std::tuple(figuresOf(result.totals.all), result.elapsed, result.joules);
+  };
+  std::vector<std::string> names;
+  // The last axis changes fastest, so neighbours along an axis lie `stride` points apart.
+  std::size_t stride = sweep.results.size();
+  for (std::size_t axis = 0; axis < sweep.grid.axes.size(); ++axis) {
+    const std::size_t values = sweep.grid.axes[axis].values.size();
+    stride /= values;
+    bool isAlike = values > 1;
+    for (std::size_t point = 0; isAlike && point < sweep.results.size(); ++point)
+      if (sweep.grid.points[point].choices[axis] != 0)
+        isAlike = sweep.succeeded(point) && sweep.succeeded(point - stride) &&
+                  outcomeAt(point) == outcomeAt(point - stride);
+    if (isAlike)
+      names.push_back(sweep.grid.axes[axis].name);
+  }
+  return names;
 }
 
 std::string sweepPlot(const SweepResults& sweep, const std::string& title) {

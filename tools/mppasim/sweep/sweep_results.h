@@ -27,6 +27,8 @@ std::string sweepTable(const SweepResults& sweep);
 std::string pointsCsv(const SweepResults& sweep);
 /// A row for each kernel at each point.
 std::string kernelsCsv(const SweepResults& sweep);
+/// The names of those along which no figure changes.
+std::vector<std::string> axesWithoutEffect(const SweepResults& sweep);
 /// Time and faults over the first axis, with a line for each value of the second, and a row of
 /// panels for each combination of the others.
 std::string sweepPlot(const SweepResults& sweep, const std::string& title);

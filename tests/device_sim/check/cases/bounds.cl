@@ -82,20 +82,20 @@ kernel void row_of_matrix(global int* out) { // range 4/4
 
 kernel void null_argument(global int* none, global int* out) {
   if (PICK(true, none != 0))
-    out[get_global_id(0)] = *none; // <- out-of-bounds: of 'none', which is NULL
+    out[get_global_id(0)] = *none; // <- null-pointer: of 'none', which is NULL
 }
 
 kernel void null_pointer(global int* out, int zero) { // range 1/1
   global int* chosen = PICK(zero, !zero) ? out : 0;
-  *chosen = 1; // <- out-of-bounds: at address 0x0
+  *chosen = 1; // <- null-pointer: at address 0x0
 }
 
 kernel void misaligned_scalar(global char* out) { // range 1/1
-  *(global int*)(out + PICK(2, 4)) = 1; // <- out-of-bounds: at offset 2 of 'out', which is misaligned: the type needs a multiple of 4
+  *(global int*)(out + PICK(2, 4)) = 1; // <- misaligned-access: at offset 2 of 'out', which is misaligned: the type needs a multiple of 4
 }
 
 kernel void misaligned_vector(global const float* in, global float4* out) { // range 1/1
-  *out = PICK(*(global const float4*)(in + 1), vload4(0, in + 1)); // <- out-of-bounds: needs a multiple of 16
+  *out = PICK(*(global const float4*)(in + 1), vload4(0, in + 1)); // <- misaligned-access: needs a multiple of 16
 }
 
 typedef struct PICK(, __attribute__((packed))) {
@@ -104,19 +104,19 @@ typedef struct PICK(, __attribute__((packed))) {
 } Record;
 
 kernel void misaligned_member(global char* out) { // range 1/1
-  ((global Record*)(out + 1))->value = 1; // <- out-of-bounds: at offset 5 of 'out', which is misaligned
+  ((global Record*)(out + 1))->value = 1; // <- misaligned-access: at offset 5 of 'out', which is misaligned
 }
 
 kernel void write_to_read_only(global int* readOnly, global int* out) {
-  PICK(readOnly, out)[get_global_id(0)] = readOnly[63]; // <- out-of-bounds: of 'readOnly', which kernels may only read
+  PICK(readOnly, out)[get_global_id(0)] = readOnly[63]; // <- write-to-read-only: of 'readOnly', which kernels may only read
 }
 
 kernel void read_of_write_only(global int* writeOnly) {
-  writeOnly[get_global_id(0)] PICK(+=, =) 1; // <- out-of-bounds: of 'writeOnly', which kernels may only write
+  writeOnly[get_global_id(0)] PICK(+=, =) 1; // <- read-of-write-only: of 'writeOnly', which kernels may only write
 }
 
 kernel void element_of_write_only(global int2* writeOnly) {
-  writeOnly[get_global_id(0)].x PICK(+=, =) 1; // <- out-of-bounds: reads 4 bytes at offset 0 of 'writeOnly'
+  writeOnly[get_global_id(0)].x PICK(+=, =) 1; // <- read-of-write-only: reads 4 bytes at offset 0 of 'writeOnly'
 }
 
 kernel void atomic_past_end(global int* out) {
@@ -168,7 +168,7 @@ constant int fixedTable[32] = {1, 2, 3};
 
 kernel void write_to_constant_variable(global int* out) {
   global int* target = PICK((global int*)(size_t)fixedTable, out);
-  target[get_global_id(0)] = 1; // <- out-of-bounds: of 'fixedTable', which kernels may only read
+  target[get_global_id(0)] = 1; // <- write-to-read-only: of 'fixedTable', which kernels may only read
 }
 
 // The elements that are in bounds get their values, so nothing but the overrun is reported.

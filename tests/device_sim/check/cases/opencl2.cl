@@ -93,7 +93,7 @@ kernel void generic_pointer_to_unset(global int* out, int zero) { // range 1/1
 
 kernel void divergent_reduction(global int* out) {
   if (PICK(get_local_id(0), get_group_id(0)) == 0)
-    out[get_global_id(0)] = work_group_reduce_add(1); // <- barrier-divergence: calls a work-group function
+    out[get_global_id(0)] = work_group_reduce_add(1); // <- divergent-work-group-function: calls a work-group function
 }
 
 kernel void broadcast_of_unset(global int* out) {
@@ -136,7 +136,7 @@ kernel void svm_overrun(global Node* svm) {
 }
 
 kernel void svm_freed(global Node* svm, global int* out) { // range 1/1
-  *out = PICK(*svm->freed, svm->values[0]); // <- out-of-bounds: in no SVM allocation that is still live
+  *out = PICK(*svm->freed, svm->values[0]); // <- wild-pointer: in no SVM allocation that is still live
 }
 
 kernel void svm_race(global Node* svm) {

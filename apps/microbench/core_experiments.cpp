@@ -21,58 +21,168 @@ double slotsFor(double cyclesPerOperation) { return std::max(1 / cyclesPerOperat
 
 double nearestPowerOfTwo(double value) { return std::exp2(std::round(std::log2(value))); }
 
+/// The rates are in cycles for one operation.
+class CoreExperiments {
+public:
+  CoreExperiments(Stopwatch& watch, DeviceText& file) : watch_(watch), file_(file) {}
+
+  IssueCosts run() {
+    measureIntegers();
+    measureFloats();
+    measureAccesses();
+    measureSharedSlots();
+    measureRegisters();
+    measureLoops();
+    return {alu_, memory_};
+  }
+
+private:
+  double rate(const char* kernel, double operationsPerTurn) {
+    return watch_.cyclesPerTurn({.kernel = kernel, .turns = 512}) / operationsPerTurn;
+  }
+  double step(const std::string& kernel) { return watch_.cyclesPerStep(kernel); }
+
+  double cost(std::string_view key, double cycles) {
+    return file_.measured(key, cycles, 1, highestCost);
+  }
+  /// A result is ready a pipeline's length after the last cycle in its slot.
+  double pipeline(std::string_view key, double latency, double held) {
+    return file_.measured(key, latency - held + 1, 1, highestPipeline);
+  }
+  double slots(std::string_view key, double cyclesPerOperation) {
+    return file_.measured(key, slotsFor(cyclesPerOperation), 1, 64);
+  }
+  /// For a kind of slot that may limit nothing.
+  void slotsIf(bool isLimit, std::string_view key, double count) {
+    file_.measured(key, isLimit ? count : 0, 0, 64);
+  }
+  bool trait(std::string_view key, bool isOn) {
+    file_.word(key, isOn ? "on" : "off");
+    return isOn;
+  }
+
+  void measureIntegers() {
+    aluRate_ = rate("alu_rate", 8 * 16 * 2);
+    aluLatency_ = std::round(step("alu_chain") / 2);
+    alu_ = cost("costs.alu", aluRate_ * slots("slots.alu", aluRate_));
+    pipeline("pipeline.alu", aluLatency_, alu_);
+    const double fullAluRate = rate("full_alu_rate", 8 * 32);
+    slotsIf(fullAluRate > 1.1 * aluRate_, "slots.full_alu", alu_ / fullAluRate);
+    file_.measured("widths.vector",
+                   nearestPowerOfTwo(16 * aluRate_ / rate("vector_rate", 8 * 3 * 2)), 1, 16);
+
+    const double multiplyRate = rate("multiply_rate", 8 * 16);
+    floatRate_ = rate("float_rate", 8 * 16);
+    multipliers_ = slots("slots.multiply", std::min(multiplyRate, floatRate_));
+    const double chain = step("multiply_chain");
+    const double multiplyPipeline = pipeline("pipeline.multiply", chain - aluLatency_,
+                                             cost("costs.multiply", multiplyRate * multipliers_));
+    cost("costs.divide", step("divide_chain") - aluLatency_ - multiplyPipeline + 1);
+    combines_ = trait("compiler.combining", step("multiply_add_chain") < chain - 0.5);
+  }
+
+  void measureFloats() {
+    floatLatency_ = step("float_chain");
+    float_ = cost("costs.float", floatRate_ * multipliers_);
+    const double floatPipeline = pipeline("pipeline.float", floatLatency_, float_);
+    cost("costs.float_divide", step("float_divide_chain") - floatPipeline + 1);
+    if (watch_.device().query<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0)
+      cost("costs.double", step("double_chain") - floatPipeline + 1);
+    const double madLatency = step("mad_chain");
+    slotsIf(madLatency > 1.5 * floatLatency_, "slots.float_add",
+            float_ / rate("float_add_rate", 8 * 32));
+    for (const char* function : plainMathFunctions)
+      cost(fmt::format("math.{}", function), step(fmt::format("{}_chain", function)) - madLatency);
+  }
+
+  void measureAccesses() {
+    const double loadRate = step("load_rate");
+    const double memorySlots = slots("slots.memory", loadRate);
+    memory_ = cost("costs.memory", loadRate * memorySlots);
+    accessRate_ = memory_ / memorySlots;
+    // Without addressing modes, each step of the chain adds its index on an ALU.
+    const double loadLatency = step("load_chain") - (combines_ ? 0 : aluLatency_);
+    pipeline("pipeline.load", loadLatency, memory_);
+    const double width = file_.measured(
+        "widths.access", nearestPowerOfTwo(64 * loadRate / step("wide_load_rate")), 1, 64);
+    cost("costs.local_atomic", step("local_atomics"));
+
+    // With a second slot, a load goes in the same bundle as the store before it.
+    const double inFull = loadLatency + floatLatency_ + (memorySlots > 1 ? 0 : memory_);
+    file_.measured("pipeline.store_data", inFull - step("store_chain"), 0, highestPipeline);
+    const double wordRate = step("word_vstores");
+    if (!trait("compiler.split_vloads", step("byte_vstores") > 1.5 * wordRate))
+      file_.measured("costs.unaligned", (wordRate * memorySlots / std::ceil(16 / width)) - memory_,
+                     0, highestCost);
+  }
+
+  /// A mixture of operations meets a limit if it is slower than each of its kinds alone.
+  void measureSharedSlots() {
+    constexpr double onAlus = 8 * 13 * 2;
+    constexpr double products = 8 * 3 * 2;
+    const double mixed = rate("mixed_rate", 1);
+    slotsIf(mixed > 1.1 * std::max({onAlus * aluRate_, products * floatRate_, 16 * floatLatency_}),
+            "slots.issue", (onAlus * alu_ + products * float_) / mixed);
+    const double pair = rate("mads_and_stores", 128);
+    slotsIf(pair > 1.2 * std::max(floatRate_, accessRate_), "slots.read_port",
+            (float_ + memory_) / pair);
+  }
+
+  /// Each sum that has no register costs a load and a store.
+  void measureRegisters() {
+    constexpr double sums = 160;
+    constexpr double temporaries = 3;
+    const double overhead = rate("few_sums", 1) - (4 * accessRate_);
+    const auto spilled = [&](const char* kernel) {
+      return ((rate(kernel, 1) - overhead) / accessRate_ - sums) / 2;
+    };
+    const double words = spilled("many_sums");
+    if (file_.measured("registers.count", words < 1 ? 0 : sums - words + temporaries, 0, 4096) != 0)
+      file_.measured("registers.size",
+                     sums - spilled("many_long_sums") < 0.75 * (sums - words) ? 4 : 8, 4, 8);
+  }
+
+  void measureLoops() {
+    struct Nest {
+      double inner;
+      double outer; ///< Beyond its inner turns.
+    };
+    const auto measure = [&](const char* kernel) {
+      const double once = watch_.cyclesPerTurn({.kernel = kernel, .turns = 512, .count = 1});
+      const double inner =
+          (watch_.cyclesPerTurn({.kernel = kernel, .turns = 512, .count = 9}) - once) / 8;
+      return Nest{inner, once - inner};
+    };
+    const Nest counted = measure("counted_loop");
+    const Nest uncounted = measure("uncounted_loop");
+    // That loop takes two operations to count, one to compare, and a cycle to branch.
+    file_.measured("costs.taken_branch", uncounted.inner - (3 * aluLatency_) - 1, 0, highestCost);
+    if (trait("compiler.hardware_loops", counted.inner < (2 * aluLatency_) + 0.5))
+      file_.measured("costs.loop_setup", counted.outer - uncounted.outer, 0, highestCost);
+    trait("compiler.pipelining", rate("separate_turns", 8) < 0.9 * floatLatency_);
+  }
+
+  Stopwatch& watch_;
+  DeviceText& file_;
+  double alu_ = 0; ///< These three are the cycles for which an operation holds its slot.
+  double float_ = 0;
+  double memory_ = 0;
+  double aluRate_ = 0;
+  double floatRate_ = 0;
+  double accessRate_ = 0;
+  double aluLatency_ = 0;
+  double floatLatency_ = 0;
+  double multipliers_ = 0;
+  bool combines_ = false;
+};
+
 } // namespace
 
 IssueCosts measureCore(Stopwatch& watch, DeviceText& file) {
-  const auto rate = [&](const char* kernel, double operationsPerTurn) {
-    return watch.cyclesPerTurn({.kernel = kernel, .turns = 512}) / operationsPerTurn;
-  };
-  const auto cost = [&](std::string_view key, double cycles) {
-    return file.measured(key, cycles, 1, highestCost);
-  };
-  // A result is ready a pipeline's length after the last cycle in its slot.
-  const auto pipeline = [&](std::string_view key, double latency, double held) {
-    return file.measured(key, latency - held + 1, 1, highestPipeline);
-  };
-
-  const double aluRate = rate("alu_rate", 8 * 16 * 2);
-  const double aluLatency = std::round(watch.cyclesPerStep("alu_chain") / 2);
-  const double alu =
-      cost("costs.alu", aluRate * file.measured("slots.alu", slotsFor(aluRate), 1, 64));
-  pipeline("pipeline.alu", aluLatency, alu);
-  file.measured("widths.vector", nearestPowerOfTwo(16 * aluRate / rate("vector_rate", 8 * 4 * 2)),
-                1, 16);
-
-  const double multiplyRate = rate("multiply_rate", 8 * 16);
-  const double floatRate = rate("float_rate", 8 * 16);
-  const double multipliers =
-      file.measured("slots.multiply", slotsFor(std::min(multiplyRate, floatRate)), 1, 64);
-  const double multiplyPipeline =
-      pipeline("pipeline.multiply", watch.cyclesPerStep("multiply_chain") - aluLatency,
-               cost("costs.multiply", multiplyRate * multipliers));
-  cost("costs.divide", watch.cyclesPerStep("divide_chain") - aluLatency - multiplyPipeline + 1);
-
-  const double floatLatency = watch.cyclesPerStep("float_chain");
-  const double floatPipeline =
-      pipeline("pipeline.float", floatLatency, cost("costs.float", floatRate * multipliers));
-  cost("costs.float_divide", watch.cyclesPerStep("float_divide_chain") - floatPipeline + 1);
-  if (watch.device().query<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0)
-    cost("costs.double", watch.cyclesPerStep("double_chain") - floatPipeline + 1);
-  for (const char* function : plainMathFunctions)
-    cost(fmt::format("math.{}", function),
-         watch.cyclesPerStep(fmt::format("{}_chain", function)) - floatLatency);
-
-  const double loadRate = watch.cyclesPerStep("load_rate");
-  const double memory =
-      cost("costs.memory", loadRate * file.measured("slots.memory", slotsFor(loadRate), 1, 64));
-  pipeline("pipeline.load", watch.cyclesPerStep("load_chain") - aluLatency, memory);
-  file.measured("widths.access",
-                nearestPowerOfTwo(64 * loadRate / watch.cyclesPerStep("wide_load_rate")), 1, 64);
-  cost("costs.local_atomic", watch.cyclesPerStep("local_atomics"));
-  return {alu, memory};
+  return CoreExperiments(watch, file).run();
 }
 
-void measureDispatch(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
+std::size_t measureDispatch(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
   // A group takes twice as long once two of its work-items share a PE.
   const auto largestGroup = watch.device().query<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
   const double alone = watch.cyclesPerStep("alu_chain");
@@ -94,6 +204,14 @@ void measureDispatch(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
                 0, highestLatency);
   file.measured("latencies.barrier", watch.cyclesPerStep("barriers", pes) - issue.alu, 0,
                 highestLatency);
+
+  // A rule that divides only the first dimension gives a column of groups to one unit.
+  Run groups{
+      .kernel = "alu_chain", .turns = 16, .groups = 2 * std::size_t{watch.device().computeUnits()}};
+  const double inRow = watch.cyclesPerTurn(groups);
+  groups.isAlongY = true;
+  file.word("dispatch.split", watch.cyclesPerTurn(groups) > 1.5 * inRow ? "columns" : "all");
+  return pes;
 }
 
 } // namespace mppasim::apps::microbench

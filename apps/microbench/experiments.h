@@ -18,12 +18,16 @@ struct IssueCosts {
   double memory = 0;
 };
 
-/// Slots, widths, the pipeline, instruction costs and math prices.
+/// Slots, registers, widths, the pipeline, instruction costs, math prices and the compiler's
+/// traits.
 IssueCosts measureCore(Stopwatch& watch, DeviceText& file);
-/// PEs, launches, groups and barriers.
-void measureDispatch(Stopwatch& watch, DeviceText& file, IssueCosts issue);
-/// The memory system, its latencies and the bandwidths.
-void measureMemory(Stopwatch& watch, DeviceText& file, IssueCosts issue);
+/// PEs, launches, groups and barriers. Gives the PEs of a unit.
+std::size_t measureDispatch(Stopwatch& watch, DeviceText& file, IssueCosts issue);
+/// The memory system, its latencies and the bandwidths. Gives whether stores are written through
+/// to a second level.
+bool measureMemory(Stopwatch& watch, DeviceText& file, IssueCosts issue);
+/// What PEs cost each other at banks and at the words of atomics.
+void measureContention(Stopwatch& watch, DeviceText& file, std::size_t pes, bool storesReachLevel2);
 
 /// The last number from 1 to `most` for which `holds`, which is taken to hold for 1.
 std::size_t largestWhere(std::size_t most, auto holds) {

@@ -40,8 +40,9 @@ void run(const Options& options) {
   DeviceText file;
   describe(watch, file);
   const IssueCosts issue = measureCore(watch, file);
-  measureDispatch(watch, file, issue);
-  measureMemory(watch, file, issue);
+  const std::size_t pes = measureDispatch(watch, file, issue);
+  const bool storesReachLevel2 = measureMemory(watch, file, issue);
+  measureContention(watch, file, pes, storesReachLevel2);
 
   if (!output)
     return fmt::print("{}", file.text());

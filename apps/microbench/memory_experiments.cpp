@@ -66,8 +66,8 @@ public:
   /// The cycles of a read that has to go to the DDR.
   [[nodiscard]] double miss() const { return miss_; }
 
-  /// The least stride at which every read misses.
-  std::size_t pageSize() {
+  /// The least stride at which every read goes to the DDR.
+  std::size_t outermostBlock() {
     std::size_t stride = smallestPage;
     while (stride < farthest_ && firstVisit(stride) < 0.75 * miss_)
       stride *= 2;
@@ -81,9 +81,9 @@ public:
   }
 
   /// For a read in a walk that has been made before.
-  double revisit(std::size_t count, std::size_t stride) {
+  double revisit(std::size_t count, std::size_t stride, const char* kernel = "walk") {
     const auto perTurn = [&](std::size_t bytes) {
-      return watch_->cyclesPerTurn({.kernel = "walk",
+      return watch_->cyclesPerTurn({.kernel = kernel,
                                     .turns = std::max<std::size_t>(8192 / count, 1),
                                     .count = count,
                                     .strideBytes = bytes});
@@ -102,6 +102,19 @@ public:
     });
   }
 
+  /// For a set of `ways` blocks that lie `stride` apart. Empty if it can't be told.
+  std::string_view replacement(std::size_t ways, std::size_t stride) {
+    const std::size_t many = 4 * ways;
+    if (ways < 2 || (many + 1) * stride > watch_->bufferSize())
+      return {};
+    const double missing = revisit(many, stride);
+    if (revisit(ways + 1, stride) < 0.8 * missing)
+      return "random";
+    // A block that is used all the time leaves once in `ways` misses, unless hits count.
+    const double extra = revisit(many, stride, "walk_and_return") / missing - 1;
+    return extra > 0.5 / asDouble(ways) ? "fifo" : "lru";
+  }
+
 private:
   double firstVisit(std::size_t stride) {
     const std::size_t count = std::min<std::size_t>(watch_->bufferSize() / 2 / stride, 1024);
@@ -117,6 +130,21 @@ private:
   double miss_;
 };
 
+void measureReplacement(CacheProbe& probe, DeviceText& file, std::size_t ways, std::size_t stride) {
+  if (const std::string_view policy = probe.replacement(ways, stride); !policy.empty())
+    file.word("page_replacement", policy);
+}
+
+/// Local memory goes through the first level if a walk that is too long for that gets slower.
+void measureLocalPath(CacheProbe& probe, DeviceText& file, std::size_t tileSize, std::size_t size,
+                      std::size_t lineSize) {
+  if (tileSize < 2 * size)
+    return;
+  const double latency = probe.revisit(2 * size / lineSize, lineSize, "local_walk");
+  file.word("local.path", latency < 0.5 ? "direct" : "cached");
+  file.measured("local.latency", latency, 0, highestLatency);
+}
+
 /// The ways of a cache of `lines` lines. They must divide those, whatever the noise.
 std::size_t waysOf(CacheProbe& probe, std::size_t lines, std::size_t lineSize, double latency) {
   std::size_t ways = probe.capacity(lines * lineSize, mostWays, latency);
@@ -125,24 +153,36 @@ std::size_t waysOf(CacheProbe& probe, std::size_t lines, std::size_t lineSize, d
   return ways;
 }
 
-/// Gives the latency of the second level, or 0 if there is none.
-double measureLineCaches(CacheProbe& probe, DeviceText& file, std::size_t lines,
-                         std::size_t lineSize) {
-  file.measured("cache.ways", asDouble(waysOf(probe, lines, lineSize, 0)), 1, mostWays);
-  const double beyond = probe.revisit(2 * lines, lineSize);
+/// `blocks` blocks of the outermost level fill the first. Gives the latency of the second level, or
+/// 0 if there is none.
+double measureLineCaches(CacheProbe& probe, DeviceText& file, std::size_t tileSize,
+                         std::size_t blocks, std::size_t blockSize) {
+  const double beyond = probe.revisit(2 * blocks, blockSize);
+  // A line is the least stride at which every read misses the first level.
+  const std::size_t size = blocks * blockSize;
+  std::size_t lineSize = smallestPage;
+  while (lineSize < blockSize && probe.revisit(2 * size / lineSize, lineSize) < 0.75 * beyond)
+    lineSize *= 2;
+  file.measured("page_size", asDouble(lineSize), smallestPage, 1 << 30);
+  file.measured("pages_per_pe", asDouble(size / lineSize), 1, mostPagesPerPe);
+  const std::size_t ways = waysOf(probe, size / lineSize, lineSize, 0);
+  file.measured("cache.ways", asDouble(ways), 1, mostWays);
+  measureReplacement(probe, file, ways, size / ways);
+  measureLocalPath(probe, file, tileSize, size, lineSize);
   if (beyond > 0.75 * probe.miss())
     return file.measured("cache.shared_size", 0, 0, 0);
 
-  const std::size_t shared = lines * probe.capacity(lineSize, mostSharedLines, beyond, lines);
-  file.measured("cache.shared_size", asDouble(shared * lineSize), 0, 64 << 20);
-  file.measured("cache.shared_ways", asDouble(waysOf(probe, shared, lineSize, beyond)), 1,
+  const std::size_t shared = blocks * probe.capacity(blockSize, mostSharedLines, beyond, blocks);
+  file.measured("cache.shared_size", asDouble(shared * blockSize), 0, 64 << 20);
+  file.measured("cache.shared_ways", asDouble(waysOf(probe, shared, blockSize, beyond)), 1,
                 mostWays);
+  file.measured("level2.block_size", asDouble(blockSize), smallestPage, 64 << 20);
   return file.measured("cache.shared_latency", beyond, 0, highestLatency);
 }
 
 } // namespace
 
-void measureMemory(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
+bool measureMemory(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
   const double linkPerCycle = measureBandwidths(watch, file);
   file.measured("latencies.dma_setup", watch.cyclesPerStep("empty_copies") - issue.alu, 0,
                 highestLatency);
@@ -151,14 +191,18 @@ void measureMemory(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
                     watch.cyclesPerStep("global_atomics") - issue.memory, 0, highestLatency);
 
   CacheProbe probe(watch);
-  const std::size_t pageSize = probe.pageSize();
+  const std::size_t pageSize = probe.outermostBlock();
   const std::size_t pages = probe.capacity(pageSize, mostPagesPerPe);
   const bool hasPages = probe.storesFetch();
   file.word("base", hasPages ? "mppa256" : "coolidge");
   file.word("memory_system", hasPages ? "pages" : "lines");
-  file.measured("page_size", asDouble(pageSize), smallestPage, 1 << 30);
-  file.measured("pages_per_pe", asDouble(pages), 1, mostPagesPerPe);
-  const double sharedLatency = hasPages ? 0 : measureLineCaches(probe, file, pages, pageSize);
+  if (hasPages) {
+    file.measured("page_size", asDouble(pageSize), smallestPage, 1 << 30);
+    file.measured("pages_per_pe", asDouble(pages), 1, mostPagesPerPe);
+    measureReplacement(probe, file, pages, pageSize);
+  }
+  const double sharedLatency =
+      hasPages ? 0 : measureLineCaches(probe, file, watch.tileSize(), pages, pageSize);
 
   file.remark("latencies",
               fmt::format("a read from the DDR stalls for {:.0f} cycles", probe.miss()));
@@ -166,6 +210,7 @@ void measureMemory(Stopwatch& watch, DeviceText& file, IssueCosts issue) {
                 probe.miss() - sharedLatency - roundTrip -
                     std::ceil(asDouble(pageSize) / linkPerCycle),
                 0, highestLatency);
+  return sharedLatency != 0;
 }
 
 } // namespace mppasim::apps::microbench

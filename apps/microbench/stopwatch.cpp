@@ -67,10 +67,12 @@ double Stopwatch::cycles(const Run& run) {
     checkCl(clSetKernelArg(kernel.get(), index++, sizeof value, &value), action);
   }
 
-  const std::size_t items = run.groups * run.groupSize;
+  const std::array<std::size_t, 2> local{run.groupSize, 1};
+  std::array global = local;
+  global.at(run.isAlongY ? 1 : 0) *= run.groups;
   return cyclesPerNanosecond_ * nanoseconds(action, [&](cl_event* event) {
-           return clEnqueueNDRangeKernel(device_->queue(), kernel.get(), 1, nullptr, &items,
-                                         &run.groupSize, 0, nullptr, event);
+           return clEnqueueNDRangeKernel(device_->queue(), kernel.get(), 2, nullptr, global.data(),
+                                         local.data(), 0, nullptr, event);
          });
 }
 
@@ -82,7 +84,7 @@ double Stopwatch::cyclesPerTurn(Run run) {
 }
 
 double Stopwatch::cyclesPerStep(const std::string& kernel, std::size_t groupSize) {
-  return cyclesPerTurn({.kernel = kernel, .turns = 512, .groupSize = groupSize}) / 32;
+  return cyclesPerTurn({.kernel = kernel, .turns = 512, .groupSize = groupSize}) / stepsPerTurn;
 }
 
 double Stopwatch::nanosecondsToWrite(std::size_t bytes) {

@@ -10,6 +10,9 @@
 
 namespace mppasim::apps::microbench {
 
+/// Of the kernels that repeat one step.
+constexpr double stepsPerTurn = 32;
+
 /// A launch of one of the kernels, which all have the same parameters.
 struct Run {
   std::string kernel;
@@ -18,6 +21,7 @@ struct Run {
   std::size_t strideBytes = 0;
   std::size_t groups = 1;
   std::size_t groupSize = 1;
+  bool isAlongY = false; ///< The groups lie in the second dimension.
 };
 
 /// Each time is the median of several.
@@ -35,7 +39,7 @@ public:
   double cycles(const Run& run);
   /// From the difference between `run` and one of twice the turns.
   double cyclesPerTurn(Run run);
-  /// For the kernels that take 32 steps a turn.
+  /// For the kernels that repeat one step.
   double cyclesPerStep(const std::string& kernel, std::size_t groupSize = 1);
 
   double nanosecondsToWrite(std::size_t bytes);

@@ -115,6 +115,7 @@ struct Site {
   /// Of a load or store: the size of the elements that it keeps or loses, each as a whole, where it
   /// is partly out of bounds.
   Bytes granule = 0;
+  unsigned pieces = 1; ///< How many separate accesses the PE makes of a load or store.
   AtomicOp atomicOp = AtomicOp::Load;
   std::vector<ValueLayout> printfArguments; ///< The format comes first.
   unsigned operandCount = 0;                ///< Of a service.
@@ -138,11 +139,15 @@ struct KernelLayout {
   bool hasBarriers = false;
   bool hasPrefetches = false;
   bool hasSlowServices = false;
+  bool timesAccesses = false;    ///< As in `config::timesAccesses`.
+  bool pagesLocalMemory = false; ///< Local accesses are tested against pages, as global ones are.
   /// It has pointers of unknown origin, and so may reach memory that it doesn't name.
   bool followsPointers = false;
   bool mayWait = false;     ///< It has a `SiteKind::Yield`.
   std::uint64_t weight = 0; ///< The size of the code, in scalar operations.
   Cycles cyclesOfAllBlocks = 0;
+  unsigned registersNeeded =
+      0; ///< The most that are live at once. Any beyond the PE's are spilled.
 
   // Only for checking.
   bool isAsWritten = false;

@@ -72,7 +72,7 @@ private:
       return resolve();
 
     Value* usual = b_.CreateICmpULT(offset, b_.offsetLimit(region, site.value.size()));
-    if (site.space == Space::Global)
+    if (b_.isPaged(site))
       usual = b_.CreateAnd(usual, isHinted(site, region, offset));
     Value* direct = b_.CreatePtrAdd(baseOf(site, region), offset);
     b_.countAccess(access, region, b_.CreateZExt(usual, b_.getInt32Ty()));

@@ -71,7 +71,13 @@ public:
   llvm::Value* takeCycles();
   void publishCycles();
   /// Whether the engine must know the time when an access calls it.
-  [[nodiscard]] bool timesAccesses() const { return isDetailed_ || layout_.hasPrefetches; }
+  [[nodiscard]] bool timesAccesses() const {
+    return isDetailed_ || layout_.hasPrefetches || layout_.timesAccesses;
+  }
+  /// Whether the engine must hear of an access to pages that the PE doesn't hold.
+  [[nodiscard]] bool isPaged(const Site& site) const {
+    return site.space == Space::Global || (site.space == Space::Local && layout_.pagesLocalMemory);
+  }
   /// In detailed code, counts the lanes of a global access that the engine won't be asked to do.
   void countAccess(const llvm::CallInst& op, llvm::Value* region, llvm::Value* mask,
                    llvm::Value* times = nullptr);

@@ -144,8 +144,8 @@ KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
 
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
                                             const config::Device& device) {
-  if (device.pesPerUnit > laneCount)
-    return "a unit has " + std::to_string(device.pesPerUnit) + " PEs, and lockstep has " +
+  if (device.pesPerGroup() > laneCount)
+    return "a unit has " + std::to_string(device.pesPerGroup()) + " PEs, and lockstep has " +
            std::to_string(laneCount) + " lanes";
   if (kernel.cyclesOfAllBlocks > mostCyclesPerPass)
     return "one pass through its code takes more cycles than a lane can count";
@@ -154,10 +154,10 @@ std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
 
 WaveMapping waveMappingFor(const KernelLayout& kernel, const model::Extent& localSize,
                            const config::Device& device) {
-  WaveMapping mapping = WaveMapping::of(localSize, device.pesPerUnit);
+  WaveMapping mapping = WaveMapping::of(localSize, device.pesPerGroup());
   // Code that runs a whole group can't yield, and it counts cycles on through all of its waves.
-  if (kernel.mayWait ||
-      model::volume(localSize) / device.pesPerUnit * kernel.cyclesOfAllBlocks > mostCyclesPerPass)
+  if (kernel.mayWait || model::volume(localSize) / device.pesPerGroup() * kernel.cyclesOfAllBlocks >
+                            mostCyclesPerPass)
     mapping.runsGroups = false;
   return mapping;
 }

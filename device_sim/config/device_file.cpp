@@ -56,7 +56,8 @@ std::string readDeviceFile(const std::string& path) try {
 std::string canonicalKey(std::string_view key) {
   std::string canonical = lowerCase(trimmed(key));
   std::ranges::replace(canonical, '-', '_');
-  return canonical;
+  const DeviceKey* known = findDeviceKey(canonical);
+  return known != nullptr ? std::string(known->path) : canonical;
 }
 
 std::string adviceOnKey(std::string_view key) {
@@ -118,6 +119,9 @@ std::string* textAt(Device& device, std::string_view key) {
 
 /// Setting it sets every price in [math], so it serves files that have no such table.
 constexpr std::string_view everyMathPrice = "costs.math_function";
+constexpr std::string_view memorySystemKey = "memory_system";
+constexpr std::string_view powersOfTwo[] = {"page_size", "level2.block_size", "level3.block_size",
+                                            "bandwidths.ddr_burst"};
 
 constexpr std::string_view assignmentSeparators = ",; \t\r\n";
 
@@ -180,8 +184,10 @@ DeviceFile DeviceFile::parse(std::string_view text, std::string_view path) {
   file.device_.name = isUsable ? stem : "unnamed";
   file.device_.description = fmt::format("Based on {}", base->name);
   file.device_.validation.clear();
-  if (std::optional<TomlEntry> entry = takeEntry(entries, everyMathPrice))
-    entries.insert(entries.begin(), std::move(*entry));
+  // These set other keys too, which the file's own values must then override.
+  for (const std::string_view key : {everyMathPrice, memorySystemKey})
+    if (std::optional<TomlEntry> entry = takeEntry(entries, key))
+      entries.insert(entries.begin(), std::move(*entry));
   for (const TomlEntry& entry : entries) {
     const std::string place = fmt::format("{}:{}", path, entry.line);
     file.assign(entry.key, entry.value,
@@ -205,7 +211,7 @@ void DeviceFile::apply(std::string_view assignments, std::string_view origin) {
     assign(key, bareValue(rest.substr(0, end)),
            {std::string(origin), fmt::format("set by {}", origin)});
     // What was compared with hardware is no longer this chip.
-    if (key != "boards" && textAt(device_, key) == nullptr)
+    if (key != "boards" && key != "dispatch.group_on" && textAt(device_, key) == nullptr)
       device_.validation.clear();
     assignments = rest.substr(end);
   }
@@ -223,18 +229,32 @@ void DeviceFile::assign(std::string_view key, std::string_view value, Source sou
     return;
   }
 
-  const auto known = std::ranges::find(deviceKeys(), key, &DeviceKey::path);
-  if (known == deviceKeys().end())
+  const DeviceKey* known = findDeviceKey(key);
+  if (known == nullptr)
     throw SettingsError(fmt::format("{}: unknown key '{}'{}", source.place, key, adviceOnKey(key)));
   const std::uint64_t number = known->bounds.parse(value, subject);
-  if (key == "page_size" && !std::has_single_bit(number))
+  if (std::ranges::count(powersOfTwo, key) != 0 && std::popcount(number) > 1)
     throw SettingsError(fmt::format("{} must be a power of two, not '{}'", subject, value));
+  const MemorySystem before = device_.memorySystem;
   known->field.set(device_, number);
+  if (device_.memorySystem != before)
+    assignUsualPolicies(source);
   if (key == everyMathPrice)
     for (const DeviceKey& price : deviceKeys())
       if (price.table() == "math")
         assign(price.path, value, source);
   sources_.insert_or_assign(std::string(key), std::move(source));
+}
+
+void DeviceFile::assignUsualPolicies(const Source& source) {
+  const auto assignUnlessGiven = [&](std::string_view key, std::string_view value) {
+    const auto given = sources_.find(key);
+    if (given == sources_.end() || given->second.place != source.place || given->second.isImplied)
+      assign(key, value, {source.place, source.note, true});
+  };
+  const bool hasLines = device_.memorySystem == MemorySystem::Lines;
+  assignUnlessGiven("page_replacement", hasLines ? "lru" : "fifo");
+  assignUnlessGiven("cache.writes", hasLines ? "through" : "back");
 }
 
 std::string DeviceFile::describe(std::string_view key, Bytes value) const {
@@ -257,18 +277,28 @@ void DeviceFile::check() const {
                                     describe("stack_size", device_.stackSize)));
   if (device_.memorySystem == MemorySystem::Lines)
     checkLineCaches();
+  checkPrivateLevel("cache.shared_size", device_.level2);
+  checkPrivateLevel("level3.size", device_.level3);
 }
 
 void DeviceFile::checkLineCaches() const {
-  const LineCaches& cache = device_.cache;
-  if (device_.pagesPerPe % cache.ways != 0)
+  if (device_.pagesPerPe % device_.cache.ways != 0)
     throw SettingsError(
         fmt::format("a cache of lines needs pages_per_pe ({}) to be a multiple of cache.ways ({})",
-                    device_.pagesPerPe, cache.ways));
-  if (cache.sharedSize % (device_.pageSize * cache.sharedWays) != 0)
+                    device_.pagesPerPe, device_.cache.ways));
+  const Level& second = device_.level2;
+  if (second.size % (device_.pageSize * second.ways) != 0)
     throw SettingsError(fmt::format("{} is not a multiple of cache.shared_ways ({}) times {}",
-                                    describe("cache.shared_size", cache.sharedSize),
-                                    cache.sharedWays, describe("page_size", device_.pageSize)));
+                                    describe("cache.shared_size", second.size), second.ways,
+                                    describe("page_size", device_.pageSize)));
+}
+
+void DeviceFile::checkPrivateLevel(std::string_view sizeKey, const Level& level) const {
+  const Bytes most = findDeviceKey(sizeKey)->bounds.most;
+  if (level.scope == Scope::Pe && level.size * device_.pesPerUnit > most)
+    throw SettingsError(fmt::format("{} for each of {} PEs is more than a unit's limit of {}",
+                                    describe(sizeKey, level.size), device_.pesPerUnit,
+                                    formatQuantity(most, Quantity::Size)));
 }
 
 Device DeviceFile::device() const {

@@ -40,10 +40,15 @@ private:
   struct Source {
     std::string place; ///< "chip.toml:3" or "--set".
     std::string note;
+    bool isImplied = false; ///< The user set another key, which set this one.
   };
 
   void assign(std::string_view key, std::string_view value, Source source);
+  /// Gives the first level the policies of its new memory system, but for those that `source` has
+  /// chosen itself.
+  void assignUsualPolicies(const Source& source);
   void checkLineCaches() const;
+  void checkPrivateLevel(std::string_view sizeKey, const Level& level) const;
   [[nodiscard]] std::string describe(std::string_view key, Bytes value) const;
 
   Device device_;

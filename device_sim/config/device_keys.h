@@ -31,6 +31,7 @@ struct DeviceKey {
 /// Top-level keys first, and each table's keys together.
 std::span<const DeviceKey> deviceKeys();
 /// Null if there is none. As in files, case doesn't matter, and `-` may stand for `_`.
+/// It also knows the second names that some keys have, such as "level2.size".
 const DeviceKey* findDeviceKey(std::string_view name);
 
 /// Why no value of the key can change a figure on this device, as a clause; empty if one may.

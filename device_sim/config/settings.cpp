@@ -216,6 +216,12 @@ fs::path outputPath(std::string_view path, std::string_view flag) {
 DeviceFile chosenDevice(const Flags& flags) {
   const std::vector<Choice> devices = choicesFor(deviceOption, flags);
   DeviceFile file = DeviceFile::load(devices.empty() ? presetNames().front() : devices.back().text);
+  if (const Choice mode{variableText(execModeVariable), execModeVariable}; !mode.text.empty()) {
+    if (mode.word() != "lw" && mode.word() != "spmd")
+      mode.refuse("LW or SPMD");
+    file.apply(mode.word() == "lw" ? "dispatch.group_on=pe" : "dispatch.group_on=unit",
+               mode.origin);
+  }
   for (const Choice& choice : choicesFor(setOption, flags))
     file.apply(choice.text, choice.origin);
   return file;

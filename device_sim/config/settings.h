@@ -80,6 +80,9 @@ struct Settings {
 /// Made absolute, and checked to be writable. `flag` is for the message. Throws SettingsError.
 std::filesystem::path outputPath(std::string_view path, std::string_view flag);
 
+/// Kalray's way to set `dispatch.group_on`. MPPASIM_SET and `--set` override it.
+constexpr const char* execModeVariable = "POCL_MPPA_EXTRA_EXEC_MODE";
+
 class DeviceFile;
 
 /// The device of `Settings::fromEnvironment`, with the source of each value. Throws SettingsError.

@@ -120,7 +120,8 @@ bool isWorthSumming(const LaunchPlan& plan, std::uint32_t index) {
 
 Atomics::Atomics(const LaunchPlan& plan, const UnitMemory& memory, model::UnitClock& clock,
                  model::Probes& probes)
-    : plan_(plan), memory_(memory), clock_(clock), probes_(probes) {
+    : plan_(plan), memory_(memory), clock_(clock), probes_(probes),
+      localHold_(config::localAtomicHold(plan.device)), localQueues_(plan.localImage.size()) {
   for (std::uint32_t index = 0; index < plan.kernel.regions.size(); ++index) {
     if (isWorthSumming(plan, index)) {
       sums_.resize(index + 1);
@@ -129,7 +130,7 @@ Atomics::Atomics(const LaunchPlan& plan, const UnitMemory& memory, model::UnitCl
   }
 }
 
-void Atomics::finish() {
+model::GlobalAtomicQueues Atomics::finish() {
   for (std::size_t region = 0; region < sums_.size(); ++region) {
     auto* word = reinterpret_cast<std::uint32_t*>(plan_.regions[region].data);
     for (std::uint32_t& sum : sums_[region]) {
@@ -138,6 +139,7 @@ void Atomics::finish() {
       ++word;
     }
   }
+  return std::exchange(globalQueues_, {});
 }
 
 void Atomics::serve(Wave& wave, std::uint32_t site, LaneMask mask) {
@@ -175,10 +177,24 @@ void Atomics::serve(Wave& wave, std::uint32_t site, LaneMask mask) {
   });
 }
 
+void Atomics::joinQueues(std::uint32_t region, const Wave& wave, LaneMask mask) {
+  const auto placesFrom = [&](Bytes start) {
+    return [start, mask, offsets = wave.scratch[abi::OffsetRow].cells.data()](auto visit) {
+      forEachLane(mask, [&](unsigned lane) { visit(start + offsets[lane]); });
+    };
+  };
+  if (const abi::Space space = plan_.infoOf(region).space; space == abi::Space::Local)
+    localQueues_.join(placesFrom(plan_.localOffsets[region]));
+  else if (space == abi::Space::Global)
+    globalQueues_.join(placesFrom(plan_.regions[region].pagedAt));
+}
+
 void Atomics::serveIn(std::uint32_t region, Wave& wave, std::uint32_t site, LaneMask mask) {
   const abi::Site& atomic = plan_.kernel.sites[site];
   const abi::Space space = plan_.infoOf(region).space;
   const Bytes size = atomic.value.size();
+  if (atomic.atomicOp != AtomicOp::Load)
+    joinQueues(region, wave, mask);
   if (region < sums_.size() && !sums_[region].empty())
     applyAtomics(atomic, wave, mask, reinterpret_cast<std::byte*>(sums_[region].data()), false);
   else if (space != abi::Space::Private)

@@ -33,6 +33,7 @@ Cycles Dma::copy(const Wave& wave, std::uint32_t site, bool isIn) {
   const Side to = sideAt(To, !isIn);
   const Side from = sideAt(From, isIn);
   std::uint64_t count = 0;
+  std::uint64_t pieces = 0; // What lies together in global memory.
   for (std::uint64_t plane = 0; plane < operand(Planes) && count < most; ++plane) {
     for (std::uint64_t line = 0; line < operand(Lines) && count < most; ++line) {
       const auto thisLine = [&](Side side, unsigned steps) {
@@ -42,12 +43,13 @@ Cycles Dma::copy(const Wave& wave, std::uint32_t site, bool isIn) {
       const std::uint64_t length = std::min(operand(Count), most - count);
       copyLine(wave, site, thisLine(to, Steps), thisLine(from, Steps + 2), elementSize, length);
       count += length;
+      pieces += operand(Stride) == 1 ? 1 : length;
     }
   }
 
   const Bytes size = count * elementSize;
-  const Cycles end =
-      isIn ? clock_.startCopyIn(wave.firstPe, size) : clock_.startCopyOut(wave.firstPe, size);
+  const Cycles end = isIn ? clock_.startCopyIn(wave.firstPe, size, pieces)
+                          : clock_.startCopyOut(wave.firstPe, size, pieces);
   wave.attribute(probes_, site, (isIn ? from : to).pointer.region);
   probes_.tell(&model::UnitProbe::bypass, model::PeSet{wave.firstPe},
                isIn ? model::Bypass::CopyIn : model::Bypass::CopyOut, size,

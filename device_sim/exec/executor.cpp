@@ -93,6 +93,10 @@ public:
     return {Engine::Lockstep, {}};
   }
 
+  unsigned registersNeeded(Program& program, std::string_view name) const {
+    return program.kernel(name, settings_).layout.registersNeeded;
+  }
+
   results::LaunchResult run(Program& program, std::string_view name, const abi::Launch& launch) {
     std::unique_lock lock(running_, std::defer_lock);
     if (!launch.isNested) // Else its parent holds the lock.
@@ -115,7 +119,7 @@ public:
     plan.runsGroups = wave && wave->runsGroups;
     plan.spillSize = code.spillSize;
     if (wave && !plan.isUniform)
-      plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerUnit)).entry;
+      plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerGroup())).entry;
 
     StopSignal stop(cancelled_, settings_.timeout);
     if (!settings_.check.isOn) {
@@ -183,6 +187,10 @@ std::shared_ptr<Program> Executor::load(std::shared_ptr<const std::string> devic
 
 EngineChoice Executor::chooseEngine(Program& program, std::string_view kernel) const {
   return withLaunchErrors(kernel, [&] { return state_->chooseEngine(program, kernel); });
+}
+
+unsigned Executor::registersNeeded(Program& program, std::string_view kernel) const {
+  return withLaunchErrors(kernel, [&] { return state_->registersNeeded(program, kernel); });
 }
 
 results::LaunchResult Executor::run(Program& program, std::string_view kernel,

@@ -46,6 +46,9 @@ public:
   /// Throws LaunchError if the settings demand an engine that can't take the kernel. Thread-safe.
   [[nodiscard]] EngineChoice chooseEngine(Program& program, std::string_view kernel) const;
 
+  /// The most that the kernel has live at once. Throws LaunchError. Thread-safe.
+  [[nodiscard]] unsigned registersNeeded(Program& program, std::string_view kernel) const;
+
   /// Runs a validated launch to its end; the calling thread works too. Launches run one at a time.
   /// Throws LaunchError or std::bad_alloc.
   results::LaunchResult run(Program& program, std::string_view kernel, const abi::Launch& launch);

@@ -1,6 +1,6 @@
 // The fibers engine: a wave has a single work-item, and each PE has the model's own cache.
 #include "device_sim/exec/unit.h"
-#include "device_sim/model/memory_system.h"
+#include "device_sim/model/pe_cache.h"
 
 #include <cstring>
 
@@ -10,13 +10,13 @@ namespace {
 using abi::PageHints;
 using model::Page;
 
-template <model::PeCache Cache>
 class FibersUnit final : public Unit {
 public:
   FibersUnit(const LaunchPlan& plan, StopSignal& stop) : Unit(plan, stop) {
     hints_.resize(plan.pes);
+    caches_.reserve(plan.pes);
     for (unsigned pe = 0; pe < plan.pes; ++pe)
-      caches_.emplace_back(plan.device, pe, clock_, &probes_);
+      caches_.emplace_back(plan.device, pe, clock_, probes_);
     for (Wave& wave : waves_) {
       wave.callbacks.resolve = &Callback<&FibersUnit::resolve>::call;
       wave.hints = &hints_[wave.firstPe];
@@ -24,6 +24,17 @@ public:
   }
 
 private:
+  struct Forget {
+    PageHints& hints;
+
+    /// No buffer has page 0, so that marks an empty slot.
+    void operator()(Page page) const {
+      for (auto* slots : {&hints.readable, &hints.writable})
+        if (std::uint32_t& slot = (*slots)[page % PageHints::slots]; slot == page)
+          slot = 0;
+    }
+  };
+
   std::byte* resolve(Wave& wave, std::uint32_t site, std::uint32_t region, std::uint64_t offset) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
@@ -41,52 +52,47 @@ private:
     if (info.space == abi::Space::Global) {
       wave.attribute(probes_, site, pointer.region);
       probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
-      if (Cache::writesThrough && isWrite)
-        model::writeThrough(clock_, probes_, {wave.firstPe}, size);
-      else
-        for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1); ++page)
-          touch(wave.firstPe, page, isWrite);
     }
+    if (!plan_.isPaged(info.space))
+      return memory_.dataAt(pointer);
+    if (plan_.isCached(info.space, isWrite))
+      for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1); ++page)
+        touch(wave.firstPe, page, isWrite);
+    else
+      accessDirectly(access, info.space, {wave.firstPe},
+                     [&](unsigned) { return memory_.regionOf(pointer).pagedAt + pointer.offset; });
     return memory_.dataAt(pointer);
   }
 
   void touch(unsigned pe, Page page, bool isWrite) {
-    if (const std::optional<Page> evicted = caches_[pe].touch(page, isWrite))
-      forget(pe, *evicted);
     hints_[pe].readable[page % PageHints::slots] = page;
     if (isWrite)
       hints_[pe].writable[page % PageHints::slots] = page;
+    caches_[pe].touch(page, isWrite, Forget{hints_[pe]});
   }
 
   void prefetch(unsigned pe, Page page) override {
-    if (const std::optional<Page> evicted = caches_[pe].prefetch(page))
-      forget(pe, *evicted);
+    caches_[pe].prefetch(page, model::Prefetcher::Kernel, Forget{hints_[pe]});
   }
 
   void flushPages() override {
-    for (unsigned pe = 0; pe < caches_.size(); ++pe) {
-      caches_[pe].forEachHeld([&](Page page) { forget(pe, page); });
-      caches_[pe].flush();
-    }
+    for (unsigned pe = 0; pe < caches_.size(); ++pe)
+      caches_[pe].flush(Forget{hints_[pe]});
   }
 
-  /// No buffer has page 0, so that marks an empty slot.
-  void forget(unsigned pe, Page page) {
-    hints_[pe].readable[page % PageHints::slots] = 0;
-    hints_[pe].writable[page % PageHints::slots] = 0;
+  void dropLocalLines() override {
+    for (unsigned pe = 0; pe < caches_.size(); ++pe)
+      caches_[pe].dropLocalLines(Forget{hints_[pe]});
   }
 
-  std::vector<Cache> caches_;
+  std::vector<model::PeCache> caches_;
   std::vector<PageHints> hints_;
 };
 
 } // namespace
 
 std::unique_ptr<Unit> makeFibersUnit(const LaunchPlan& plan, StopSignal& stop) {
-  return model::withCacheOf(
-      plan.device, [&]<typename Cache>(std::type_identity<Cache>) -> std::unique_ptr<Unit> {
-        return std::make_unique<FibersUnit<Cache>>(plan, stop);
-      });
+  return std::make_unique<FibersUnit>(plan, stop);
 }
 
 } // namespace mppasim::exec

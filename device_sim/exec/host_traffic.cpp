@@ -21,10 +21,11 @@ void HostTrafficCounter::bypass(const model::Cause& cause, model::PeSet pes, mod
                                 Bytes each, Cycles /*stall*/) {
   if (!plan_.buffers[cause.region].isInHostMemory)
     return;
-  const bool isCopyIn = plan_.kernel.sites[cause.site].kind == abi::SiteKind::CopyIn;
-  if (kind == model::Bypass::Atomic || isCopyIn)
+  const bool onlyReads =
+      kind == model::Bypass::Load || plan_.kernel.sites[cause.site].kind == abi::SiteKind::CopyIn;
+  if (kind == model::Bypass::Atomic || onlyReads)
     toDevice_ += each * pes.size();
-  if (!isCopyIn)
+  if (!onlyReads)
     toHost_ += each * pes.size();
 }
 

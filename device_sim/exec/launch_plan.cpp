@@ -1,5 +1,7 @@
 #include "device_sim/exec/launch_plan.h"
 
+#include "device_sim/model/dispatch.h"
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -21,6 +23,8 @@ public:
     plan.regions.reserve(plan.kernel.regions.size());
     plan.buffers.reserve(plan.kernel.regions.size());
     plan.localOffsets.reserve(plan.kernel.regions.size());
+    for (const config::Level& level : config::outerLevels(plan.device))
+      pagesInBlock_ = static_cast<model::Page>(level.blockSize / plan.device.pageSize);
   }
 
   void addVariable(const abi::RegionInfo& variable) {
@@ -48,6 +52,29 @@ public:
       addUnnamed(name, buffer);
     for (const codegen::ProgramVariable& variable : program_.data.variables)
       addUnnamed(variable.name, program_.bufferOf(variable));
+  }
+
+  /// After all regions are there.
+  void placeLocalMemory() {
+    // The cache's own prefetches may run past the last buffer.
+    plan_.pageCount += plan_.device.cache.prefetch;
+    const Bytes pagedAt = plan_.pageCount * plan_.device.pageSize;
+    Bytes needed = 0;
+    for (std::size_t index = 0; index < plan_.kernel.regions.size(); ++index) {
+      const abi::RegionInfo& info = plan_.kernel.regions[index];
+      if (info.space != abi::Space::Local)
+        continue;
+      needed += info.isByValue ? 0 : plan_.regions[index].size;
+      if (plan_.kernel.pagesLocalMemory)
+        plan_.regions[index].pagedAt = pagedAt + plan_.localOffsets[index];
+    }
+    plan_.onUnit.groupsAtOnce = model::groupsAtOnce(plan_.device, needed);
+    plan_.onUnit.localMemory = plan_.localImage.size();
+    if (plan_.kernel.pagesLocalMemory) {
+      plan_.onUnit.firstLocalPage = plan_.pageCount;
+      plan_.pageCount +=
+          static_cast<model::Page>(plan_.localImage.size() / plan_.device.pageSize + 1);
+    }
   }
 
   void operator()(const abi::BufferArgument& buffer) {
@@ -105,6 +132,7 @@ private:
   /// Gives where the first byte lies among the pages.
   Bytes reservePages(Bytes size) {
     const Bytes pageSize = plan_.device.pageSize;
+    plan_.pageCount = (plan_.pageCount + pagesInBlock_ - 1) / pagesInBlock_ * pagesInBlock_;
     const Bytes start = plan_.pageCount * pageSize;
     // The gap keeps buffers of round sizes out of each other's slots in PageHints. Among lines it
     // would keep them out of each other's sets, which a real allocator doesn't.
@@ -116,6 +144,7 @@ private:
   LaunchPlan& plan_;
   ProgramStorage& program_;
   std::map<std::uint64_t, Bytes> allocationsAt_;
+  model::Page pagesInBlock_ = 1; ///< No two buffers share a block of any level.
 };
 
 } // namespace
@@ -139,7 +168,7 @@ LaunchPlan::LaunchPlan(const config::Device& device, const abi::KernelLayout& ke
                        abi::KernelEntry entry, const abi::Launch& launch, ProgramStorage& program)
     : device(device), kernel(kernel), entry(entry), smallGroupEntry(entry), runtime(launch.runtime),
       range(launch.range),
-      pes(std::min<std::uint64_t>(model::volume(range.sizeOfGroup({})), device.pesPerUnit)),
+      pes(std::min<std::uint64_t>(model::volume(range.sizeOfGroup({})), device.pesPerGroup())),
       isLockstep(launch.engine == config::Engine::Lockstep), arguments(kernel.argumentSize) {
   RegionPlanner planner(*this, program);
   for (const abi::RegionInfo& region : kernel.regions) {
@@ -150,6 +179,7 @@ LaunchPlan::LaunchPlan(const config::Device& device, const abi::KernelLayout& ke
   }
   regions[abi::unknownRegion].address = 0;
   planner.addUnnamedRegions(launch);
+  planner.placeLocalMemory();
 
   for (std::size_t i = 0; i < kernel.argumentOffsets.size(); ++i) {
     if (const std::optional<Bytes> offset = kernel.argumentOffsets[i]) {

@@ -5,7 +5,7 @@
 #include "device_sim/abi/launch.h"
 #include "device_sim/abi/wave_state.h"
 #include "device_sim/codegen/lower/program_data.h"
-#include "device_sim/model/page_cache.h"
+#include "device_sim/model/unit_clock.h"
 
 #include <map>
 #include <vector>
@@ -33,6 +33,17 @@ struct LaunchPlan {
     const std::size_t named = kernel.regions.size();
     return region < named ? kernel.regions[region] : unnamedRegions[region - named];
   }
+  /// Whether the engines pass accesses to this space on to the model.
+  [[nodiscard]] bool isPaged(abi::Space space) const {
+    return space == abi::Space::Global || (space == abi::Space::Local && kernel.pagesLocalMemory);
+  }
+  /// Whether such an access goes through the PE's cache.
+  [[nodiscard]] bool isCached(abi::Space space, bool isWrite) const {
+    if (isWrite && device.cache.writes == config::WritePolicy::Through)
+      return false;
+    return space == abi::Space::Global ? device.cache.path == config::Path::Cached
+                                       : config::cachesLocalMemory(device);
+  }
 
   const config::Device& device;
   const abi::KernelLayout& kernel;
@@ -45,10 +56,10 @@ struct LaunchPlan {
   // These are kept since the scheduler needs them for each group, and they take divisions.
   bool isUniform = range.isUniform();
   std::uint64_t fullColumns = range.fullGroups()[0];
-  unsigned pes; ///< How many of a unit's PEs have work.
+  unsigned pes; ///< How many of a unit's PEs a group has.
 
   bool isLockstep;
-  unsigned waveWidth = isLockstep ? device.pesPerUnit : 1; ///< In work-items.
+  unsigned waveWidth = isLockstep ? device.pesPerGroup() : 1; ///< In work-items.
   std::size_t waveCount = (model::volume(range.local) + waveWidth - 1) / waveWidth;
   /// Whether a wave may have to wait for another, so that several are under way at once.
   bool wavesTakeTurns = kernel.mayWait || (kernel.hasBarriers && waveCount > 1);
@@ -66,6 +77,7 @@ struct LaunchPlan {
   std::vector<std::byte> localImage;
   /// Pages are numbered within the launch, from 1.
   model::Page pageCount = 1;
+  model::UnitLayout onUnit{.pes = pes};
   LaunchChecks* checks = nullptr;
 };
 

@@ -14,17 +14,22 @@ using abi::Lanes;
 using abi::Space;
 using model::Page;
 
+std::uint32_t narrowOffset(const abi::ScratchRow& offsets, unsigned lane) {
+  std::uint32_t offset = 0;
+  std::memcpy(&offset, reinterpret_cast<const std::byte*>(&offsets) + lane * sizeof offset,
+              sizeof offset);
+  return offset;
+}
+
 /// Idle lanes may point anywhere, which a prefetch doesn't mind.
 void prefetchOnHost(const abi::Region& region, const abi::ScratchRow& offsets) {
   forEachLane(abi::firstLanes(abi::laneCount), [&](unsigned lane) {
-    std::uint32_t offset = 0;
-    std::memcpy(&offset, reinterpret_cast<const std::byte*>(&offsets) + lane * sizeof offset,
-                sizeof offset);
-    __builtin_prefetch(region.data + offset);
+    __builtin_prefetch(region.data + narrowOffset(offsets, lane));
   });
 }
 
-template <model::PeCache Cache>
+/// `Caches` is `WaveCaches` or `WavePages`.
+template <typename Caches>
 class LockstepUnit final : public Unit {
 public:
   LockstepUnit(const LaunchPlan& plan, StopSignal& stop)
@@ -44,13 +49,10 @@ public:
 private:
   void prefetch(unsigned pe, Page page) override { pages_.prefetch(pe, page); }
   void flushPages() override { pages_.flush(); }
+  void dropLocalLines() override { pages_.dropLocalLines(); }
 
-  /// Charges a store that bypasses the caches, and gives whether the access is one.
-  bool wroteThrough(const abi::Site& access, LaneMask mask) {
-    if (!Cache::writesThrough || access.kind != abi::SiteKind::Store)
-      return false;
-    model::writeThrough(clock_, probes_, {0, mask}, access.value.size());
-    return true;
+  [[nodiscard]] bool isCached(Space space, bool isWrite) const {
+    return std::is_same_v<Caches, WavePages> || plan_.isCached(space, isWrite);
   }
 
   void touchSpan(Wave& wave, std::uint32_t site, LaneMask mask, std::uint64_t pagedAt,
@@ -58,8 +60,9 @@ private:
     wave.attribute(probes_, site, region);
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
-    if (wroteThrough(access, mask))
-      return;
+    if (!isCached(access.space, isWrite))
+      return accessDirectly(access, access.space, {0, mask},
+                            [&](unsigned lane) { return pagedAt + span->offsets[lane]; });
     const auto first = static_cast<Page>(pagedAt >> pageShift_);
     const Bytes onFirst = (Bytes{first + 1} << pageShift_) - pagedAt;
     if (span->length <= onFirst) {
@@ -80,9 +83,11 @@ private:
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     wave.attribute(probes_, site, region);
-    if (wroteThrough(access, mask))
-      return;
     const abi::Region& bounds = memory_.regions()[region];
+    if (!isCached(access.space, isWrite))
+      return accessDirectly(access, access.space, {0, mask}, [&](unsigned lane) {
+        return bounds.pagedAt + narrowOffset(wave.scratch[abi::OffsetRow], lane);
+      });
     // The host's own cache misses overlap with the bookkeeping.
     if (bounds.size > abi::largestInHostCache)
       prefetchOnHost(bounds, wave.scratch[abi::OffsetRow]);
@@ -117,14 +122,18 @@ private:
       if (mask == abi::firstLanes(plan_.pes)) {
         const auto [low, high] = heldAround(leading, layout, asHolders(mask, isWrite));
         window.first.fill(layout.startOf(low));
-        window.count.fill(layout.startsBetween(low, high));
+        window.count.fill(low <= high ? layout.startsBetween(low, high) : 0);
         window.key = pages_.evictionStamp() + region;
         return;
       }
     } else {
       pages_.touchEach(mask, first, isWrite);
-      if (crossings != 0)
-        pages_.touchEach(mask, last, isWrite);
+      if (crossings != 0) {
+        LaneMask crossing = 0;
+        for (unsigned lane = 0; lane < abi::laneCount; ++lane)
+          crossing |= first[lane] != last[lane] ? laneBits[lane] : 0;
+        pages_.touchEach(mask & crossing, last, isWrite);
+      }
     }
 
     // While pages keep coming and going, a window would be stale before its first use.
@@ -204,6 +213,17 @@ private:
       std::memcpy(cellOf(wave, i, lane, size), &value[i * size], size);
   }
 
+  void touchInLane(const abi::Site& access, unsigned lane, FatPointer pointer) {
+    const bool isWrite = access.kind == abi::SiteKind::Store;
+    if (const Space space = memory_.infoOf(pointer).space; !isCached(space, isWrite))
+      return accessDirectly(access, space, {0, 1U << lane}, [&](unsigned) {
+        return memory_.regionOf(pointer).pagedAt + pointer.offset;
+      });
+    const Page last = memory_.pageAt(pointer, access.value.size() - 1);
+    for (Page page = memory_.pageAt(pointer); page <= last; ++page)
+      pages_.touch(1U << lane, page, isWrite);
+  }
+
   void accessLanes(Wave& wave, std::uint32_t site, LaneMask mask) {
     switch (plan_.kernel.sites[site].value.elementSize) {
     case 1: accessElements<1>(wave, site, mask); break;
@@ -229,11 +249,9 @@ private:
       if (space == Space::Global) {
         wave.attribute(probes_, site, pointer.region);
         probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
-        if (!wroteThrough(access, 1U << lane))
-          for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1);
-               ++page)
-            pages_.touch(1U << lane, page, isWrite);
       }
+      if (plan_.isPaged(space))
+        touchInLane(access, lane, pointer);
 
       for (unsigned i = 0; i < access.value.elements; ++i, pointer.offset += elementSize) {
         std::byte* cell = cellOf(wave, i, lane, elementSize);
@@ -247,7 +265,7 @@ private:
     });
   }
 
-  WaveCaches<Cache> pages_;
+  Caches pages_;
   unsigned pageShift_;
   std::vector<abi::Window> windows_;
 };
@@ -255,10 +273,9 @@ private:
 } // namespace
 
 std::unique_ptr<Unit> makeLockstepUnit(const LaunchPlan& plan, StopSignal& stop) {
-  return model::withCacheOf(
-      plan.device, [&]<typename Cache>(std::type_identity<Cache>) -> std::unique_ptr<Unit> {
-        return std::make_unique<LockstepUnit<Cache>>(plan, stop);
-      });
+  if (config::hasPlainPages(plan.device))
+    return std::make_unique<LockstepUnit<WavePages>>(plan, stop);
+  return std::make_unique<LockstepUnit<WaveCaches>>(plan, stop);
 }
 
 } // namespace mppasim::exec

@@ -37,7 +37,7 @@ private:
 model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
   model::ProbedLaunch launch{.kernel = {plan.kernel.source.file, plan.kernel.source.line},
                              .pageCount = plan.pageCount,
-                             .pes = plan.pes};
+                             .pes = plan.pes * plan.onUnit.groupsAtOnce};
   for (const abi::Site& site : plan.kernel.sites)
     launch.sites.push_back({site.source.file, site.source.line});
   for (std::uint32_t index = 0; index < plan.regions.size(); ++index) {
@@ -55,7 +55,8 @@ public:
   LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop, unsigned threads,
             bool isBrief)
       : plan_(plan), stop_(stop), probes_(launch.probes),
-        dispatch_(model::dispatch(launch.range.groups(), launch.computeUnits)),
+        dispatch_(model::dispatch(launch.range.groups(), launch.computeUnits,
+                                  plan.device.dispatch.split)),
         results_(dispatch_.chunks.size()) {
     if (HostTrafficCounter::concerns(plan))
       probes_.push_back(&hostTraffic_.emplace(plan));
@@ -64,9 +65,10 @@ public:
       for (model::LaunchProbe* probe : probes_)
         probe->begin(probed, chunkCount());
     }
-    // The dispatch rule cuts a 2D range into columns. Going down neighbouring ones together keeps
+    // Where a 2D range is cut into columns, going down neighbouring ones together keeps
     // the host's memory accesses in order. Two batches a thread leave room to even out the load.
-    if (!isBrief && launch.range.groups()[1] > 1 && !dispatch_.takesFreeUnits)
+    if (!isBrief && launch.range.groups()[1] > 1 && !dispatch_.takesFreeUnits &&
+        plan.device.dispatch.split == config::Split::Columns)
       batch_ = std::max<std::size_t>(chunkCount() / threads / 2, 1);
   }
 
@@ -113,21 +115,25 @@ public:
   results::LaunchResult gather() {
     if (stop_.failure())
       std::rethrow_exception(stop_.failure());
-    results::LaunchResult result{.completed = !stop_.wasRaised()};
+    results::LaunchResult result{.registersNeeded = plan_.kernel.registersNeeded,
+                                 .completed = !stop_.wasRaised()};
     if (hostTraffic_)
       result.hostTraffic = hostTraffic_->total();
     result.cost.takesFreeUnits = dispatch_.takesFreeUnits;
     result.cost.units.reserve(results_.size());
     RawFindings findings;
+    model::GlobalAtomicQueues atomicQueues;
     for (const UnitResult& unit : results_) {
       result.cost.units.push_back(unit.cost);
       result.cost.counters += unit.counters;
+      atomicQueues += unit.atomicQueues;
       if (!unit.messages)
         continue;
       findings.add(unit.messages->findings);
       result.printed.append(unit.messages->printed, 0,
                             abi::printfBufferSize - result.printed.size());
     }
+    result.cost.onBusiestWord = atomicQueues.longest() * config::globalAtomicHold(plan_.device);
     result.findings = findings.describe(plan_);
     return result;
   }

@@ -34,7 +34,7 @@ Scheduler::Scheduler(const LaunchPlan& plan, std::span<Wave> waves, model::UnitC
   for (unsigned index = 0; index < waves.size(); ++index) {
     Wave& wave = waves[index];
     wave.firstItem = index * plan.waveWidth;
-    wave.firstPe = wave.firstItem % plan.device.pesPerUnit;
+    wave.firstPe = wave.firstItem % plan.device.pesPerGroup();
     wave.laneLocalIds = &wave.localIds;
     wave.next = index + 1 == waves.size() ? nullptr : &waves[index + 1];
     if (plan.wavesTakeTurns && !(plan.runsGroups && plan.isUniform))
@@ -65,13 +65,13 @@ void Scheduler::shapeGroup(const model::Extent& size) {
 
 void Scheduler::start(const model::Chunk& chunk) {
   chunk_ = chunk;
-  group_ = chunk.begin;
-  done_ = false;
+  group_ = chunk.firstGroup();
+  groupsLeft_ = chunk.count;
 }
 
 Scheduler::Progress Scheduler::advance() {
   // A group that has begun runs to its end, which comes soon once its loops are told to stop.
-  while (!done_ && (groupHasBegun_ || !mustStop(std::nullopt, {group_, 0}))) {
+  while (groupsLeft_ != 0 && (groupHasBegun_ || !mustStop(std::nullopt, {group_, 0}))) {
     if (!plan_.isUniform)
       if (const model::Extent size = plan_.range.sizeOfGroup(group_);
           size != waves_.front().localSize)
@@ -82,7 +82,7 @@ Scheduler::Progress Scheduler::advance() {
       runGroupInOrder();
     else if (!runRound())
       return Progress::Yielded;
-    if (!done_ && !groupHasBegun_ && group_[0] == chunk_.begin[0])
+    if (groupsLeft_ != 0 && !groupHasBegun_ && group_[0] == chunk_.begin[0])
       return Progress::EndOfRow;
   }
   return Progress::Done;
@@ -100,7 +100,8 @@ void Scheduler::runRowOfGroups() {
   const std::uint64_t mostWavesPerCall = plan_.kernel.hasSlowServices ? waves_.size() : 4096;
   Wave& wave = waves_.front();
   const std::uint64_t end = std::min(chunk_.end[0], plan_.fullColumns);
-  const std::uint64_t groups = std::min(end - group_[0], mostWavesPerCall / waves_.size());
+  const std::uint64_t groups =
+      std::min({end - group_[0], groupsLeft_, mostWavesPerCall / waves_.size()});
   wave.groupEnd = group_[0] + groups;
   wave.groupId = group_;
   plan_.entry(&wave);
@@ -202,7 +203,7 @@ void Scheduler::moveOn(std::uint64_t groups) {
     group_[dimension] = chunk_.begin[dimension];
     ++group_[dimension + 1];
   }
-  done_ = group_[2] == chunk_.end[2];
+  groupsLeft_ -= groups;
 }
 
 bool Scheduler::mustStop(std::optional<std::uint32_t> site, const WorkItem& item) {

@@ -72,12 +72,12 @@ private:
 
   model::Chunk chunk_;
   model::Extent group_{};
+  std::uint64_t groupsLeft_ = 0;
   std::vector<Wave*> active_; ///< Those that the group has work for, in the order of their turns.
   std::list<SplitWave> splits_;
   std::list<SplitWave> spareSplits_;
   bool groupIsFull_ = true;
   bool groupHasBegun_ = false;
-  bool done_ = false;
   std::uint32_t fences_ = 0; ///< Of the barrier that the group is gathering at.
 };
 

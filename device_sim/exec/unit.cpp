@@ -8,7 +8,7 @@ namespace mppasim::exec {
 Unit::Unit(const LaunchPlan& plan, StopSignal& stop)
     : plan_(plan), waves_(makeWaves()),
       memory_(plan, waves_, [this](const RawFinding& finding) { report(finding); }),
-      clock_(plan.device, plan.pes), stop_(stop),
+      clock_(plan.device, plan.onUnit), stop_(stop),
       scheduler_(
           plan, waves_, clock_, stop, [this](const RawFinding& finding) { report(finding); },
           [this](bool flushes) { endPhase(flushes); }),
@@ -37,8 +37,9 @@ std::vector<Wave> Unit::makeWaves() {
 
 void Unit::start(const model::Chunk& chunk, std::size_t index,
                  std::span<model::LaunchProbe* const> probes) {
-  number_ = chunk.unit;
-  scheduler_.start(chunk);
+  chunk_ = chunk;
+  parts_ = static_cast<unsigned>(std::min<std::uint64_t>(plan_.onUnit.groupsAtOnce, chunk.count));
+  scheduler_.start(chunk.part(0, parts_));
   memory_.reset();
   clock_.reset();
   probes_.attach(probes, index, clock_);
@@ -49,13 +50,28 @@ void Unit::start(const model::Chunk& chunk, std::size_t index,
   }
 }
 
+Scheduler::Progress Unit::advance() {
+  for (;;) {
+    const Scheduler::Progress progress = scheduler_.advance();
+    if (progress != Scheduler::Progress::Done || clock_.firstPe() + 1 == parts_ ||
+        stop_.wasRaised())
+      return progress;
+    // The next PE takes over this one's cache, empty.
+    flushPages();
+    scheduler_.endPhase();
+    clock_.startNextPe();
+    probes_.firstPe = clock_.firstPe();
+    scheduler_.start(chunk_.part(clock_.firstPe(), parts_));
+  }
+}
+
 UnitResult Unit::finish() {
-  atomics_.finish();
   flushPages();
   scheduler_.endPhase();
+  clock_.finish();
   tellAccessCounts();
   probes_.tell(&model::UnitProbe::finish);
-  UnitResult result{clock_.cost(number_), clock_.counters()};
+  UnitResult result{clock_.cost(chunk_.unit), clock_.counters(), atomics_.finish()};
   if (!findings_.empty() || !printer_.empty())
     result.messages = std::make_unique<UnitMessages>(std::exchange(findings_, {}), printer_.take());
   return result;
@@ -70,7 +86,7 @@ void Unit::serve(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
   case SiteKind::CopyFence:
   case SiteKind::WaitEvent: return dma_.serve(wave, site, mask);
   case SiteKind::Enqueue:
-  case SiteKind::AskRuntime: return enqueue_.serve(wave, site, mask, number_);
+  case SiteKind::AskRuntime: return enqueue_.serve(wave, site, mask, chunk_.unit);
   case SiteKind::Prefetch:
     return forEachLane(mask, [&](unsigned lane) { servePrefetch(wave, site, lane); });
   default: return printer_.serve(wave, service, mask);
@@ -89,9 +105,13 @@ void Unit::servePrefetch(const Wave& wave, std::uint32_t site, unsigned lane) {
 }
 
 void Unit::endPhase(bool flushes) {
-  if (flushes)
+  if (flushes) {
     flushPages();
-  clock_.endPhase();
+    clock_.flushPrivateLevels();
+  }
+  if (plan_.kernel.pagesLocalMemory)
+    dropLocalLines();
+  clock_.endPhase(atomics_.endPhase());
   printer_.endPhase();
 }
 

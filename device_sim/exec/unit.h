@@ -19,6 +19,7 @@ struct UnitMessages {
 struct UnitResult {
   model::UnitCost cost;
   model::Counters counters;
+  model::GlobalAtomicQueues atomicQueues;
   std::unique_ptr<UnitMessages> messages;
 };
 
@@ -34,7 +35,7 @@ public:
   /// `index` is the chunk's position in the dispatch.
   void start(const model::Chunk& chunk, std::size_t index,
              std::span<model::LaunchProbe* const> probes);
-  Scheduler::Progress advance() { return scheduler_.advance(); }
+  Scheduler::Progress advance();
   void awaitChildren() { enqueue_.awaitChildren(); }
   UnitResult finish();
 
@@ -43,6 +44,22 @@ protected:
 
   virtual void prefetch(unsigned pe, model::Page page) = 0;
   virtual void flushPages() = 0;
+  virtual void dropLocalLines() = 0;
+
+  /// Charges `pes` for an access that passes their caches by. `addressOf` gives each one's place
+  /// among the launch's pages, from its bit in the mask.
+  void accessDirectly(const abi::Site& site, abi::Space space, model::PeSet pes, auto addressOf) {
+    const model::DirectAccess access{site.value.size(), site.pieces,
+                                     site.kind == abi::SiteKind::Store};
+    for (abi::LaneMask lanes = pes.mask; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = std::countr_zero(lanes);
+      clock_.accessDirectly(pes.first + lane, addressOf(lane), access);
+    }
+    if (probes_ && space == abi::Space::Global) [[unlikely]]
+      probes_.tell(&model::UnitProbe::bypass, pes,
+                   access.isWrite ? model::Bypass::Store : model::Bypass::Load, access.size,
+                   clock_.directStall(access));
+  }
 
   /// Wraps a member function of the scheduler or of an engine for `abi::Callbacks`. An exception
   /// can't pass through generated code, so it is handed to the stop signal.
@@ -72,7 +89,8 @@ private:
   DeviceEnqueue enqueue_;
   RawFindings findings_;
   std::vector<std::uint64_t> accessCounts_;
-  unsigned number_ = 0; ///< As in `model::UnitCost::unit`.
+  model::Chunk chunk_;
+  unsigned parts_ = 1; ///< If groups have a PE each, the chunk is cut into a part for each PE.
 };
 
 template <typename Part, typename Result, typename... Parameters,

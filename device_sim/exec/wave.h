@@ -42,7 +42,7 @@ struct Wave : abi::WaveState {
   /// Makes this wave's access the cause of the probes' next events.
   void attribute(model::Probes& probes, std::uint32_t site, std::uint32_t region) const {
     if (probes) [[unlikely]]
-      probes.cause = {site, region, &groupId, firstItem - firstPe};
+      probes.cause = {site, region, &groupId, firstItem - firstPe - probes.firstPe};
   }
   [[nodiscard]] std::uint64_t& cell(unsigned row, unsigned lane) const {
     return scratch[row].cells[lane];

@@ -133,7 +133,7 @@ void WavePages::chargeWriteBacks(PageHolders evicted) {
 
 void WavePages::tellFaults(LaneMask missing, Page page) const {
   const auto tell = [&](LaneMask lanes, Page evicted) {
-    probes_.tell(&UnitProbe::fault, PeSet{0, lanes}, page, evicted, clock_.faultStall());
+    probes_.tell(&UnitProbe::fault, PeSet{0, lanes}, page, evicted, clock_.missStall());
   };
   if (const abi::Lanes<Page>& frame = frames_[oldest_.front()];
       missing == allLanes && allAlike(oldest_) && allAlike(frame))

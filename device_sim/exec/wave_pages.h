@@ -20,7 +20,7 @@ constexpr abi::PageHolders asHolders(abi::LaneMask lanes, bool mayWrite) {
 /// stamp moves in steps larger than any index, so that no two such pairs give the same key.
 constexpr std::uint64_t evictionStampStep = std::uint64_t{1} << 24;
 
-/// Behaves as a `model::PageCache` for each lane. A table says for each page which lanes hold it,
+/// Behaves as a `model::PeCache` for each lane. A table says for each page which lanes hold it,
 /// and each lane has a ring of pages in the order of their arrival. Page 0 marks an empty frame.
 ///
 /// Generated code tests the table inline, so hits cost nothing here. But lanes that fault on
@@ -53,6 +53,7 @@ public:
   }
   void prefetch(unsigned lane, model::Page page);
   void flush();
+  static void dropLocalLines() {}
 
 private:
   bool isThrashing() {

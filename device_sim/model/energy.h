@@ -37,10 +37,10 @@ struct Activity {
 /// A PE that is ahead of the others spins at the barrier; one that waits for memory rests.
 inline Cycles busyPeCycles(const config::Device& device, const NdRange& range,
                            const LaunchCost& cost) {
-  const std::uint64_t pes = std::min<std::uint64_t>(volume(range.local), device.pesPerUnit);
+  const std::uint64_t pes = std::min<std::uint64_t>(volume(range.local), device.pesPerGroup());
   Cycles cycles = cost.counters.pageFaults * device.latencies.faultTrap;
   for (const UnitCost& unit : cost.units)
-    cycles += pes * unit.computing;
+    cycles += pes * unit.groupsAtOnce * unit.computing;
   return cycles;
 }
 

@@ -22,25 +22,27 @@ std::vector<std::uint64_t> divisorsOf(std::uint64_t number, std::uint64_t most) 
   return divisors;
 }
 
-RatedShape rated(const Extent& global, const Extent& local, unsigned computeUnits,
-                 unsigned pesPerUnit) {
-  const Dispatch plan = dispatch(NdRange{.global = global, .local = local}.groups(), computeUnits);
-  std::uint64_t mostGroups = 0;
-  for (const auto& [unit, begin, end] : plan.chunks)
-    mostGroups =
-        std::max(mostGroups, volume({end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}));
-  return {local, mostGroups * ((volume(local) + pesPerUnit - 1) / pesPerUnit), plan.chunks.size()};
+std::uint64_t rounds(std::uint64_t count, unsigned atOnce) { return (count + atOnce - 1) / atOnce; }
+
+RatedShape rated(const config::Device& device, const Extent& global, const Extent& local,
+                 unsigned computeUnits) {
+  const Dispatch plan = dispatch(NdRange{.global = global, .local = local}.groups(), computeUnits,
+                                 device.dispatch.split);
+  return {local,
+          rounds(plan.mostGroupsOnAUnit(), groupsAtOnce(device, 0)) *
+              rounds(volume(local), device.pesPerGroup()),
+          plan.chunks.size()};
 }
 
 } // namespace
 
-std::vector<Extent> groupShapes(const Extent& global, std::uint64_t mostItems,
-                                unsigned computeUnits, unsigned pesPerUnit) {
+std::vector<Extent> groupShapes(const config::Device& device, const Extent& global,
+                                std::uint64_t mostItems, unsigned computeUnits) {
   std::vector<RatedShape> shapes;
   for (const std::uint64_t x : divisorsOf(global[0], mostItems))
     for (const std::uint64_t y : divisorsOf(global[1], mostItems / x))
       for (const std::uint64_t z : divisorsOf(global[2], mostItems / x / y))
-        shapes.push_back(rated(global, {x, y, z}, computeUnits, pesPerUnit));
+        shapes.push_back(rated(device, global, {x, y, z}, computeUnits));
 
   const std::uint64_t fewest = std::ranges::min(shapes, {}, &RatedShape::turns).turns;
   std::ranges::sort(shapes, std::greater(), [&](const RatedShape& shape) {

@@ -52,6 +52,8 @@ struct UnitCost {
   unsigned unit = 0;
   Cycles total = 0;
   Cycles computing = 0; ///< What `total` would be if memory never made a PE wait.
+  unsigned groupsAtOnce = 1;
+  Bytes ddrPadding = 0; ///< The unused parts of the DDR's bursts.
 
   bool operator==(const UnitCost&) const = default;
 };
@@ -60,6 +62,7 @@ struct LaunchCost {
   Counters counters;
   std::vector<UnitCost> units; ///< Only those with work.
   bool takesFreeUnits = false;
+  Cycles onBusiestWord = 0; ///< For how long global atomics hold the word that has most of them.
 
   bool operator==(const LaunchCost&) const = default;
 };

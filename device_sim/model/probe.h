@@ -61,8 +61,9 @@ struct Cause {
   unsigned itemOnPe0 = 0; ///< PE `p` runs the work-item with the linear local id `itemOnPe0 + p`.
 };
 
-/// Traffic that doesn't go through a PE's cache. That includes stores, if caches write through.
-enum class Bypass : std::uint8_t { Atomic, CopyIn, CopyOut, CopyWait, Store };
+/// Traffic that doesn't go through a PE's cache. That includes stores if caches write through,
+/// and loads if there are none.
+enum class Bypass : std::uint8_t { Atomic, CopyIn, CopyOut, CopyWait, Store, Load };
 
 /// Watches one unit's chunk of a launch, on the thread that runs it. A PE's events come in its own
 /// order, but how those of different PEs interleave or are batched is up to the engine. A `stall`
@@ -105,6 +106,7 @@ class Probes {
 public:
   void attach(std::span<LaunchProbe* const> launch, std::size_t chunk, const UnitClock& clock) {
     probes_.clear();
+    firstPe = 0;
     for (LaunchProbe* probe : launch)
       probes_.push_back(&probe->probeFor(chunk, clock));
   }
@@ -117,22 +119,20 @@ public:
   void tell(void (UnitProbe::*event)(Parameters...), auto... arguments) const {
     for (UnitProbe* probe : probes_) {
       if constexpr (sizeof...(arguments) == sizeof...(Parameters))
-        (probe->*event)(arguments...);
+        (probe->*event)(onUnit(arguments)...);
       else
-        (probe->*event)(cause, arguments...);
+        (probe->*event)(cause, onUnit(arguments)...);
     }
   }
 
   Cause cause;
+  unsigned firstPe = 0; ///< As `UnitClock::firstPe`. Probes hear of the unit's real PEs.
 
 private:
+  static auto onUnit(auto argument) { return argument; }
+  [[nodiscard]] PeSet onUnit(PeSet pes) const { return {pes.first + firstPe, pes.mask}; }
+
   std::vector<UnitProbe*> probes_;
 };
-
-/// Tells an event of one PE, if there is a probe.
-void tellOfPe(const Probes* probe, unsigned pe, auto event, auto... arguments) {
-  if (probe && *probe) [[unlikely]]
-    probe->tell(event, PeSet{pe}, arguments...);
-}
 
 } // namespace mppasim::model

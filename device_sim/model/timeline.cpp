@@ -91,6 +91,7 @@ LaunchTiming Timeline::launch(Nanoseconds ready, const LaunchCost& cost,
 
   Interval whole{std::numeric_limits<Nanoseconds>::max(), 0};
   Nanoseconds endWithoutStalls = 0;
+  Bytes traffic = cost.counters.bytesIn + cost.counters.bytesOut;
   for (const UnitCost& chunk : cost.units) {
     const Nanoseconds length = timeOnUnit(chunk.total);
     const unsigned unit = cost.takesFreeUnits ? takeFreeUnit(length) : units[chunk.unit];
@@ -99,12 +100,12 @@ LaunchTiming Timeline::launch(Nanoseconds ready, const LaunchCost& cost,
       bookings->push_back({unit, booked});
     whole = {std::min(whole.start, booked.start), std::max(whole.end, booked.end)};
     endWithoutStalls = std::max(endWithoutStalls, booked.start + timeOnUnit(chunk.computing));
+    traffic += chunk.ddrPadding;
   }
 
-  const Bytes traffic = cost.counters.bytesIn + cost.counters.bytesOut;
   const Interval ddr = ddr_.book(whole.start + device_.latencies.launch,
                                  timeToMove(traffic, device_.bandwidths.ddrPerSecond));
-  whole.end = std::max(whole.end, ddr.end);
+  whole.end = std::max({whole.end, ddr.end, whole.start + timeOnUnit(cost.onBusiestWord)});
   return {whole, whole.end - endWithoutStalls};
 }
 

@@ -6,30 +6,43 @@
 
 namespace mppasim::model {
 
-UnitClock::UnitClock(const config::Device& device, unsigned pes)
-    : device_(&device), pes_(pes), pageOnLink_(timeOnLink(device.pageSize)),
+UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
+    : device_(&device), layout_(layout), pageShift_(std::countr_zero(device.pageSize)),
+      hasOuterLevels_(config::hasOuterLevels(device)), pageOnLink_(timeOnLink(device.pageSize)),
       faultStall_(device.latencies.faultTrap + device.latencies.nocRoundTrip + pageOnLink_),
-      prefetchStall_(device.latencies.dmaSetup), ownComputed_(pes),
-      ownStalled_(std::max(std::size_t{pes}, std::tuple_size_v<PeFlags>)), lastArrival_(pes) {
-  if (device.memorySystem != config::MemorySystem::Lines)
-    return;
+      missStall_(faultStall_), writeBackStall_(pageOnLink_), ownComputed_(layout.pes),
+      ownStalled_(std::max(std::size_t{layout.pes}, std::tuple_size_v<PeFlags>)),
+      lastArrival_(layout.pes) {
+  const bool hasLines = device.memorySystem == config::MemorySystem::Lines;
   // An instruction starts the fetch of a line, where a page needs the DMA.
-  prefetchStall_ = device.costs.memory;
-  if (device.cache.sharedSize != 0)
-    shared_.emplace(device, pes);
+  prefetchStall_ = hasLines ? device.costs.memory : device.latencies.dmaSetup;
+  if (hasOuterLevels_ || device.local.banks.count != 0)
+    outer_.emplace(device, layout.pes * layout.groupsAtOnce);
+  const auto lagAt = [&](const config::Banks& banks) {
+    return banks.count == 0 ? 0
+                            : banks.storeCycles - std::min(banks.storeCycles, device.costs.memory);
+  };
+  localStoreLag_ = lagAt(device.local.banks);
+  if (hasOuterLevels_) {
+    storeLag_ = lagAt((device.level2.size != 0 ? device.level2 : device.level3).banks);
+    missStall_ = (hasLines ? 0 : device.latencies.faultTrap) + outer_->nearestLatency();
+    writeBackStall_ = outer_->keepsWrites() ? 0 : pageOnLink_;
+  }
+  if (layout.groupsAtOnce > 1)
+    endsOfPes_.resize(layout.groupsAtOnce);
 }
 
 void UnitClock::reset() {
+  startTimeAgain();
+  counters_ = {};
+  ddrPadding_ = mostComputing_ = firstPe_ = 0;
+  std::ranges::fill(endsOfPes_, 0);
+}
+
+void UnitClock::startTimeAgain() {
   std::ranges::fill(lastArrival_, 0);
   phase_ = phaseStart_ = computing_ = copiesDoneAt_ = copiesHeldUntil_ = 0;
   in_ = out_ = {};
-  counters_ = {};
-  if (shared_)
-    shared_->clear();
-}
-
-Cycles UnitClock::now(unsigned pe) const {
-  return phaseStart_ + common_.computed + common_.stalled + ownComputed_[pe] + ownStalled_[pe];
 }
 
 Cycles UnitClock::timeOnLink(Bytes bytes) const {
@@ -40,24 +53,42 @@ Cycles UnitClock::timeOnLink(Bytes bytes) const {
   return (bytes + perCycle - 1) / perCycle;
 }
 
-void UnitClock::miss(unsigned pe, Page line) {
-  if (!shared_)
-    return fault(pe);
-  add(&Times::stalled, missStall(), pe);
-  ++counters_.pageFaults;
-  shared_->request(pe, line);
+void UnitClock::evictDirty(unsigned pe, Page page) {
+  if (isLocal(page))
+    return accessLocal(pe, offsetOfLocal(page), {.isWrite = true});
+  if (!hasOuterLevels_)
+    return writeBack(pe);
+  request(pe, {.place = page, .kind = Request::Kind::Write});
+  stall(pe, writeBackStall_);
+  ++counters_.writeBacks;
 }
 
-void UnitClock::serveFromSharedCache() {
-  const std::span<const std::uint64_t> misses = shared_->endPhase();
-  for (unsigned pe = 0; pe < pes_; ++pe) {
-    add(&Times::stalled, misses[pe] * faultStall_, pe);
-    in_.awaited += misses[pe] * device_->pageSize;
-  }
+Arrival UnitClock::prefetchBlock(unsigned pe, Page page, Prefetcher prefetcher) {
+  if (!hasOuterLevels_)
+    return startPrefetch(pe, prefetcher);
+  stall(pe, prefetchStall(prefetcher));
+  ++counters_.prefetches;
+  request(pe, {.place = page, .kind = Request::Kind::Prefetch});
+  return {now(pe) + outer_->nearestLatency(), phase_};
 }
 
-Arrival UnitClock::startPrefetch(unsigned pe) {
-  add(&Times::stalled, prefetchStall(), pe);
+Cycles UnitClock::awaitBlock(unsigned pe, Page page, Arrival arrival) {
+  if (!hasOuterLevels_)
+    return awaitPrefetch(pe, arrival);
+  const Cycles wait = waitUntil(pe, arrival.time);
+  request(pe, {.place = page, .kind = Request::Kind::Await});
+  return wait;
+}
+
+void UnitClock::flushPrivateLevels() {
+  if (hasOuterLevels_ && outer_->hasPrivateLevels())
+    for (unsigned pe = 0; pe < layout_.pes; ++pe)
+      request(pe, {.kind = Request::Kind::Flush});
+}
+
+Arrival UnitClock::startPrefetch(unsigned pe, Prefetcher prefetcher) {
+  stall(pe, prefetchStall(prefetcher));
+  ddrPadding_ += burstPadding(*device_, device_->pageSize);
   ++counters_.prefetches;
   in_.background += device_->pageSize;
   // A PE's own prefetches arrive one after the other.
@@ -76,8 +107,9 @@ Cycles UnitClock::awaitPrefetch(unsigned pe, Arrival arrival) {
   return waitUntil(pe, arrival.time);
 }
 
-Cycles UnitClock::startCopy(unsigned pe, Bytes size, Link& link) {
-  add(&Times::stalled, device_->latencies.dmaSetup, pe);
+Cycles UnitClock::startCopy(unsigned pe, Bytes size, std::uint64_t pieces, Link& link) {
+  ddrPadding_ += burstPadding(*device_, size, pieces);
+  stall(pe, device_->latencies.dmaSetup);
   link.background += size;
   link.dmaFreeAt = std::max({link.dmaFreeAt, now(pe), copiesHeldUntil_}) + timeOnLink(size);
   const Cycles doneAt = link.dmaFreeAt + device_->latencies.nocRoundTrip;
@@ -92,7 +124,7 @@ Cycles UnitClock::waitForCopies(unsigned pe, Cycles doneAt) {
 
 Cycles UnitClock::waitUntil(unsigned pe, Cycles time) {
   const Cycles wait = time - std::min(time, now(pe));
-  add(&Times::stalled, wait, pe);
+  stall(pe, wait);
   return wait;
 }
 
@@ -110,9 +142,14 @@ Cycles UnitClock::carry(Link& link, Bytes& total) {
   return waitedFor ? start + timeOnLink(awaited) : 0;
 }
 
-void UnitClock::endPhase() {
-  if (shared_) [[unlikely]]
-    serveFromSharedCache();
+void UnitClock::endPhase(Cycles least) {
+  if (outer_ && outer_->hasRequests() && layout_.groupsAtOnce == 1) [[unlikely]] {
+    const DdrTraffic traffic = outer_->serve(ownStalled_);
+    uneven_ = true;
+    in_.awaited += traffic.in;
+    out_.awaited += traffic.out;
+    ddrPadding_ += traffic.padding;
+  }
   Cycles slowest = 0;
   Cycles computed = 0;
   if (std::exchange(uneven_, false)) {
@@ -122,21 +159,56 @@ void UnitClock::endPhase() {
     }
   }
   const Times common = std::exchange(common_, {});
-  const Cycles end = phaseStart_ + common.computed + common.stalled + slowest;
+  const Cycles end = phaseStart_ + std::max(common.computed + common.stalled + slowest, least);
   const std::uint64_t faults = std::exchange(faults_, 0);
   const std::uint64_t writeBacks = std::exchange(writeBacks_, 0);
   counters_.pageFaults += faults;
   counters_.writeBacks += writeBacks;
   in_.awaited += faults * device_->pageSize;
   out_.awaited += writeBacks * device_->pageSize;
+  ddrPadding_ += (faults + writeBacks) * burstPadding(*device_, device_->pageSize);
 
   phaseStart_ = std::max({end, carry(in_, counters_.bytesIn), carry(out_, counters_.bytesOut)});
   computing_ += common.computed + computed;
   ++phase_;
 }
 
+void UnitClock::startNextPe() {
+  endsOfPes_[firstPe_++] = cost(0).total;
+  mostComputing_ = std::max(mostComputing_, computing_);
+  startTimeAgain();
+}
+
+void UnitClock::joinPes() {
+  startNextPe();
+  if (outer_) {
+    const DdrTraffic traffic = outer_->serve(endsOfPes_);
+    counters_.bytesIn += traffic.in;
+    counters_.bytesOut += traffic.out;
+    ddrPadding_ += traffic.padding;
+  }
+  phaseStart_ = std::ranges::max(endsOfPes_);
+  computing_ = mostComputing_;
+  in_.freeAt = timeOnLink(counters_.bytesIn);
+  out_.freeAt = timeOnLink(counters_.bytesOut);
+}
+
+void UnitClock::finish() {
+  if (layout_.groupsAtOnce > 1)
+    joinPes();
+  if (!outer_)
+    return;
+  const DdrTraffic traffic = outer_->drain();
+  in_.background = traffic.in;
+  out_.background = traffic.out;
+  ddrPadding_ += traffic.padding;
+  carry(in_, counters_.bytesIn);
+  carry(out_, counters_.bytesOut);
+}
+
 UnitCost UnitClock::cost(unsigned unit) const {
-  return {unit, std::max({phaseStart_, in_.freeAt, out_.freeAt}), computing_};
+  return {unit, std::max({phaseStart_, in_.freeAt, out_.freeAt}), computing_,
+          std::max(firstPe_, 1U), ddrPadding_};
 }
 
 } // namespace mppasim::model

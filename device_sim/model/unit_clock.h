@@ -1,12 +1,13 @@
 // Simulated time on one compute unit.
 #pragma once
 
-#include "device_sim/config/device.h"
 #include "device_sim/model/launch_cost.h"
-#include "device_sim/model/shared_cache.h"
+#include "device_sim/model/outer_memory.h"
+#include "device_sim/model/probe.h"
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,17 +20,37 @@ struct Arrival {
   std::uint64_t phase = 0; ///< The phase that asked for it.
 };
 
+enum class Prefetcher : std::uint8_t { Kernel, Cache };
+
+/// A load or store that passes the PE's cache by.
+struct DirectAccess {
+  Bytes size = 0;
+  unsigned instructions = 1; ///< How many the PE needs for it.
+  bool isWrite = false;
+};
+
+/// How a launch lies on a unit.
+struct UnitLayout {
+  unsigned pes = 1;          ///< A group uses so many, from the first.
+  unsigned groupsAtOnce = 1; ///< More than one only if each has a single PE.
+  /// If the device models local memory, its pages follow those of global memory.
+  Page firstLocalPage = std::numeric_limits<Page>::max();
+  Bytes localMemory = 0; ///< Of one group.
+};
+
 /// Time passes in phases, which end at barriers and with work-groups. Within a phase each PE has a
 /// clock of its own. The phase lasts until the slowest PE is done and the unit's link has carried
 /// what the PEs waited for. Only totals enter into that, so it doesn't matter in which order an
-/// engine runs the PEs.
+/// engine runs the PEs. What they wait for in `OuterMemory` is added when the phase ends.
+///
+/// If each PE runs groups of its own, an engine runs one PE's after the other's, always as PE 0 and
+/// from time 0. They meet in the outer memory and on the link only in `finish`.
 class UnitClock {
 public:
   /// For each of the first PEs, 0 or -1, as vector comparisons give them.
   using PeFlags = std::array<std::int16_t, 16>;
 
-  /// The launch uses the first `pes` PEs.
-  UnitClock(const config::Device& device, unsigned pes);
+  UnitClock(const config::Device& device, const UnitLayout& layout);
 
   /// Starts again at time 0. No phase may be open.
   void reset();
@@ -54,10 +75,6 @@ public:
     add(&Times::stalled, faultStall_, pe, count);
     faults_ += count;
   }
-  /// A fault in a cache of lines, which the unit's shared cache may serve.
-  void miss(unsigned pe, Page line);
-  /// Stores that no PE waits for, except that the phase lasts until the link has taken them.
-  void writeThrough(Bytes size) { out_.awaited += size; }
   void writeBack(unsigned pe, unsigned count = 1) {
     add(&Times::stalled, pageOnLink_, pe, count);
     writeBacks_ += count;
@@ -67,6 +84,7 @@ public:
     counters_.globalAtomics += count;
     in_.awaited += size * count;
     out_.awaited += size * count;
+    ddrPadding_ += 2 * count * burstPadding(*device_, size);
   }
 
   // These concern the `count` PEs whose flag is set.
@@ -79,29 +97,80 @@ public:
     writeBacks_ += count;
   }
 
-  Arrival startPrefetch(unsigned pe);
+  Arrival startPrefetch(unsigned pe, Prefetcher prefetcher = Prefetcher::Kernel);
   /// Gives how long the PE waits.
   Cycles awaitPrefetch(unsigned pe, Arrival arrival);
 
-  /// Async copies. They give the time at which the copy is done.
-  Cycles startCopyIn(unsigned pe, Bytes size) { return startCopy(pe, size, in_); }
-  Cycles startCopyOut(unsigned pe, Bytes size) { return startCopy(pe, size, out_); }
+  // Faults, write-backs and prefetches above go straight to the DDR. These do the same through
+  // whatever hierarchy the device has, and for local memory too.
+  [[gnu::always_inline]] void miss(unsigned pe, Page page) {
+    if (isLocal(page))
+      return accessLocal(pe, offsetOfLocal(page), {});
+    if (!hasOuterLevels_)
+      return fault(pe);
+    stall(pe, missStall_);
+    ++counters_.pageFaults;
+    request(pe, {.place = page, .kind = Request::Kind::Read});
+  }
+  void evictDirty(unsigned pe, Page page);
+  Arrival prefetchBlock(unsigned pe, Page page, Prefetcher prefetcher);
+  Cycles awaitBlock(unsigned pe, Page page, Arrival arrival);
+  /// `address` counts from the start of page 0.
+  [[gnu::always_inline]] void accessDirectly(unsigned pe, Bytes address, DirectAccess access) {
+    const auto page = static_cast<Page>(address >> pageShift_);
+    if (isLocal(page))
+      return accessLocal(pe, address - (Bytes{layout_.firstLocalPage} << pageShift_), access);
+    if (hasOuterLevels_)
+      return request(pe, page, access, access.isWrite ? Request::Kind::Write : Request::Kind::Read,
+                     directStall(access));
+    stall(pe, directStall(access));
+    // No PE waits for a store, but the phase lasts until the link has taken it.
+    (access.isWrite ? out_ : in_).awaited += access.size;
+    ddrPadding_ += burstPadding(*device_, access.size, access.instructions);
+  }
+  /// At a global fence, after the PEs' own caches have been flushed.
+  void flushPrivateLevels();
+
+  /// Async copies, of so many contiguous pieces. They give the time at which the copy is done.
+  Cycles startCopyIn(unsigned pe, Bytes size, std::uint64_t pieces = 1) {
+    return startCopy(pe, size, pieces, in_);
+  }
+  Cycles startCopyOut(unsigned pe, Bytes size, std::uint64_t pieces = 1) {
+    return startCopy(pe, size, pieces, out_);
+  }
   /// Gives how long the PE waits.
   Cycles waitForCopies(unsigned pe, Cycles doneAt);
   /// Later copies start only when the earlier ones are done.
   void fenceCopies() { copiesHeldUntil_ = copiesDoneAt_; }
 
-  void endPhase();
+  /// The phase lasts at least `least` cycles.
+  void endPhase(Cycles least = 0);
+  /// If each PE runs groups of its own: goes on to the next PE. No phase may be open.
+  void startNextPe();
+  /// After the last phase.
+  void finish();
 
-  /// On the PE's own clock, which leaves aside this phase's queue for the link.
-  [[nodiscard]] Cycles now(unsigned pe) const;
-  [[nodiscard]] Cycles faultStall() const { return faultStall_; }
-  /// If the line is not in the shared cache either, the rest comes at the end of the phase.
-  [[nodiscard]] Cycles missStall() const {
-    return shared_ ? device_->cache.sharedLatency : faultStall_;
+  /// On the PE's own clock, which leaves aside this phase's queues for the banks and the link.
+  [[nodiscard]] Cycles now(unsigned pe) const {
+    return phaseStart_ + common_.computed + common_.stalled + ownComputed_[pe] + ownStalled_[pe];
   }
-  [[nodiscard]] Cycles writeBackStall() const { return pageOnLink_; }
-  [[nodiscard]] Cycles prefetchStall() const { return prefetchStall_; }
+  /// Which of the unit's PEs the engine knows as PE 0.
+  [[nodiscard]] unsigned firstPe() const { return firstPe_; }
+  [[nodiscard]] Page firstLocalPage() const { return layout_.firstLocalPage; }
+  [[nodiscard]] bool isLocal(Page page) const { return page >= layout_.firstLocalPage; }
+
+  // What a PE is charged at once for an event in global memory.
+  [[nodiscard]] Cycles missStall() const { return missStall_; }
+  [[nodiscard]] Cycles writeBackStall() const { return writeBackStall_; }
+  [[nodiscard]] Cycles prefetchStall(Prefetcher prefetcher = Prefetcher::Kernel) const {
+    return prefetcher == Prefetcher::Kernel ? prefetchStall_ : 0;
+  }
+  [[nodiscard]] Cycles directStall(DirectAccess access) const {
+    if (access.isWrite)
+      return (access.instructions - 1) * storeLag_;
+    return hasOuterLevels_ ? outer_->nearestLatency()
+                           : device_->latencies.nocRoundTrip + timeOnLink(access.size);
+  }
 
   /// These count the phases that have ended.
   [[nodiscard]] const Counters& counters() const { return counters_; }
@@ -122,8 +191,12 @@ private:
     Cycles dmaFreeAt = 0;
   };
 
+  void stall(unsigned pe, Cycles cycles) {
+    uneven_ = true;
+    ownStalled_[pe] += cycles;
+  }
   void add(Cycles Times::* kind, Cycles cycles, unsigned pe, unsigned count = 1) {
-    if (count == pes_) {
+    if (count == layout_.pes) {
       common_.*kind += cycles;
       return;
     }
@@ -139,17 +212,52 @@ private:
   }
   [[nodiscard]] Cycles timeOnLink(Bytes bytes) const;
   Cycles waitUntil(unsigned pe, Cycles time);
-  Cycles startCopy(unsigned pe, Bytes size, Link& link);
-  void serveFromSharedCache();
+  Cycles startCopy(unsigned pe, Bytes size, std::uint64_t pieces, Link& link);
+
+  [[gnu::always_inline]] void request(unsigned pe, Request request) {
+    request.time = now(pe);
+    outer_->add(firstPe_ + pe, request);
+  }
+  /// The PE stalls for `cycles` before a read reaches its bank, or after a store has.
+  [[gnu::always_inline]] void request(unsigned pe, Bytes place, DirectAccess access,
+                                      Request::Kind kind, Cycles cycles) {
+    outer_->add(firstPe_ + pe,
+                {.time = now(pe) + (access.isWrite ? 0 : cycles),
+                 .place = static_cast<std::uint32_t>(place),
+                 .size = static_cast<std::uint16_t>(access.size),
+                 .stores = static_cast<std::uint8_t>(access.isWrite ? access.instructions : 0),
+                 .kind = kind});
+    stall(pe, cycles);
+  }
+  [[nodiscard]] Bytes offsetOfLocal(Page page) const {
+    return Bytes{page - layout_.firstLocalPage} << pageShift_;
+  }
+  /// An access of size 0 is one of a whole page.
+  [[gnu::always_inline]] void accessLocal(unsigned pe, Bytes offset, DirectAccess access) {
+    const Cycles cycles =
+        access.isWrite ? (access.instructions - 1) * localStoreLag_ : device_->local.latency;
+    if (device_->local.banks.count == 0)
+      return stall(pe, cycles);
+    request(pe, firstPe_ * layout_.localMemory + offset, access, Request::Kind::Local, cycles);
+  }
+  void startTimeAgain();
+  void joinPes();
   /// Queues the phase's traffic and gives the time by which the awaited part is through.
   Cycles carry(Link& link, Bytes& total);
 
   const config::Device* device_;
-  unsigned pes_;
+  UnitLayout layout_;
+  unsigned pageShift_;
+  bool hasOuterLevels_;
   Cycles pageOnLink_;
   Cycles faultStall_;
+  Cycles missStall_;
+  Cycles writeBackStall_;
   Cycles prefetchStall_;
-  std::optional<SharedCache> shared_;
+  // How much longer a bank takes over a store instruction than the PE does.
+  Cycles storeLag_ = 0;
+  Cycles localStoreLag_ = 0;
+  std::optional<OuterMemory> outer_;
 
   // In the current phase.
   Times common_;                    ///< What all PEs have alike, which is usually everything.
@@ -168,6 +276,12 @@ private:
   Link in_;
   Link out_;
   Counters counters_;
+  Bytes ddrPadding_ = 0;
+
+  // If each PE runs groups of its own.
+  unsigned firstPe_ = 0;
+  std::vector<Cycles> endsOfPes_;
+  Cycles mostComputing_ = 0;
 };
 
 } // namespace mppasim::model

@@ -1,5 +1,6 @@
 #include "device_sim/replay/tuner.h"
 
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/model/group_shapes.h"
 #include "device_sim/model/timeline.h"
 #include "device_sim/support/hash.h"
@@ -68,6 +69,23 @@ public:
     return trial;
   }
 
+  /// The launch's own shape, with groups on PEs if the device gives them units, or the reverse.
+  /// It must be the last trial.
+  Trial tryOtherPlacement() {
+    config::Settings other = settings_;
+    const bool hasGroupOnPe = other.device.dispatch.groupOn == config::Scope::Unit;
+    other.device.dispatch.groupOn = hasGroupOnPe ? config::Scope::Pe : config::Scope::Unit;
+    Replay& replay = candidate_.emplace(other, original_);
+    // The launch's own engine may have no room for a unit's worth of PEs.
+    if (other.device.pesPerGroup() > abi::laneCount)
+      replay.launch().engine = config::Engine::Fibers;
+    const results::LaunchResult result = replay.run();
+    Trial trial = measured(original_.launch.range.local, result);
+    trial.hasGroupOnPe = hasGroupOnPe;
+    trial.rejection = rejectionOf(result);
+    return trial;
+  }
+
 private:
   /// A host sizes `__local` arguments for its own group, so a larger one gets more if there is
   /// room.
@@ -88,8 +106,12 @@ private:
     std::iota(units.begin(), units.end(), 0);
     const model::LaunchTiming timing =
         model::Timeline(settings_.device).launch(0, result.cost, units);
-    return {local, timing.interval.length(), timing.stalled, result.cost.counters.pageFaults,
-            result.cost.units.size()};
+    return {.local = local,
+            .time = timing.interval.length(),
+            .stalled = timing.stalled,
+            .faults = result.cost.counters.pageFaults,
+            .unitsUsed = result.cost.units.size(),
+            .hasGroupOnPe = settings_.device.dispatch.groupOn == config::Scope::Pe};
   }
 
   [[nodiscard]] std::string rejectionOf(const results::LaunchResult& result) const {
@@ -116,8 +138,8 @@ private:
 
 /// Without the launch's own. Powers of two come first, since the list may be cut short.
 std::vector<Extent> otherShapes(const config::Device& device, const abi::Launch& launch) {
-  const std::vector<Extent> shapes = model::groupShapes(
-      launch.range.global, device.maxWorkGroupSize, launch.computeUnits, device.pesPerUnit);
+  const std::vector<Extent> shapes =
+      model::groupShapes(device, launch.range.global, device.maxWorkGroupSize, launch.computeUnits);
   std::vector<Extent> ordered;
   for (const bool isPower : {true, false})
     for (const Extent& shape : shapes)
@@ -139,20 +161,24 @@ void Tuner::launchStarting(const results::StartingLaunch& launch) {
 
   const Original original(launch, cache_);
   results::Tuning tuning{original.kernel, hashOf(*launch.deviceIr), range};
-  std::vector<Extent> shapes = otherShapes(settings_.device, original.launch);
+  std::vector<Extent> shapes;
+  if (original.facts.requiresGroupSize)
+    tuning.obstacle = "it has reqd_work_group_size";
+  else if (launch.input.runtime != nullptr)
+    tuning.obstacle = "it enqueues others";
+  else if (shapes = otherShapes(settings_.device, original.launch); shapes.empty())
+    tuning.obstacle = "no other shape divides its range";
+  else if (sizes.size() > mostSizes)
+    tuning.obstacle = fmt::format("only a kernel's first {} sizes are", mostSizes);
   if (shapes.size() > settings_.tune.shapes) {
     tuning.shapesLeftOut = shapes.size() - settings_.tune.shapes;
     shapes.resize(settings_.tune.shapes);
   }
-  if (original.facts.requiresGroupSize) {
-    tuning.obstacle = "it has reqd_work_group_size";
-  } else if (launch.input.runtime != nullptr) {
-    tuning.obstacle = "it enqueues others";
-  } else if (shapes.empty()) {
-    tuning.obstacle = "no other shape divides its range";
-  } else if (sizes.size() > mostSizes) {
-    tuning.obstacle = fmt::format("only a kernel's first {} sizes are", mostSizes);
-  } else {
+
+  // The placement matters only if a unit has several groups and several PEs.
+  const bool triesPlacement = launch.input.runtime == nullptr && settings_.device.pesPerUnit > 1 &&
+                              model::volume(range.groups()) > original.launch.computeUnits;
+  if (sizes.size() <= mostSizes && (!shapes.empty() || triesPlacement)) {
     try {
       Experiment experiment(settings_, original);
       tuning.trials.push_back(experiment.own());
@@ -161,10 +187,14 @@ void Tuner::launchStarting(const results::StartingLaunch& launch) {
           return;
         tuning.trials.push_back(experiment.tryShape(shape));
       }
+      if (triesPlacement && !cancelled_)
+        tuning.trials.push_back(experiment.tryOtherPlacement());
     } catch (const exec::LaunchError& error) {
       tuning.obstacle = error.what();
+      tuning.trials.clear();
     } catch (const std::bad_alloc&) {
       tuning.obstacle = "there is no room for copies of its buffers";
+      tuning.trials.clear();
     }
   }
   log_.append(tuning);

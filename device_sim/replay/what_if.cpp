@@ -3,6 +3,7 @@
 #include "device_sim/replay/what_if.h"
 
 #include "device_sim/config/device_keys.h"
+#include "device_sim/config/hierarchy.h"
 #include "device_sim/model/probe.h"
 
 #include <algorithm>
@@ -122,7 +123,7 @@ void countFaults(std::span<const Reference> references, int shift,
 
 results::WhatIf runWhatIf(config::Settings settings, const Original& original) try {
   const config::Device device = settings.device;
-  if (device.memorySystem != config::MemorySystem::Pages || original.launch.runtime != nullptr)
+  if (!config::hasPlainPages(device) || original.launch.runtime != nullptr)
     return {};
   const config::Bounds& sizes =
       std::ranges::find(config::deviceKeys(), "page_size", &config::DeviceKey::path)->bounds;

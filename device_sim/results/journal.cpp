@@ -24,8 +24,8 @@ void serialize(auto& archive, Plain& plain) {
 
 // Naming every member makes the compiler object to one that is added and forgotten here.
 void serialize(auto& archive, mppasim::results::LaunchRecord& launch) {
-  auto& [a, b, c, d, e, f, g, h, i, j] = launch;
-  archive(a, b, c, d, e, f, g, h, i, j);
+  auto& [a, b, c, d, e, f, g, h, i, j, k] = launch;
+  archive(a, b, c, d, e, f, g, h, i, j, k);
 }
 
 void serialize(auto& archive, mppasim::results::Finding& finding) {
@@ -44,8 +44,8 @@ void serialize(auto& archive, mppasim::results::Tuning& tuning) {
 }
 
 void serialize(auto& archive, mppasim::results::Trial& trial) {
-  auto& [a, b, c, d, e, f, g] = trial;
-  archive(a, b, c, d, e, f, g);
+  auto& [a, b, c, d, e, f, g, h] = trial;
+  archive(a, b, c, d, e, f, g, h);
 }
 
 } // namespace cereal

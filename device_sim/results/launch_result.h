@@ -18,6 +18,7 @@ struct HostTraffic {
 struct LaunchResult {
   model::LaunchCost cost;
   HostTraffic hostTraffic;
+  unsigned registersNeeded = 0;
   std::vector<Finding> findings; ///< At most one of a kind for each source line.
   std::string printed;           ///< The output of `printf`.
   bool completed = true;         ///< False after a timeout or `Executor::cancel`.

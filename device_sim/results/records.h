@@ -19,7 +19,8 @@ struct LaunchRecord {
   model::Counters counters;
   unsigned unitsUsed = 0;
   model::LaunchTiming timing;
-  Cycles peCycles = 0; ///< In which a PE was busy, summed over all.
+  Cycles peCycles = 0;          ///< In which a PE was busy, summed over all.
+  unsigned registersNeeded = 0; ///< The most that its kernel has live at once.
 
   [[nodiscard]] model::Activity activity() const {
     return {.peCycles = peCycles,

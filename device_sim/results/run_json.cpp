@@ -55,17 +55,19 @@ std::string launchText(const config::Device& device, const LaunchRecord& launch,
   for (const model::CounterField& field : model::counterFields)
     counters += fmt::format(R"("{}":{},)", field.name, launch.counters.*field.member);
   const model::Interval& interval = launch.timing.interval;
-  return fmt::format(R"({{"kernel":{},"engine":"{}","fallback_reason":{},"sequence":{},"board":{},)"
-                     R"("global_offset":[{}],"global_size":[{}],"local_size":[{}],"units_used":{},)"
-                     R"("start_ns":{},"end_ns":{},"simulated_ns":{},"stalled_ns":{},{})"
-                     R"("pe_cycles":{},"dynamic_energy_j":{}{}{}}})",
-                     jsonText(launch.kernel), nameOf(launch.engine),
-                     launch.fallbackReason.empty() ? "null" : jsonText(launch.fallbackReason),
-                     launch.sequence, launch.board, used(launch.range.offset),
-                     used(launch.range.global), used(launch.range.local), launch.unitsUsed,
-                     interval.start, interval.end, interval.length(), launch.timing.stalled,
-                     counters, launch.peCycles, energyOf(device, launch.activity()).dynamic(),
-                     moreMembers.empty() ? "" : ",", moreMembers);
+  return fmt::format(
+      R"({{"kernel":{},"engine":"{}","fallback_reason":{},"sequence":{},"board":{},)"
+      R"("global_offset":[{}],"global_size":[{}],"local_size":[{}],"units_used":{},)"
+      R"("start_ns":{},"end_ns":{},"simulated_ns":{},"stalled_ns":{},{})"
+      R"("pe_cycles":{},"registers_needed":{},"spilled_registers":{},)"
+      R"("dynamic_energy_j":{}{}{}}})",
+      jsonText(launch.kernel), nameOf(launch.engine),
+      launch.fallbackReason.empty() ? "null" : jsonText(launch.fallbackReason), launch.sequence,
+      launch.board, used(launch.range.offset), used(launch.range.global), used(launch.range.local),
+      launch.unitsUsed, interval.start, interval.end, interval.length(), launch.timing.stalled,
+      counters, launch.peCycles, launch.registersNeeded,
+      device.registers.spilledOf(launch.registersNeeded),
+      energyOf(device, launch.activity()).dynamic(), moreMembers.empty() ? "" : ",", moreMembers);
 }
 
 } // namespace

@@ -16,6 +16,7 @@ struct Trial {
   std::uint64_t faults = 0;
   std::uint64_t unitsUsed = 0;
   std::uint64_t localScale = 1; ///< What the sizes of `__local` arguments were multiplied by.
+  bool hasGroupOnPe = false;    ///< As with `dispatch.group_on = "pe"`.
   std::string rejection;        ///< As in "changes 'out'". Empty if the shape is safe.
 };
 
@@ -25,7 +26,7 @@ struct Tuning {
   std::uint64_t program = 0; ///< A digest.
   model::NdRange range;      ///< As the program launched it.
   std::uint64_t shapesLeftOut = 0;
-  std::string obstacle;      ///< Why there are no trials.
+  std::string obstacle;      ///< Why no other shape was tried.
   std::vector<Trial> trials; ///< The program's own shape comes first.
 };
 

@@ -15,9 +15,10 @@
     TIMES_32(step;)                                                                                \
   }
 
+// clang-format off
 BENCHMARK(nothing) {}
 
-BENCHMARK(barriers){REPEAT(barrier(CLK_LOCAL_MEM_FENCE))}
+BENCHMARK(barriers) { REPEAT(barrier(CLK_LOCAL_MEM_FENCE)) }
 
 // Latencies: each step needs the one before. `y` is 0 and `z` is 1.
 #define CHAIN(name, T, step)                                                                       \
@@ -29,21 +30,24 @@ BENCHMARK(barriers){REPEAT(barrier(CLK_LOCAL_MEM_FENCE))}
     ((global T*)out)[get_local_id(0)] = x;                                                         \
   }
 
-CHAIN(alu_chain, uint, (x + y) ^ z) CHAIN(multiply_chain, uint, (x * z) ^ y)
-    CHAIN(divide_chain, uint, (x / z) ^ y) CHAIN(float_chain, float, mad(x, y, z))
-        CHAIN(float_divide_chain, float, z / x)
+CHAIN(alu_chain, uint, (x + y) ^ z)
+CHAIN(multiply_chain, uint, (x * z) ^ y)
+CHAIN(multiply_add_chain, uint, x * z + y)
+CHAIN(divide_chain, uint, (x / z) ^ y)
+CHAIN(float_chain, float, x * z)
+CHAIN(mad_chain, float, mad(x, y, z))
+CHAIN(float_divide_chain, float, z / x)
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-            CHAIN(double_chain, double, mad(x, y, z))
+CHAIN(double_chain, double, x * z)
 #endif
 
 // The argument is always 0.7, so that no function takes a short cut for infinities.
 #define MATH(function) CHAIN(function##_chain, float, function(mad(x, y, 0.7F)))
 #define MATH_OF_TWO(function) CHAIN(function##_chain, float, function(mad(x, y, 0.7F), z + 0.3F))
-                MATH(sin) MATH(cos) MATH(tan) MATH(asin) MATH(acos) MATH(atan) MATH(tanh)
-                    MATH(atanh) MATH(exp) MATH(exp2) MATH(exp10) MATH(expm1) MATH(log) MATH(log2)
-                        MATH(log10) MATH(cbrt) MATH(erf) MATH(erfc) MATH(lgamma) MATH_OF_TWO(atan2)
-                            MATH_OF_TWO(pow) MATH_OF_TWO(hypot)
+MATH(sin) MATH(cos) MATH(tan) MATH(asin) MATH(acos) MATH(atan) MATH(tanh) MATH(atanh) MATH(exp)
+MATH(exp2) MATH(exp10) MATH(expm1) MATH(log) MATH(log2) MATH(log10) MATH(cbrt) MATH(erf) MATH(erfc)
+MATH(lgamma) MATH_OF_TWO(atan2) MATH_OF_TWO(pow) MATH_OF_TWO(hypot)
 
 // Rates: 8 steps a turn on each of `chains` values that don't need each other.
 #define SIDE_BY_SIDE(name, T, chains, step)                                                        \
@@ -62,12 +66,97 @@ CHAIN(alu_chain, uint, (x + y) ^ z) CHAIN(multiply_chain, uint, (x * z) ^ y)
     _Pragma("unroll") for (int i = 0; i < chains; ++i)((global T*)out)[i] = all[i];                \
   }
 
-                                SIDE_BY_SIDE(alu_rate, uint, 16, (x + y) ^ z)
-                                    SIDE_BY_SIDE(multiply_rate, uint, 16, (x * z) ^ y)
-                                        SIDE_BY_SIDE(float_rate, float, 16, mad(x, y, z))
-                                            SIDE_BY_SIDE(vector_rate, uchar16, 4, (x + y) ^ z)
+SIDE_BY_SIDE(alu_rate, uint, 16, (x + y) ^ z)
+SIDE_BY_SIDE(full_alu_rate, uint, 32, add_sat(x, y))
+SIDE_BY_SIDE(multiply_rate, uint, 16, (x * z) ^ y)
+SIDE_BY_SIDE(float_rate, float, 16, x * z)
+SIDE_BY_SIDE(float_add_rate, float, 32, x + y)
+SIDE_BY_SIDE(vector_rate, uchar16, 3, (x + y) ^ z)
+// 13 of the 16 values take two operations on ALUs, and the other 3 two products.
+SIDE_BY_SIDE(mixed_rate, uint, 16,
+             i % 16 % 5 != 1 ? (x + y) ^ z : as_uint(as_float(x) * as_float(z) * as_float(z)))
 
-                                                BENCHMARK(load_chain) {
+/// 128 multiply-adds and as many stores a turn.
+BENCHMARK(mads_and_stores) {
+  volatile uint written;
+  const float y = zeros[0];
+  float all[16];
+  _Pragma("unroll") for (int i = 0; i < 16; ++i) all[i] = y + i;
+  for (uint turn = 0; turn < turns; ++turn) {
+    _Pragma("unroll") for (int i = 0; i < 128; ++i) {
+      all[i % 16] = mad(all[i % 16], y, y);
+      written = turn;
+    }
+  }
+  _Pragma("unroll") for (int i = 0; i < 16; ++i) out[i] = all[i];
+}
+
+/// Each step loads what the one before has stored.
+BENCHMARK(store_chain) {
+  volatile float x = 1;
+  const float z = zeros[0] + 1;
+  REPEAT(x *= z)
+}
+
+// A load for each of `sums` values keeps the memory slot busy, so every spill adds to the time.
+#define SUMS(name, T, sums)                                                                        \
+  BENCHMARK(name) {                                                                                \
+    volatile uint zero = zeros[0];                                                                 \
+    T all[sums];                                                                                   \
+    _Pragma("unroll") for (int i = 0; i < sums; ++i) all[i] = i;                                   \
+    for (uint turn = 0; turn < turns; ++turn) {                                                    \
+      _Pragma("unroll") for (int i = 0; i < sums; ++i) all[i] += zero;                             \
+    }                                                                                              \
+    T total = 0;                                                                                   \
+    _Pragma("unroll") for (int i = 0; i < sums; ++i) total ^= all[i];                              \
+    *(global T*)out = total;                                                                       \
+  }
+SUMS(few_sums, uint, 4)
+SUMS(many_sums, uint, 160)
+SUMS(many_long_sums, ulong, 160)
+
+// 32 stores of 16 bytes a turn, which are aligned only as their elements are.
+#define VSTORES(name, T, width)                                                                    \
+  BENCHMARK(name) {                                                                                \
+    T room[32 * width];                                                                            \
+    const T##width value = *(global T##width*)zeros;                                               \
+    for (uint turn = 0; turn < turns; ++turn) {                                                    \
+      _Pragma("unroll") for (int i = 0; i < 32; ++i) vstore##width(value, i, room + (turn & count)); \
+    }                                                                                              \
+    *out = room[count];                                                                            \
+  }
+VSTORES(byte_vstores, uchar, 16)
+VSTORES(word_vstores, uint, 4)
+
+// `count` short turns in each turn. A compiler can tell how many only if they are counted plainly.
+#define NESTED(name, next)                                                                         \
+  BENCHMARK(name) {                                                                                \
+    const uint y = zeros[0];                                                                       \
+    const uint z = zeros[1] + 1;                                                                   \
+    uint x = z;                                                                                    \
+    for (uint turn = 0; turn < turns; ++turn) {                                                    \
+      uint i = 0;                                                                                  \
+      _Pragma("unroll 1") do {                                                                     \
+        x = (x + y) ^ z;                                                                           \
+        i = (next);                                                                                \
+      } while (i != count);                                                                        \
+    }                                                                                              \
+    *out = x;                                                                                      \
+  }
+NESTED(counted_loop, i + 1)
+NESTED(uncounted_loop, (i + z) ^ y)
+
+/// A long chain in each turn, which needs nothing of the turn before.
+BENCHMARK(separate_turns) {
+  const float z = zeros[0] + 1;
+  uint bits = 0;
+  _Pragma("unroll 1") for (uint turn = 0; turn < turns; ++turn)
+    bits ^= as_uint(as_float(turn | 0x3F800000) * z * z * z * z * z * z * z * z);
+  *out = bits;
+}
+// clang-format on
+
+BENCHMARK(load_chain) {
   tile[0] = zeros[0];
   barrier(CLK_LOCAL_MEM_FENCE);
   uint x = zeros[1];
@@ -101,6 +190,36 @@ BENCHMARK(walk) {
     for (uint i = 0; i < count; ++i)
       zero = zeros[i * stride + zero];
   *out = zero;
+}
+
+/// The same, but it reads the first word again after each of the others.
+BENCHMARK(walk_and_return) {
+  uint zero = 0;
+  for (uint turn = 0; turn < turns; ++turn)
+    for (uint i = 1; i <= count; ++i)
+      zero = zeros[zeros[i * stride + zero]];
+  *out = zero;
+}
+
+BENCHMARK(local_walk) {
+  for (uint i = 0; i < count; ++i)
+    tile[i * stride] = zeros[0];
+  uint zero = 0;
+  for (uint turn = 0; turn < turns; ++turn)
+    for (uint i = 0; i < count; ++i)
+      zero = tile[i * stride + zero];
+  *out = zero;
+}
+
+// Each work-item stores to a word of its own, `stride` words from the last one's.
+BENCHMARK(local_stores) {
+  volatile local uint* word = tile + get_local_id(0) * stride;
+  REPEAT(*word = 0)
+}
+
+BENCHMARK(global_stores) {
+  volatile global uint* word = zeros + get_local_id(0) * stride;
+  REPEAT(*word = 0)
 }
 
 /// Writes a word a turn, `stride` words apart.

@@ -42,10 +42,11 @@ public:
     code_ = std::move(linked);
   }
 
-  Result finish(ModuleKind kind, const Options& options) {
+  Result finish(ModuleKind kind, const Options& options, const config::Device& device) {
     if (code_ && !options.optimize)
       disableOptimization(*code_);
-    if (!code_ || (kind == ModuleKind::Executable && !makeDeviceIr(*code_, log_, stages_)))
+    if (!code_ ||
+        (kind == ModuleKind::Executable && !makeDeviceIr(*code_, device.compiler, log_, stages_)))
       return {Status::Failure, log_.text(), nullptr};
     auto module = std::make_shared<Module>();
     module->kind = kind;
@@ -114,11 +115,12 @@ void checkSourceSize(std::string_view name, std::string_view text) {
                                          text.size(), maxSourceBytes >> 20));
 }
 
-/// All that the front end takes from the device.
+/// All that the compiler takes from the device.
 std::string describeTarget(const config::Device& device) {
+  std::string target = std::to_string(device.pageSize);
   if (device.dialect == config::Dialect::K1)
-    return fmt::format("{} k1 {} {}", device.pageSize, device.stackSize, device.stackFrame);
-  return std::to_string(device.pageSize);
+    target += fmt::format(" k1 {} {}", device.stackSize, device.stackFrame);
+  return device.compiler.splitsVloads ? target + " split vloads" : target;
 }
 
 Result translateSource(const config::Settings& settings, std::string_view source,
@@ -137,7 +139,7 @@ Result translateSource(const config::Settings& settings, std::string_view source
   }
   return runJob(settings, request, source, [&](Job& job) {
     job.compile(unit);
-    return job.finish(kind, unit.options);
+    return job.finish(kind, unit.options, settings.device);
   });
 }
 
@@ -146,7 +148,8 @@ Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::stri
   const Options options = parseOptions(optionText, stage);
   if (inputs.empty())
     throw std::runtime_error("there is nothing to link");
-  std::vector<std::string_view> request{"link", optionText};
+  const std::string target = describeTarget(settings.device);
+  std::vector<std::string_view> request{"link", target, optionText};
   for (const std::shared_ptr<const Module>& input : inputs) {
     if (input->kind == ModuleKind::Executable)
       throw std::runtime_error("only objects and libraries can be linked, not executables");
@@ -154,8 +157,8 @@ Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::stri
   }
   return runJob(settings, request, {}, [&](Job& job) {
     job.link(inputs);
-    return job.finish(options.createLibrary ? ModuleKind::Library : ModuleKind::Executable,
-                      options);
+    return job.finish(options.createLibrary ? ModuleKind::Library : ModuleKind::Executable, options,
+                      settings.device);
   });
 }
 

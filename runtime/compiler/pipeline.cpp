@@ -185,7 +185,8 @@ void disableOptimization(llvm::Module& module) {
     module.addModuleFlag(llvm::Module::Max, optDisableFlag, 1);
 }
 
-bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages) {
+bool makeDeviceIr(llvm::Module& module, const config::CompilerTraits& traits, BuildLog& log,
+                  codegen::IrStages& stages) {
   lowerClangBuiltins(module);
   keepOnlyKernels(module);
   if (!checkUserCode(module, log) || !checkWellFormed(module, log))
@@ -226,10 +227,13 @@ bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages
   for (Function& kernel : module) {
     if (!isKernel(kernel))
       continue;
+    if (traits.splitsVloads)
+      pinVloads(kernel);
     if (optimize)
       optimizer.optimize(kernel);
     if (log.errorCount() != 0)
       return false;
+    unpinVloads(kernel);
     finalizeKernel(kernel);
     checkInstructionSet(kernel, log);
   }

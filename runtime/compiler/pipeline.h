@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/ir_stages.h"
+#include "device_sim/config/device.h"
 #include "runtime/compiler/bitcode.h"
 
 namespace mppasim::compiler {
@@ -10,6 +11,7 @@ namespace mppasim::compiler {
 void disableOptimization(llvm::Module& module);
 
 /// False if the log got an error.
-bool makeDeviceIr(llvm::Module& module, BuildLog& log, codegen::IrStages& stages);
+bool makeDeviceIr(llvm::Module& module, const config::CompilerTraits& traits, BuildLog& log,
+                  codegen::IrStages& stages);
 
 } // namespace mppasim::compiler

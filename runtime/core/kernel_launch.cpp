@@ -138,6 +138,7 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
       .unitsUsed = static_cast<unsigned>(result.cost.units.size()),
       .timing = timing,
       .peCycles = model::busyPeCycles(device_->chip(), launch_.range, result.cost),
+      .registersNeeded = result.registersNeeded,
   };
   for (results::Finding& finding : result.findings) {
     finding.program = hashOf(*build_->module->bitcode);

@@ -114,7 +114,7 @@ model::Extent chooseGroupSize(const config::Device& chip, const model::Extent& g
                               std::size_t units) {
   // What fits in one group leaves the other units to other commands.
   const unsigned wanted = model::volume(global) <= fullGroupSize(chip) ? 1 : units;
-  return model::groupShapes(global, fullGroupSize(chip), wanted, chip.pesPerUnit).front();
+  return model::groupShapes(chip, global, fullGroupSize(chip), wanted).front();
 }
 
 void requireValidSizes(const model::NdRange& range) {

@@ -121,7 +121,8 @@ public:
       return 0;
     std::vector<unsigned> free(units_.begin(), units_.end());
     for (const model::Chunk& chunk :
-         model::dispatch(kernel_.launch().range.groups(), units_.size()).chunks)
+         model::dispatch(kernel_.launch().range.groups(), units_.size(), chip().dispatch.split)
+             .chunks)
       std::erase(free, units_[chunk.unit]);
     if (free.empty())
       return 0;

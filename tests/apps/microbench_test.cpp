@@ -15,7 +15,8 @@ struct Target {
 };
 
 void PrintTo(const Target& target, std::ostream* out) {
-  *out << target.preset << (*target.assignments == 0 ? "" : "-changed");
+  const std::string_view changes = target.assignments;
+  *out << target.preset << (changes.empty() ? "" : "-") << changes.substr(0, changes.find('='));
 }
 
 class Microbench : public AppTest, public testing::WithParamInterface<Target> {};
@@ -34,12 +35,21 @@ INSTANTIATE_TEST_SUITE_P(
                "latencies.noc_round_trip=730 latencies.fault_trap=210 latencies.dma_setup=55 "
                "latencies.barrier=9 latencies.group_start=340 latencies.launch_ns=7700 "
                "latencies.host_link_ns=1250 bandwidths.link_per_cycle=7 bandwidths.ddr=9.1GB/s "
-               "bandwidths.host_link=3.3GB/s"},
+               "bandwidths.host_link=3.3GB/s page_replacement=lru dispatch.split=all "
+               "atomics.local_hold=7 atomics.global_hold=61 local.banks=8 local.interleave=16 "
+               "local.store_cycles=5"},
+        Target{"mppa256",
+               "slots.alu=4 slots.multiply=2 slots.memory=2 slots.float_add=3 slots.full_alu=1 "
+               "registers.count=90 registers.size=8 pipeline.store_data=2 costs.unaligned=1 "
+               "costs.taken_branch=5 costs.loop_setup=7 compiler.combining=on "
+               "compiler.hardware_loops=on compiler.pipelining=on"},
         Target{
             "coolidge",
             "page_size=128 pages_per_pe=48 cache.ways=3 cache.shared_size=96K cache.shared_ways=8 "
             "cache.shared_latency=31 slots.multiply=2 costs.memory=2 latencies.fault_trap=12 "
-            "math.sin=45 math.pow=777 math.hypot=19 bandwidths.ddr=200GB/s"}));
+            "math.sin=45 math.pow=777 math.hypot=19 bandwidths.ddr=200GB/s "
+            "page_replacement=fifo dispatch.split=columns level2.block_size=512 level2.banks=4 "
+            "level2.store_cycles=5 local.latency=13 local.banks=0"}));
 
 TEST_P(Microbench, RecoversTheDeviceFileWithinFivePercent) {
   const auto [preset, assignments] = GetParam();

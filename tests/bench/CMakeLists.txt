@@ -15,3 +15,7 @@ target_compile_definitions(speed_against_pocl PRIVATE
   LAUNCH_TIMER="$<TARGET_FILE:launch_timer>"
 )
 add_dependencies(speed_against_pocl mppasim launch_timer aes align fir hmm iir nbody)
+
+add_executable(block_lengths block_lengths.cpp)
+set_target_properties(block_lengths PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+target_link_libraries(block_lengths PRIVATE mppasim_codegen external::llvm fmt::fmt)

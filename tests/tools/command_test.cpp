@@ -161,6 +161,17 @@ TEST_F(CommandWithKernels, IsTheOnlyPlatformAndCountsLaunches) {
   EXPECT_EQ(written().at("launches").at(1).at("write_backs").get<int>(), 32);
 }
 
+TEST_F(CommandWithKernels, TellsOfSpills) {
+  const Outcome outcome = mppasim(
+      {"run", "--set", "registers.count=1", "--json", "run.json", "--", LAUNCHING_PROGRAM, "fill"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err,
+              ContainsRegex("fill spills to the stack: it needs . registers, and a PE has 1"));
+  const nlohmann::json launch = written().at("launches").at(0);
+  EXPECT_EQ(launch.at("spilled_registers").get<int>(),
+            launch.at("registers_needed").get<int>() - 1);
+}
+
 TEST_F(CommandWithKernels, CollectsFromProcessesThatMoveAndCrash) {
   test::writeFile(folder / "chip.toml", "page_size = 64");
   const Outcome outcome =

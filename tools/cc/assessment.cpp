@@ -54,17 +54,25 @@ bool takesLocalMemory(const KernelInfo& kernel) {
 std::string kernelTable(const compiler::Module& program, const config::Settings& settings) {
   const exec::Executor executor(settings);
   const auto code = executor.load(program.bitcode);
-  std::vector<Row> rows{{"kernel", "stack", "local memory", "", "engine"}};
+  std::vector<Row> rows{{"kernel", "registers", "stack", "local memory", "", "engine"}};
   std::string reasons;
   for (const KernelInfo& kernel : program.kernels) {
     const auto [engine, reason] = executor.chooseEngine(*code, kernel.name);
-    rows.push_back({kernel.name, stackDemand(kernel, settings.device).text(),
+    const unsigned registers = executor.registersNeeded(*code, kernel.name);
+    const config::Registers& available = settings.device.registers;
+    rows.push_back({kernel.name,
+                    available.count == 0 ? std::to_string(registers)
+                                         : fmt::format("{} of {}", registers, available.count),
+                    stackDemand(kernel, settings.device).text(),
                     localDemand(kernel, settings.device).text(),
                     takesLocalMemory(kernel) ? "+ arguments" : "", std::string(nameOf(engine))});
     if (!reason.empty())
       reasons += fmt::format("  {} runs on {}: {}\n", kernel.name, nameOf(engine), reason);
+    if (const unsigned spilled = available.spilledOf(registers); spilled != 0)
+      reasons += fmt::format("  {} spills {} of its registers to the stack, which costs time\n",
+                             kernel.name, spilled);
   }
-  return aligned(rows, "<>><<") + reasons;
+  return aligned(rows, "<>>><<") + reasons;
 }
 
 std::string refusals(const compiler::Module& program, const config::Device& device) {

@@ -97,13 +97,13 @@ private:
     ScatteredOffsets known(b_, values_, offset_);
     Value* offsets = requireNarrow(known);
     const auto emitChecks = [&] {
-      site_.space == Space::Global ? pages().touchLanes(offsets, [&] { requireBounds(offsets); })
-                                   : requireBounds(offsets);
+      b_.isPaged(site_) ? pages().touchLanes(offsets, [&] { requireBounds(offsets); })
+                        : requireBounds(offsets);
     };
 
     // A table that is wholly resident needs no test for each lane.
     const Bytes size = site_.value.size();
-    const Bytes longest = site_.space == Space::Global ? b_.pageSize() : longestTable;
+    const Bytes longest = b_.isPaged(site_) ? b_.pageSize() : longestTable;
     if (const auto table = known.emitExtent(longest - std::min(longest, size))) {
       b_.unlessLikely(isResident(table->lowest, table->spread + size), emitChecks);
       return moves_.scattered(data(), offsets);
@@ -122,7 +122,7 @@ private:
     b_.CreateCondBr(areInRow(offsets, start, row), together, apart);
 
     b_.SetInsertPoint(together);
-    if (site_.space == Space::Global)
+    if (b_.isPaged(site_))
       pages().touchSpan(start, row);
     const Parts dense = movesOfAllLanes().dense(b_.CreatePtrAdd(data(), start), row, false);
     BasicBlock* denseEnd = b_.GetInsertBlock();
@@ -144,7 +144,7 @@ private:
   /// Whether a range of at most a page is in bounds, and the active lanes may use all of it.
   Value* isResident(Value* start, Bytes length) {
     Value* inBounds = b_.CreateICmpULT(start, narrowLimit(length));
-    return site_.space != Space::Global ? inBounds : pages().areResident(inBounds, start, length);
+    return !b_.isPaged(site_) ? inBounds : pages().areResident(inBounds, start, length);
   }
 
   [[nodiscard]] LaneMoves movesOfAllLanes() const {
@@ -153,7 +153,7 @@ private:
 
   /// A span in global memory may cover two pages at most.
   [[nodiscard]] Bytes longestInline() const {
-    return site_.space == Space::Global ? std::min(longestSpan, b_.pageSize()) : longestSpan;
+    return b_.isPaged(site_) ? std::min(longestSpan, b_.pageSize()) : longestSpan;
   }
 
   [[nodiscard]] PageTests pages() const { return {context_, op_, mask_, region_}; }
@@ -176,7 +176,7 @@ private:
     const bool isUniform = values_.isUniform(offset_);
     const bool isVector = !isUniform && moves_.fitsVector(span);
     Value* start = requireStart(span);
-    Value* inBounds = site_.space == Space::Local && isVector
+    Value* inBounds = !b_.isPaged(site_) && isVector
                           ? activeLanesInBounds(start, span)
                           : b_.CreateICmpULT(start, b_.offsetLimit(region_, span.length));
     require(inBounds);
@@ -187,7 +187,7 @@ private:
       pages().touchSpan(start, span);
       return movesOfAllLanes().dense(b_.CreatePtrAdd(data(), start), span, false);
     }
-    if (site_.space == Space::Global)
+    if (b_.isPaged(site_))
       pages().touchSpan(start, span);
 
     Value* address = b_.CreatePtrAdd(data(), start);

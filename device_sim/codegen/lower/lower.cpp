@@ -2,6 +2,7 @@
 
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/passes.h"
+#include "device_sim/config/hierarchy.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
@@ -65,6 +66,8 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   Function& function = normalize(*kernel.function, kernel.layout.isAsWritten);
   kernel.function = &function;
   kernel.layout.name = name;
+  kernel.layout.timesAccesses = config::timesAccesses(device);
+  kernel.layout.pagesLocalMemory = config::modelsLocalMemory(device);
   if (const DISubprogram* subprogram = function.getSubprogram())
     kernel.layout.source = {subprogram->getFilename().str(), subprogram->getLine()};
 

@@ -56,6 +56,8 @@ void completeCheckedLayout(const llvm::Function& kernel, KernelLayout& layout);
 
 /// Adds a site for the line that `instruction` came from, and gives its index.
 llvm::ConstantInt* addSite(KernelLayout& layout, Site site, llvm::Instruction& instruction);
+/// Sets `Site::pieces` of the site that the load or store will get.
+void notePieces(llvm::Instruction& access, unsigned pieces);
 /// Whether this is the value of a scalar variable that hasn't been set, in a kernel as written.
 bool standsForUnset(const llvm::Instruction& instruction);
 

@@ -10,6 +10,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr StringLiteral piecesMetadata = "mppa.pieces";
+
 /// Optimisation leaves some instructions without a line; a neighbour's is the best guess.
 const DILocation* nearestLocation(const Instruction& instruction) {
   for (const Instruction* i = &instruction; i; i = i->getNextNode())
@@ -51,8 +53,18 @@ ConstantInt* addSite(KernelLayout& layout, Site site, Instruction& instruction) 
         mdconst::extract<ConstantInt>(role->getOperand(0))->getZExtValue());
     site.alignment = getLoadStoreAlignment(&instruction).value();
   }
+  if (const MDNode* pieces = instruction.getMetadata(piecesMetadata))
+    site.pieces = mdconst::extract<ConstantInt>(pieces->getOperand(0))->getZExtValue();
   layout.sites.push_back(std::move(site));
   return ConstantInt::get(Type::getInt32Ty(instruction.getContext()), layout.sites.size() - 1);
+}
+
+void notePieces(Instruction& access, unsigned pieces) {
+  LLVMContext& context = access.getContext();
+  if (pieces > 1)
+    access.setMetadata(piecesMetadata,
+                       MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(
+                                                Type::getInt32Ty(context), pieces))));
 }
 
 bool standsForUnset(const Instruction& instruction) {

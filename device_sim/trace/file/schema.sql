@@ -132,7 +132,8 @@ CREATE TABLE launch (
   global_atomics INTEGER NOT NULL,
   bytes_in INTEGER NOT NULL,
   bytes_out INTEGER NOT NULL,
-  pe_cycles INTEGER NOT NULL -- in which a PE was busy, summed over all
+  pe_cycles INTEGER NOT NULL, -- in which a PE was busy, summed over all
+  registers_needed INTEGER NOT NULL -- the most that are live at once; older traces lack it
 );
 
 CREATE TABLE profile_line (

@@ -275,13 +275,20 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
     return cost;
   };
 
-  static const std::string sql = fmt::format(
-      "SELECT pooled, launch.id, command, launch.kernel, profile, board, engine, fallback_reason, "
-      "dimensions, offset_x, offset_y, offset_z, global_x, global_y, global_z, local_x, local_y, "
-      "local_z, units_used, start_ns, end_ns, launch.stalled_ns, pe_cycles{} "
-      "FROM launch JOIN profile ON profile.id = launch.profile ORDER BY command, launch.id",
-      counterColumns());
-  Query row(database_, sql.c_str());
+  const auto select = [](std::string_view registers) {
+    return fmt::format(
+        "SELECT pooled, launch.id, command, launch.kernel, profile, board, engine, "
+        "fallback_reason, "
+        "dimensions, offset_x, offset_y, offset_z, global_x, global_y, global_z, local_x, local_y, "
+        "local_z, units_used, start_ns, end_ns, launch.stalled_ns, pe_cycles, {}{} "
+        "FROM launch JOIN profile ON profile.id = launch.profile ORDER BY command, launch.id",
+        registers, counterColumns());
+  };
+  static const std::string withRegisters = select("registers_needed");
+  static const std::string without = select("0");
+  const bool hasRegisters = database_.number("SELECT count(*) FROM pragma_table_info('launch') "
+                                             "WHERE name = 'registers_needed'") != 0;
+  Query row(database_, (hasRegisters ? withRegisters : without).c_str());
   Launch launch;
   results::LaunchRecord& record = launch.record;
   Id id = 0;
@@ -293,7 +300,7 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
                                        engine, record.fallbackReason, record.range.dimensions);) {
     row.read(record.range.offset, record.range.global, record.range.local, record.unitsUsed,
              record.timing.interval.start, record.timing.interval.end, record.timing.stalled,
-             record.peCycles);
+             record.peCycles, record.registersNeeded);
     readCounters(row, record.counters);
     if (model::volume(record.range.local) == 0)
       missing("the group size of launch", id);

@@ -209,14 +209,14 @@ private:
     const model::Counters& counters = record_.counters;
     const model::LaunchTiming& timing = record_.timing;
     database_.run("INSERT INTO launch VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, nullif(?, ''), ?, "
-                  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   idOf(launch_.number), idOf(record_.sequence),
                   launch_.parent == 0 ? 0 : idOf(launch_.parent), kernel_.id, profile,
                   record_.board, nameOf(record_.engine), record_.fallbackReason, range.dimensions,
                   range.offset, range.global, range.local, launch_.unitsOffered, record_.unitsUsed,
                   timing.interval.start, timing.interval.end, timing.stalled, counters.pageFaults,
                   counters.writeBacks, counters.prefetches, counters.globalAtomics,
-                  counters.bytesIn, counters.bytesOut, record_.peCycles);
+                  counters.bytesIn, counters.bytesOut, record_.peCycles, record_.registersNeeded);
   }
 
   void addMemoryUses() {

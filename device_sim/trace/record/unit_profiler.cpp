@@ -149,8 +149,8 @@ void UnitProfiler::sample(const Cause& cause, auto pes, const History& history, 
     FaultKind kind = FaultKind::FirstTouch;
     if ((history.held >> lane & 1) != 0)
       kind = (history.flushed >> lane & 1) != 0 ? FaultKind::AfterBarrier : FaultKind::Capacity;
-    sampled_.push_back({rank, chunk, pe, clock_->now(pe), *cause.group, cause.itemOnPe0 + pe,
-                        cause.site, cause.region, page, evicted, kind});
+    sampled_.push_back({rank, chunk, pe, clock_->now(pe - clock_->firstPe()), *cause.group,
+                        cause.itemOnPe0 + pe, cause.site, cause.region, page, evicted, kind});
   });
   if (sampled_.size() >= faultsPerOffer) {
     launch_.sample().offer(sampled_);
@@ -271,7 +271,8 @@ void UnitProfiler::bypass(const Cause& cause, PeSet set, model::Bypass kind, Byt
     access.cost.globalAtomics += pes.count;
   else if (kind == model::Bypass::CopyIn || kind == model::Bypass::CopyOut)
     access.cost.bytesCopied += each * pes.count;
-  access.writes |= kind != model::Bypass::CopyIn && kind != model::Bypass::CopyWait;
+  access.writes |= kind != model::Bypass::CopyIn && kind != model::Bypass::CopyWait &&
+                   kind != model::Bypass::Load;
   charge(access.cost, pes, stall);
 }
 

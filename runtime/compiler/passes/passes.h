@@ -55,6 +55,11 @@ void unsealTablesReadInBounds(llvm::Function& kernel, llvm::ScalarEvolution& evo
 void foldConstants(llvm::Function& kernel);
 
 void lowerClangBuiltins(llvm::Module& module);
+
+// pin_vloads.cpp
+void pinVloads(llvm::Function& kernel);
+void unpinVloads(llvm::Function& kernel);
+
 bool linkDeviceLibrary(llvm::Module& program, BuildLog& log);
 void straightenScopeExits(llvm::Function& function);
 llvm::PreservedAnalyses resolveGenericPointers(llvm::Function& function,

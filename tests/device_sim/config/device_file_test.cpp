@@ -17,7 +17,6 @@ using testing::ThrowsMessage;
 Device deviceFrom(std::string_view text) { return DeviceFile::parse(text, "chip.toml").device(); }
 
 void expectSampleValues(const Device& device) {
-  const auto& [aluSlots, multiplySlots, memorySlots] = device.slots;
   const InstructionCosts& cost = device.costs;
   const Latencies& latency = device.latencies;
   using Values = std::vector<std::uint64_t>;
@@ -27,7 +26,8 @@ void expectSampleValues(const Device& device) {
                     device.localMemory, device.stackSize, device.stackFrame, device.globalMemory,
                     device.pageSize, device.pagesPerPe, device.clockMhz}),
             (Values{2, 3, 4, 5, 6144, 7168, 8, 1'610'612'736, 512, 9, 1010}));
-  EXPECT_EQ((Values{aluSlots, multiplySlots, memorySlots}), (Values{11, 12, 13}));
+  EXPECT_EQ((Values{device.slots.alu, device.slots.multiply, device.slots.memory}),
+            (Values{11, 12, 13}));
   EXPECT_EQ(
       (Values{cost.alu, cost.multiply, cost.divide, cost.floatOp, cost.doubleOp, cost.floatDivide,
               cost.mathFunction, cost.memory, cost.localAtomic, cost.branch}),
@@ -109,6 +109,20 @@ TEST(DeviceFile, OneKeyIsEnoughHoweverItIsSaved) {
   EXPECT_EQ(deviceFrom("base = 'mppa256-wide'").maxWorkGroupSize, 1024U);
 }
 
+TEST(DeviceFile, AMemorySystemBringsItsPoliciesUnlessTheyAreGiven) {
+  const auto policies = [](const Device& device) {
+    return std::pair(device.cache.replacement, device.cache.writes);
+  };
+  EXPECT_EQ(policies(deviceFrom("memory_system = 'lines'")),
+            std::pair(Replacement::Lru, WritePolicy::Through));
+  EXPECT_EQ(policies(presetDevice("coolidge", "memory_system=pages")),
+            std::pair(Replacement::Fifo, WritePolicy::Back));
+  for (const Device& device :
+       {deviceFrom("page_replacement = 'random'\nmemory_system = 'lines'"),
+        presetDevice("mppa256", "level1.replacement=random,memory_system=lines")})
+    EXPECT_EQ(policies(device), std::pair(Replacement::Random, WritePolicy::Through));
+}
+
 TEST(DeviceFile, RefusalsNameTheLineAndTheCause) {
   const std::pair<std::string, const char*> cases[] = {
       {"\npagesize = 64", "chip.toml:2: unknown key 'pagesize'; did you mean 'page_size'?"},
@@ -137,6 +151,10 @@ TEST(DeviceFile, RefusalsNameTheLineAndTheCause) {
       {"memory_system = 'dsm'", "memory_system must be 'pages' or 'lines', not 'dsm'"},
       {"memory_system = 'Lines'\ncache.ways = 4", "(10) to be a multiple of cache.ways (4)"},
       {"memory_system = 'lines'\ncache.shared_size = '8K'", "chip.toml:2) is not a multiple of"},
+      {"level2.block_size = 96", "level2.block_size must be a power of two, not '96'"},
+      {"level2.size = 0\ncache.shared_size = 0", "2: cache.shared_size was already set in line 1"},
+      {"[level3]\nscope = 'pe'\nsize = '8M'", "for each of 16 PEs is more than a unit's limit"},
+      {"page_replacement = 'mru'", "must be 'fifo'"},
       {"name = ''", "name must not be empty"},
       {"", "chip.toml: the file sets no key"},
       {"\n\n[costs", "chip.toml:3: "},

@@ -80,6 +80,17 @@ constexpr TestDeviceChoice deviceChoices[] = {
     {"mppa256", "page_size=64", 16},
     {"coolidge", "", 16},
     {"coolidge", "pages_per_pe=6,cache.ways=2,cache.shared_size=2K,max_work_group_size=64", 64},
+    {"coolidge", "dispatch.group_on=pe,compute_units=2,pages_per_pe=8", 16},
+    {"coolidge",
+     "pages_per_pe=2,cache.ways=2,cache.writes=back,cache.prefetch=1,level2.size=2K,"
+     "level2.scope=pe,level3.size=8K,level3.banks=2,level3.replacement=random",
+     16},
+    {"mppa256-wide",
+     "page_size=128,pages_per_pe=3,page_replacement=random,level2.size=1K,"
+     "local.banks=4,local.latency=5",
+     40},
+    {"mppa256", "cache.path=direct,dispatch.split=all,bandwidths.ddr_burst=32", 16},
+    {"mppa256", "page_size=256,dispatch.group_on=pe,compute_units=1", 16},
 };
 
 /// Seeds share a program and a device in tens, so that one seed always gets the same device.

@@ -38,9 +38,9 @@ std::vector<std::uint64_t> cyclesPerTurn(const char* preset, const std::string& 
 TEST(BlockCosts, AreThoseOfTheLongestChainOrTheBusiestSlot) {
   EXPECT_THAT(cyclesPerTurn("mppa256", "math.sin=500,math.exp2=70"),
               ElementsAre(3 * 4, 4, 16, 500 + 3, 2 * 70 + 3));
-  // Two floats fit in a register, and doubles cost no more than floats.
+  // Two floats fit in a register, doubles cost no more than floats, and a taken branch 2 more.
   EXPECT_THAT(cyclesPerTurn("coolidge", "pipeline.float=7,costs.math_function=9"),
-              ElementsAre(3 * 7, 7, 8, 9 + 3, 9 + 3));
+              ElementsAre(3 * 7, 7, 8, 9 + 5, 9 + 5));
 }
 
 TEST(LineCaches, ASharedLevelFetchesALineOnceForAllPes) {
@@ -49,14 +49,27 @@ TEST(LineCaches, ASharedLevelFetchesALineOnceForAllPes) {
       return runTimed({{"read_together", {{16}, {16}}, {Words(1600), Words(16), 100U}}}, "coolidge",
                       assignments, engine)[0];
     };
-    const CallResult alone = run("bandwidths.link_per_cycle=64");
-    const CallResult shared = run("bandwidths.link_per_cycle=64,cache.shared_size=64K");
+    const CallResult alone = run("bandwidths.link_per_cycle=64,cache.shared_size=0");
+    const CallResult shared =
+        run("bandwidths.link_per_cycle=64,level2.block_size=64,level2.banks=0,"
+            "level2.writes=through,level2.latency=23");
     EXPECT_EQ(alone.figures.at("bytes_in"), 16 * 100 * 64);
     EXPECT_EQ(shared.figures.at("bytes_in"), 100 * 64);
     EXPECT_EQ(shared.figures.at("page_faults"), 16 * 100);
     EXPECT_EQ(shared.figures.at("bytes_out"), 16 * 4);
-    // The first PE asks first, and so finds nothing there.
+    // The first PE finds nothing there, and the others wait for its fetch.
     EXPECT_EQ(timeOf(shared), timeOf(alone) + 100 * 23);
+  }
+}
+
+TEST(PageCaches, ASharedLevelFetchesAPageOnceForAllPes) {
+  for (const char* engine : {"fibers", "lockstep"}) {
+    const CallResult shared =
+        runTimed({{"read_together", {{16}, {16}}, {Words(8192), Words(16), 512U}}}, "mppa256",
+                 "cache.shared_size=64K", engine)[0];
+    // Four pages of the input, and one of the output.
+    EXPECT_EQ(shared.figures.at("page_faults"), 16 * 5);
+    EXPECT_EQ(shared.figures.at("bytes_in"), 5 * 8192);
   }
 }
 

@@ -283,6 +283,9 @@ TEST_P(AgainstTheOracle, CountsAreEqual) {
       ",pages_per_pe=" + std::to_string(device.pagesPerPe) +
       ",compute_units=" + std::to_string(device.computeUnits) +
       ",pes_per_unit=" + std::to_string(device.pesPerUnit) +
+      ",page_replacement=" + (device.isLru ? "lru" : "fifo") +
+      ",dispatch.split=" + (device.splitsAll ? "all" : "columns") +
+      ",dispatch.group_on=" + (device.hasGroupsOnPes ? "pe" : "unit") +
       (device.ways == 0 ? "" : ",memory_system=lines,cache.ways=" + std::to_string(device.ways));
   // Lockstep need not take a device whose PEs aren't its 16 lanes.
   for (const char* engine : {"fibers", device.pesPerUnit == 16 ? "lockstep" : "auto"})
@@ -291,14 +294,17 @@ TEST_P(AgainstTheOracle, CountsAreEqual) {
                  {"MPPASIM_ENGINE", engine}});
 }
 
-INSTANTIATE_TEST_SUITE_P(Devices, AgainstTheOracle,
-                         testing::Values(OracleDevice{}, OracleDevice{64, 10}, OracleDevice{256, 1},
-                                         OracleDevice{1024, 3, 5}, OracleDevice{128, 16},
-                                         OracleDevice{65536, 2}, OracleDevice{128, 70, 1},
-                                         OracleDevice{512, 4, 40, 6}, OracleDevice{2048, 5, 3, 32},
-                                         OracleDevice{64, 32, 5, 16, 4},
-                                         OracleDevice{128, 3, 2, 16, 3},
-                                         OracleDevice{256, 6, 3, 6, 2}));
+INSTANTIATE_TEST_SUITE_P(
+    Devices, AgainstTheOracle,
+    testing::Values(OracleDevice{}, OracleDevice{64, 10}, OracleDevice{256, 1},
+                    OracleDevice{1024, 3, 5}, OracleDevice{128, 16}, OracleDevice{65536, 2},
+                    OracleDevice{128, 70, 1}, OracleDevice{512, 4, 40, 6},
+                    OracleDevice{2048, 5, 3, 32}, OracleDevice{64, 32, 5, 16, 4},
+                    OracleDevice{128, 3, 2, 16, 3}, OracleDevice{256, 6, 3, 6, 2},
+                    OracleDevice{.pageSize = 256, .pagesPerPe = 4, .isLru = true},
+                    OracleDevice{.pageSize = 512, .computeUnits = 5, .splitsAll = true},
+                    OracleDevice{.pageSize = 256, .computeUnits = 3, .hasGroupsOnPes = true},
+                    OracleDevice{64, 32, 5, 16, 4, false, true, true}));
 
 } // namespace
 } // namespace mppasim::test

@@ -22,6 +22,9 @@ struct OracleDevice {
   std::size_t computeUnits = 16;
   std::size_t pesPerUnit = 16;
   std::size_t ways = 0; ///< If any, pages are the lines of a write-through cache.
+  bool isLru = ways != 0;
+  bool splitsAll = false;
+  bool hasGroupsOnPes = false;
 };
 
 inline void PrintTo(const OracleDevice& device, std::ostream* out) {
@@ -29,6 +32,8 @@ inline void PrintTo(const OracleDevice& device, std::ostream* out) {
        << device.pageSize << 'B';
   if (device.ways != 0)
     *out << '-' << device.ways << "ways";
+  *out << (device.isLru ? "-lru" : "") << (device.splitsAll ? "-all" : "")
+       << (device.hasGroupsOnPes ? "-lw" : "");
 }
 
 using Figures = std::map<std::string, std::uint64_t>;
@@ -69,7 +74,7 @@ private:
           pages_, [&](const Page& page) { return page.buffer == buffer && page.number == number; });
       if (held != pages_.end()) {
         held->written |= writes;
-        if (device_.ways != 0 && std::string(figure) != "prefetches")
+        if (device_.isLru && std::string(figure) != "prefetches")
           std::rotate(held, held + 1, pages_.end());
         continue;
       }
@@ -107,6 +112,14 @@ private:
 /// What the work-item with a linear id does between two barriers.
 using Phase = std::function<void(OraclePe&, std::size_t id)>;
 
+/// Which of `parts` even runs of `count` things has the one at `index`.
+inline std::size_t partWith(std::size_t index, std::size_t count, std::size_t parts) {
+  std::size_t part = 0;
+  while (index >= count * (part + 1) / parts)
+    ++part;
+  return part;
+}
+
 inline Figures expectedFigures(const OracleDevice& device, Range range,
                                const std::vector<Phase>& phases) {
   range.global.resize(3, 1);
@@ -121,8 +134,8 @@ inline Figures expectedFigures(const OracleDevice& device, Range range,
     const std::array group{i % groups[0], i / groups[0] % groups[1], i / groups[0] / groups[1]};
     std::size_t unit = i;
     if (groupCount > device.computeUnits)
-      for (unit = 0; group[0] >= groups[0] * (unit + 1) / device.computeUnits;)
-        ++unit;
+      unit = device.splitsAll ? partWith(i, groupCount, device.computeUnits)
+                              : partWith(group[0], groups[0], device.computeUnits);
     groupsOfUnit[unit].push_back(group);
   }
 
@@ -136,7 +149,10 @@ inline Figures expectedFigures(const OracleDevice& device, Range range,
           const std::size_t x = group[0] * local[0] + i % local[0];
           const std::size_t y = group[1] * local[1] + i / local[0] % local[1];
           const std::size_t z = group[2] * local[2] + i / local[0] / local[1];
-          phase(pes[i % pes.size()], (z * global[1] + y) * global[0] + x);
+          const std::size_t pe = device.hasGroupsOnPes
+                                     ? partWith(&group - chunk.data(), chunk.size(), pes.size())
+                                     : i % pes.size();
+          phase(pes[pe], (z * global[1] + y) * global[0] + x);
         }
     for (OraclePe& pe : pes)
       pe.flush();

@@ -1,1 +1,4 @@
-mppasim_add_test(model_test SOURCES property_test.cpp timing_test.cpp LIBRARIES mppasim_model)
+mppasim_add_test(model_test
+  SOURCES hierarchy_test.cpp property_test.cpp schedule_test.cpp timing_test.cpp
+  LIBRARIES mppasim_model
+)

@@ -1,6 +1,6 @@
 // What must hold of the times of any program on any device, tried on random ones of both.
 #include "device_sim/config/device_file.h"
-#include "device_sim/model/memory_system.h"
+#include "device_sim/model/pe_cache.h"
 #include "device_sim/model/timeline.h"
 
 #include <gtest/gtest.h>
@@ -32,8 +32,14 @@ config::Device randomDevice(Dice& dice) {
   device.pageSize = Bytes{64} << dice.between(0, 6);
   device.cache.ways = dice.between(1, 3);
   device.pagesPerPe = device.cache.ways * dice.between(1, 3);
-  device.cache.sharedWays = 2;
-  device.cache.sharedSize = device.pageSize * 8 * dice.between(0, 2);
+  device.cache.replacement = static_cast<config::Replacement>(dice.between(0, 2));
+  device.cache.writes = static_cast<config::WritePolicy>(dice.between(0, 1));
+  device.cache.prefetch = dice.between(0, 3) / 2;
+  for (config::Level* level : {&device.level2, &device.level3}) {
+    level->ways = 2;
+    level->size = device.pageSize * 8 * (dice.between(0, 4) / 3);
+    level->scope = static_cast<config::Scope>(dice.between(0, 1));
+  }
   device.clockMhz = dice.between(50, 2000);
   device.latencies.nocRoundTrip = dice.between(0, 2000);
   device.latencies.launch = dice.between(0, 3000);
@@ -71,39 +77,42 @@ UnitProgram randomUnitProgram(Dice& dice, unsigned pes) {
 }
 
 /// Runs a program on one unit, with the PEs of each phase in the order given.
-template <PeCache Cache>
 class UnitRun {
 public:
   UnitRun(const config::Device& device, const UnitProgram& program,
           const std::vector<unsigned>& order)
-      : clock(device, device.pesPerUnit) {
+      : clock(device, {.pes = device.pesPerUnit}), device_(device) {
     for (unsigned pe = 0; pe < device.pesPerUnit; ++pe)
-      caches_.emplace_back(device, pe, clock, nullptr);
+      caches_.emplace_back(device, pe, clock, probes_);
     for (const Phase& phase : program) {
       for (const unsigned pe : order)
         for (const Step& step : phase.ofPe[pe])
           take(pe, step);
       if (phase.flushes || &phase == &program.back())
-        std::ranges::for_each(caches_, &Cache::flush);
+        for (PeCache& cache : caches_)
+          cache.flush(forget);
       clock.endPhase();
     }
+    clock.finish();
   }
 
   UnitClock clock;
 
 private:
+  static void forget(Page /*page*/) {}
+
   void take(unsigned pe, Step step) {
     const Page page = 1 + step.amount % 20;
     switch (step.kind) {
     case Step::Compute: clock.compute(step.amount, pe); break;
-    case Step::Load: caches_[pe].touch(page, false); break;
+    case Step::Load: caches_[pe].touch(page, false, forget); break;
     case Step::Store:
-      if (Cache::writesThrough)
-        clock.writeThrough(8);
+      if (device_.cache.writes == config::WritePolicy::Through)
+        clock.accessDirectly(pe, page * device_.pageSize, {.size = 8, .isWrite = true});
       else
-        caches_[pe].touch(page, true);
+        caches_[pe].touch(page, true, forget);
       break;
-    case Step::Prefetch: caches_[pe].prefetch(page); break;
+    case Step::Prefetch: caches_[pe].prefetch(page, Prefetcher::Kernel, forget); break;
     case Step::Atomic: clock.globalAtomic(4, pe); break;
     case Step::CopyIn: event_ = clock.startCopyIn(pe, step.amount); break;
     case Step::CopyOut: event_ = clock.startCopyOut(pe, step.amount); break;
@@ -112,7 +121,9 @@ private:
     }
   }
 
-  std::vector<Cache> caches_;
+  const config::Device& device_;
+  Probes probes_;
+  std::vector<PeCache> caches_;
   Cycles event_ = 0;
 };
 
@@ -141,11 +152,9 @@ public:
     Outcome outcome;
     std::vector<unsigned> units;
     for (unsigned unit = 0; unit < programs.size(); ++unit) {
-      withCacheOf(chip, [&]<typename Cache>(std::type_identity<Cache>) {
-        const UnitRun<Cache> run(chip, programs[unit], order);
-        outcome.cost.units.push_back(run.clock.cost(unit));
-        outcome.cost.counters += outcome.ofUnit.emplace_back(run.clock.counters());
-      });
+      const UnitRun run(chip, programs[unit], order);
+      outcome.cost.units.push_back(run.clock.cost(unit));
+      outcome.cost.counters += outcome.ofUnit.emplace_back(run.clock.counters());
       units.push_back(unit);
     }
     Timeline timeline(chip);
@@ -172,6 +181,9 @@ TEST(TimeProperties, MoreBandwidthOrAFasterClockNeverSlowsARun) {
     faster[2].bandwidths.ddrPerSecond += Bytes{1'000'000} * job.dice.between(1, 5000);
     faster[3].bandwidths.hostLinkPerSecond += Bytes{1'000'000} * job.dice.between(1, 5000);
     for (std::size_t change = 0; change < faster.size(); ++change) {
+      // A PE that comes sooner may push another's block out of a level, or take its turn at a bank.
+      if (change == 1 && config::hasOuterLevels(job.device))
+        continue;
       const Nanoseconds after = job.runOn(faster[change]).end;
       ASSERT_LE(after, before) << "seed " << seed << ", change " << change;
       spedUp += after < before ? 1 : 0;

@@ -1,9 +1,8 @@
 // The expected values are worked out from docs/reference/model.md and the mppa256 preset: 400 MHz,
 // 2048 cycles for a page on the link, 1100 for a round trip and 400 for a trap.
 #include "device_sim/config/device_file.h"
-#include "device_sim/model/block_schedule.h"
 #include "device_sim/model/dispatch.h"
-#include "device_sim/model/page_cache.h"
+#include "device_sim/model/pe_cache.h"
 #include "device_sim/model/timeline.h"
 
 #include <gmock/gmock.h>
@@ -18,56 +17,44 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-TEST(Dispatch, FewGroupsGetAUnitEach) {
-  const Dispatch few = dispatch({1, 2, 2}, 16);
-  EXPECT_TRUE(few.takesFreeUnits);
-  EXPECT_THAT(few.chunks,
-              ElementsAre(Chunk{0, {0, 0, 0}, {1, 1, 1}}, Chunk{1, {0, 1, 0}, {1, 2, 1}},
-                          Chunk{2, {0, 0, 1}, {1, 1, 2}}, Chunk{3, {0, 1, 1}, {1, 2, 2}}));
-  EXPECT_THAT(dispatch({4, 0, 1}, 16).chunks, IsEmpty());
+using config::Split;
+
+/// For each chunk: its unit, its first group and its length.
+std::vector<std::tuple<unsigned, Extent, std::uint64_t>> runsOf(const Dispatch& plan) {
+  std::vector<std::tuple<unsigned, Extent, std::uint64_t>> runs;
+  for (const Chunk& chunk : plan.chunks)
+    runs.emplace_back(chunk.unit, chunk.firstGroup(), chunk.count);
+  return runs;
 }
 
-TEST(Dispatch, ManyGroupsAreCutAlongXAlone) {
-  const Dispatch narrow = dispatch({2, 9, 1}, 16);
+auto run(unsigned unit, Extent first, std::uint64_t count) {
+  return std::tuple(unit, first, count);
+}
+
+TEST(Dispatch, FewGroupsGetAUnitEach) {
+  for (const Split split : {Split::Columns, Split::All}) {
+    const Dispatch few = dispatch({1, 2, 2}, 16, split);
+    EXPECT_TRUE(few.takesFreeUnits);
+    EXPECT_THAT(runsOf(few), ElementsAre(run(0, {0, 0, 0}, 1), run(1, {0, 1, 0}, 1),
+                                         run(2, {0, 0, 1}, 1), run(3, {0, 1, 1}, 1)));
+    EXPECT_THAT(dispatch({4, 0, 1}, 16, split).chunks, IsEmpty());
+  }
+}
+
+TEST(Dispatch, ColumnsAreCutAlongXAlone) {
+  const Dispatch narrow = dispatch({2, 9, 1}, 16, Split::Columns);
   EXPECT_FALSE(narrow.takesFreeUnits);
-  EXPECT_THAT(narrow.chunks,
-              ElementsAre(Chunk{7, {0, 0, 0}, {1, 9, 1}}, Chunk{15, {1, 0, 0}, {2, 9, 1}}));
+  EXPECT_THAT(runsOf(narrow), ElementsAre(run(7, {0, 0, 0}, 9), run(15, {1, 0, 0}, 9)));
 
   constexpr std::uint64_t huge = std::uint64_t{1} << 63;
-  EXPECT_EQ(dispatch({huge, 2, 1}, 16).chunks.back(),
-            (Chunk{15, {huge / 16 * 15, 0, 0}, {huge, 2, 1}}));
+  EXPECT_EQ(runsOf(dispatch({huge, 2, 1}, 16, Split::Columns)).back(),
+            run(15, {huge / 16 * 15, 0, 0}, huge / 8));
 }
 
-TEST(BlockSchedule, FillsGapsButNeverPassesACall) {
-  BlockSchedule schedule({.alu = 2, .multiply = 1, .memory = 1});
-  EXPECT_EQ(schedule.issue(Slot::Multiply, 5, 1), (Interval{5, 6}));
-  EXPECT_EQ(schedule.issue(Slot::Multiply, 0, 4), (Interval{0, 4}));
-  EXPECT_EQ(schedule.issue(Slot::Multiply, 0, 2), (Interval{6, 8}));
-  for (const Cycles start : {0, 0, 1})
-    EXPECT_EQ(schedule.issue(Slot::Alu, 0, 1).start, start);
-  EXPECT_EQ(schedule.runAlone(0, 10), 18);
-  EXPECT_EQ(schedule.issue(Slot::Memory, 0, 1).start, 18);
-  schedule.branch(0, 1);
-  EXPECT_EQ(schedule.length(), 19);
-}
-
-TEST(SharedCache, ServesThePesByTurnsAndLastsAcrossPhases) {
-  // One set of two lines.
-  const config::Device device =
-      config::presetDevice("coolidge", "cache.shared_size=128,cache.shared_ways=2");
-  SharedCache cache(device, 2);
-  for (const Page line : {2, 1, 2})
-    cache.request(1, line);
-  for (const Page line : {1, 2, 3})
-    cache.request(0, line);
-  // In the order 1 2, 2 1, 3 2, the line 3 evicts 2 just before its turn.
-  EXPECT_THAT(cache.endPhase(), ElementsAre(2, 2));
-  cache.request(0, 3);
-  EXPECT_THAT(cache.endPhase(), ElementsAre(0, 0));
-
-  for (Page turn = 0; turn < 3 * SharedCache::mostRequests; ++turn)
-    cache.request(1, 10 + turn / 2);
-  EXPECT_THAT(cache.endPhase(), ElementsAre(0, 3 * SharedCache::mostRequests / 2));
+TEST(Dispatch, AllDimensionsAreCutIntoEvenRuns) {
+  EXPECT_THAT(runsOf(dispatch({2, 3, 3}, 5, Split::All)),
+              ElementsAre(run(0, {0, 0, 0}, 3), run(1, {1, 1, 0}, 4), run(2, {1, 0, 1}, 3),
+                          run(3, {0, 2, 1}, 4), run(4, {0, 1, 2}, 4)));
 }
 
 class UnitTime : public testing::Test {
@@ -78,7 +65,7 @@ protected:
   }
 
   config::Device device = config::presetDevice("mppa256");
-  UnitClock clock{device, 16};
+  UnitClock clock{device, {.pes = 16}};
 };
 
 TEST_F(UnitTime, APhaseWaitsForItsSlowestPe) {
@@ -98,15 +85,17 @@ TEST_F(UnitTime, PesShareTheLink) {
 }
 
 TEST_F(UnitTime, AnAccessWaitsOnlyForTheRestOfAPrefetch) {
-  PageCache cache(device, 0, clock);
-  cache.prefetch(1);
+  const Probes probes;
+  const auto forget = [](Page) {};
+  PeCache cache(device, 0, clock, probes);
+  cache.prefetch(1, Prefetcher::Kernel, forget);
   clock.compute(1000, 0);
-  cache.touch(1, false);
+  cache.touch(1, false, forget);
   EXPECT_EQ(timeAfterPhase(), 100 + 1100 + 2048);
 
-  cache.prefetch(2);
+  cache.prefetch(2, Prefetcher::Kernel, forget);
   clock.compute(5000, 0);
-  cache.touch(2, false);
+  cache.touch(2, false, forget);
   EXPECT_EQ(timeAfterPhase(), 3248 + 100 + 5000);
   EXPECT_EQ(clock.counters().prefetches, 2);
   EXPECT_EQ(clock.counters().pageFaults, 0);
@@ -160,6 +149,11 @@ TEST_F(BoardTime, ALaterCommandFillsAnEarlierGap) {
 TEST_F(BoardTime, LaunchesShareTheDdr) {
   EXPECT_EQ(launch(0, 1, 12'800'000).end, 1'020'000);
   EXPECT_EQ(launch(0, 1, 12'800'000).end, 2'020'000);
+}
+
+TEST_F(BoardTime, TheUnusedPartsOfBurstsHoldTheDdrToo) {
+  const LaunchCost cost{.counters = {.bytesOut = 800'000}, .units = {{.ddrPadding = 12'000'000}}};
+  EXPECT_EQ(timeline.launch(0, cost, units).interval.end, 1'020'000);
 }
 
 TEST_F(BoardTime, TheHostLinkCarriesOneTransferEachWay) {

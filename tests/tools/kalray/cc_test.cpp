@@ -36,7 +36,8 @@ TEST_F(OfflineCompiler, MakesABinaryThatLoadsAndTellsWhatItsKernelsNeed) {
                              {"-DFACTOR=sizeof \"ab\" + 1", "--strict"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("k.bin: 2 kernels for mppa256\n"));
-  EXPECT_THAT(outcome.out, ContainsRegex("pick +464 of 4096 B +0 of 131072 B +lockstep\n"));
+  EXPECT_THAT(outcome.out,
+              ContainsRegex("pick +[0-9]+ of 62 +464 of 4096 B +0 of 131072 B +lockstep\n"));
   EXPECT_THAT(outcome.out, ContainsRegex("wait .* lockstep\n"));
   EXPECT_THAT(outcome.out, HasSubstr("Under mppa256-k1, nothing would break"));
 
@@ -51,6 +52,15 @@ TEST_F(OfflineCompiler, MakesABinaryThatLoadsAndTellsWhatItsKernelsNeed) {
   const Memory number = cl.buffer(std::vector{7});
   cl.run(TestDevice::kernel(program, "pick"), {{1}}, number);
   EXPECT_EQ(cl.read<int>(number)[0], 28);
+}
+
+TEST_F(OfflineCompiler, TellsOfSpillsWithoutObjectingToThem) {
+  // Both vectors are live at once, and so is the pointer.
+  const Outcome outcome = cc("kernel void k(global float16* p) { p[0] = p[1] * p[2]; }",
+                             {"--set", "registers.count=20", "--strict"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, ContainsRegex("k +33 of 20 "));
+  EXPECT_THAT(outcome.out, HasSubstr("k spills 13 of its registers"));
 }
 
 TEST_F(OfflineCompiler, PointsAtEachLineThatTheK1DialectIgnoresOrThatDoesHarm) {

@@ -1,3 +1,4 @@
+#include "device_sim/config/device_file.h"
 #include "device_sim/model/group_shapes.h"
 #include "tests/tools/views/fixture.h"
 
@@ -19,14 +20,31 @@ TEST_F(Tune, RanksShapesByTheTimesThatRunningThemGives) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Words shapes = column("shapes.csv", "local_size");
   const Words times = column("shapes.csv", "simulated_ns");
-  ASSERT_EQ(shapes.size(), 15U); // The pairs of powers of two whose product is at most 16.
+  // The pairs of powers of two whose product is at most 16, and a group on each PE.
+  ASSERT_EQ(shapes.size(), 15U + 1);
   EXPECT_TRUE(std::ranges::is_sorted(times, {}, [](const auto& time) { return std::stol(time); }));
   // Only groups one work-item wide give all 16 units a column.
   EXPECT_THAT(outcome.err, ContainsRegex("accumulate over 16x256: the local size 1x[0-9]+ is "));
 
-  const Words sweep{"sweep", "--vary", "shape=" + shapes[0] + ',' + shapes[14]};
+  const Words homes = column("shapes.csv", "group_on");
+  const std::size_t last = homes[15] == "unit" ? 15 : 14;
+  const Words sweep{"sweep", "--vary", "shape=" + shapes[0] + ',' + shapes[last]};
   ASSERT_EQ(mppasim(sweep + program({"accumulate:16x256:{shape}"})).status, 0);
-  EXPECT_THAT(column("mppasim-sweep/sweep.csv", "simulated_ns"), ElementsAre(times[0], times[14]));
+  EXPECT_THAT(column("mppasim-sweep/sweep.csv", "simulated_ns"),
+              ElementsAre(times[0], times[last]));
+}
+
+TEST_F(Tune, TriesAGroupOnEachPe) {
+  // Groups of one leave 15 of a unit's PEs idle, and no other size divides a prime range.
+  const Words command = program({"by_group:4099:1"});
+  const Outcome outcome = mppasim(tune + Words{"--device", "coolidge"} + command);
+  EXPECT_THAT(outcome.err, HasSubstr("by_group over 4099: a group on each PE (LW mode) is "));
+  ASSERT_THAT(column("shapes.csv", "group_on"), ElementsAre("pe", "unit"));
+
+  const Words sweep{"sweep", "--device", "coolidge", "--vary", "dispatch.group_on=pe,unit"};
+  ASSERT_EQ(mppasim(sweep + command).status, 0);
+  EXPECT_EQ(column("mppasim-sweep/sweep.csv", "simulated_ns"),
+            column("shapes.csv", "simulated_ns"));
 }
 
 TEST_F(Tune, LeavesTheProgramsResultsAndCostsAlone) {
@@ -81,7 +99,8 @@ TEST(GroupShapes, TheFirstKeepsEveryUnitAndPeBusy) {
       {{1920, 1080, 1}, {16, 1, 1}}, {{32, 2, 512}, {2, 2, 4}}, {{0, 1, 1}, {1, 1, 1}},
   };
   for (const auto& [global, local] : cases)
-    EXPECT_EQ(model::groupShapes(global, 16, 16, 16).front(), local) << global[0];
+    EXPECT_EQ(model::groupShapes(config::presetDevice("mppa256"), global, 16, 16).front(), local)
+        << global[0];
 }
 
 TEST_F(Tune, ANullLocalSizeUsesAllUnits) {

@@ -41,6 +41,7 @@ void exportSettings(const config::Flags& flags, const config::Settings& settings
   exportVariable("MPPASIM_SUPPRESSIONS", settings.check.suppressions);
   unsetenv("MPPASIM_SARIF");
   unsetenv("MPPASIM_SET");
+  unsetenv(config::execModeVariable);
   unsetenv("MPPASIM_JSON");
 }
 

@@ -12,6 +12,7 @@ void KernelTotals::add(const results::LaunchRecord& launch) {
   counters += launch.counters;
   fewestUnits = std::min(fewestUnits, launch.unitsUsed);
   mostUnits = std::max(mostUnits, launch.unitsUsed);
+  registersNeeded = std::max(registersNeeded, launch.registersNeeded);
   engines.insert(launch.engine);
   if (!launch.fallbackReason.empty())
     fallbackReasons.insert(launch.fallbackReason);

@@ -18,6 +18,7 @@ struct KernelTotals {
   model::Counters counters;
   unsigned fewestUnits = std::numeric_limits<unsigned>::max();
   unsigned mostUnits = 0;
+  unsigned registersNeeded = 0;
   std::set<config::Engine> engines;
   std::set<std::string> fallbackReasons;
 

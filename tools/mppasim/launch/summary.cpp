@@ -76,6 +76,11 @@ std::string summarise(const config::Device& device, const results::JournalReader
   for (const KernelTotals& kernel : kernels)
     for (const std::string& reason : kernel.fallbackReasons)
       text += fmt::format("mppasim: {} ran on fibers: {}\n", kernel.name, reason);
+  for (const KernelTotals& kernel : kernels)
+    if (device.registers.spilledOf(kernel.registersNeeded) != 0)
+      text +=
+          fmt::format("mppasim: {} spills to the stack: it needs {} registers, and a PE has {}\n",
+                      kernel.name, kernel.registersNeeded, device.registers.count);
   if (run.activity().elapsed != 0)
     text += energyLine(device, run.activity());
   if (!kernels.empty())

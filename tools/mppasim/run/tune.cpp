@@ -22,12 +22,20 @@ using results::Tuning;
 constexpr std::size_t ranksShown = 8;
 constexpr double leastGain = 1.005;
 
+bool hasOtherPlacement(const Tuning& tuning, const Trial& trial) {
+  return trial.hasGroupOnPe != tuning.trials.front().hasGroupOnPe;
+}
+
+bool isAsLaunched(const Tuning& tuning, const Trial& trial) {
+  return trial.local == tuning.range.local && !hasOtherPlacement(tuning, trial);
+}
+
 /// The fastest first, and the rejected last. Among equals the program's own shape leads.
 std::vector<Trial> rankedTrials(const Tuning& tuning) {
   std::vector<Trial> trials = tuning.trials;
   std::ranges::sort(trials, {}, [&](const Trial& trial) {
     return std::tuple(!trial.rejection.empty(), trial.rejection.empty() ? trial.time : 0,
-                      trial.local != tuning.range.local, trial.local);
+                      !isAsLaunched(tuning, trial), trial.local);
   });
   return trials;
 }
@@ -36,9 +44,27 @@ std::string shapeOf(const Tuning& tuning, const Trial& trial) {
   return model::extentText(trial.local, tuning.range.dimensions);
 }
 
+std::string_view placementOf(const Trial& trial) {
+  return trial.hasGroupOnPe ? "a group on each PE (LW mode)" : "a group on each unit";
+}
+
+std::string verdictOn(const Tuning& tuning, const Trial& best) {
+  const Trial& own = tuning.trials.front();
+  const double gain = ratio(own.time, best.time);
+  if (gain < leastGain)
+    return fmt::format("keep the local size {}", shapeOf(tuning, own));
+  if (hasOtherPlacement(tuning, best))
+    return fmt::format("{} is {:.2f} times as fast; see dispatch.group_on", placementOf(best),
+                       gain);
+  return fmt::format("the local size {} is {:.2f} times as fast as {}", shapeOf(tuning, best), gain,
+                     shapeOf(tuning, own));
+}
+
 std::string remarkOn(const Tuning& tuning, const Trial& trial) {
-  if (trial.local == tuning.range.local)
+  if (isAsLaunched(tuning, trial))
     return "as launched";
+  if (hasOtherPlacement(tuning, trial))
+    return fmt::format("with {}", placementOf(trial));
   return trial.localScale == 1
              ? ""
              : fmt::format("with __local arguments {} times as large", trial.localScale);
@@ -47,7 +73,7 @@ std::string remarkOn(const Tuning& tuning, const Trial& trial) {
 std::string tuningText(const Tuning& tuning, const config::Device& device) {
   const std::string launch = fmt::format(
       "{} over {}", tuning.kernel, model::extentText(tuning.range.global, tuning.range.dimensions));
-  if (!tuning.obstacle.empty())
+  if (tuning.trials.empty())
     return fmt::format("mppasim: {} is not tuned: {}\n", launch, tuning.obstacle);
 
   const Trial& own = tuning.trials.front();
@@ -58,7 +84,9 @@ std::string tuningText(const Tuning& tuning, const config::Device& device) {
   for (std::size_t rank = 0; rank < trials.size(); ++rank) {
     const Trial& trial = trials[rank];
     if (!trial.rejection.empty())
-      rejected[trial.rejection].push_back(shapeOf(tuning, trial));
+      rejected[trial.rejection].push_back(hasOtherPlacement(tuning, trial)
+                                              ? std::string(placementOf(trial))
+                                              : shapeOf(tuning, trial));
     else if (rank < ranksShown || trial.local == own.local)
       rows.push_back({std::to_string(rank + 1), shapeOf(tuning, trial), timeText(trial.time),
                       fmt::format("{:.2f}", ratio(own.time, trial.time)),
@@ -66,13 +94,10 @@ std::string tuningText(const Tuning& tuning, const config::Device& device) {
                       percentText(trial.stalled, trial.time), remarkOn(tuning, trial)});
   }
 
-  const Trial& best = trials.front();
-  const std::string verdict =
-      ratio(own.time, best.time) < leastGain
-          ? fmt::format("keep the local size {}", shapeOf(tuning, own))
-          : fmt::format("the local size {} is {:.2f} times as fast as {}", shapeOf(tuning, best),
-                        ratio(own.time, best.time), shapeOf(tuning, own));
-  std::string text = fmt::format("mppasim: {}: {}\n{}", launch, verdict, aligned(rows, ">>>>>>><"));
+  std::string text = fmt::format("mppasim: {}: {}\n{}", launch, verdictOn(tuning, trials.front()),
+                                 aligned(rows, ">>>>>>><"));
+  if (!tuning.obstacle.empty())
+    text += fmt::format("  its local size is not tuned: {}\n", tuning.obstacle);
   for (const auto& [reason, shapes] : rejected)
     text += fmt::format("  rejected, since it {}: {}\n", reason, fmt::join(shapes, ", "));
   if (tuning.shapesLeftOut != 0)
@@ -84,16 +109,17 @@ std::string tuningText(const Tuning& tuning, const config::Device& device) {
 std::string tuningsCsv(std::span<const Tuning> tunings) {
   std::vector<Row> rows{{"kernel", "global_size", "local_size", "as_launched", "rank",
                          "simulated_ns", "stalled_ns", "page_faults", "units_used", "local_scale",
-                         "rejection"}};
+                         "rejection", "group_on"}};
   for (const Tuning& tuning : tunings) {
     std::size_t rank = 0;
     for (const Trial& trial : rankedTrials(tuning)) {
       Row row{tuning.kernel, model::extentText(tuning.range.global, tuning.range.dimensions),
-              shapeOf(tuning, trial), trial.local == tuning.range.local ? "1" : "0"};
+              shapeOf(tuning, trial), isAsLaunched(tuning, trial) ? "1" : "0"};
       for (const std::uint64_t figure :
            {++rank, trial.time, trial.stalled, trial.faults, trial.unitsUsed, trial.localScale})
         row.push_back(trial.rejection.empty() ? std::to_string(figure) : "");
       row.push_back(trial.rejection);
+      row.emplace_back(trial.hasGroupOnPe ? "pe" : "unit");
       rows.push_back(row);
     }
   }

@@ -39,6 +39,7 @@ Ending pointMain(CommandLine& line) {
     throw std::system_error(errno, std::generic_category(), job.directory);
   // The point's device already has these changes, under those of `--vary`.
   unsetenv("MPPASIM_SET");
+  unsetenv(config::execModeVariable);
   unsetenv("MPPASIM_JSON");
   // Whoever starts points, such as GNU parallel, usually starts one for each core.
   setDefaultThreads(1);

@@ -24,7 +24,7 @@ class MemoryRules {
 public:
   MemoryRules(const trace::Kernel& kernel, std::span<const ShapeUse> shapes,
               std::vector<Advice>& advice)
-      : kernel_(kernel), device_(kernel.device), clock_(device_, 1), advice_(advice) {
+      : kernel_(kernel), device_(kernel.device), clock_(device_, {}), advice_(advice) {
     for (const ShapeUse& shape : shapes)
       unitLaunches_ += shape.launches * shape.unitsUsed;
   }
@@ -32,7 +32,7 @@ public:
   void sharedFetch() {
     const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
       return isMostOf(cost.sharedFaults, cost.faults()) && !sharesWrites(cost)
-                 ? cost.sharedFaults * clock_.faultStall()
+                 ? cost.sharedFaults * clock_.missStall()
                  : 0;
     };
     for (const Symptom& found : find(stalls))
@@ -48,7 +48,7 @@ public:
 
   void sharedWrite() {
     const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
-      return sharesWrites(cost) ? cost.sharedFaults * clock_.faultStall() +
+      return sharesWrites(cost) ? cost.sharedFaults * clock_.missStall() +
                                       cost.sharedWriteBacks * clock_.writeBackStall()
                                 : 0;
     };
@@ -120,7 +120,7 @@ public:
   void prefetch() {
     const auto stalls = [&](const LineCost& cost, const trace::Buffer& buffer) {
       return isMostOf(cost.sequentialFaults, cost.faults()) && buffer.cost.prefetches == 0
-                 ? cost.sequentialFaults * clock_.faultStall()
+                 ? cost.sequentialFaults * clock_.missStall()
                  : 0;
     };
     // A prefetch only hides a wait. The computing and the traffic remain.
@@ -215,7 +215,7 @@ private:
   /// The stall cycles of some of the faults, with their part of the write-backs.
   [[nodiscard]] Cycles timeOfFaults(const LineCost& cost, std::uint64_t faults) const {
     const Cycles all =
-        cost.faults() * clock_.faultStall() + cost.writeBacks * clock_.writeBackStall();
+        cost.faults() * clock_.missStall() + cost.writeBacks * clock_.writeBackStall();
     return static_cast<Cycles>(static_cast<double>(all) * ratio(faults, cost.faults()));
   }
 

@@ -43,19 +43,17 @@ std::string extentText(const model::Extent& extent, const ShapeUse& shape) {
       fmt::join(std::span(extent).first(std::clamp(shape.range.dimensions, 1U, 3U)), " x "));
 }
 
-std::uint64_t groupsOfBusiestUnit(const ShapeUse& shape) {
-  std::uint64_t most = 0;
-  for (const model::Chunk& chunk : model::dispatch(shape.range.groups(), shape.unitsOffered).chunks)
-    most =
-        std::max(most, model::volume({chunk.end[0] - chunk.begin[0], chunk.end[1] - chunk.begin[1],
-                                      chunk.end[2] - chunk.begin[2]}));
-  return most;
+std::uint64_t groupsOfBusiestUnit(const ShapeUse& shape, config::Split split) {
+  return model::dispatch(shape.range.groups(), shape.unitsOffered, split).mostGroupsOnAUnit();
 }
 
-Advice idleUnits(const ShapeUse& shape) {
+Advice idleUnits(const ShapeUse& shape, config::Split split) {
   const model::Extent groups = shape.range.groups();
   const unsigned units = shape.unitsOffered;
-  Advice advice{.kind = "idle-units", .title = "The first dimension leaves compute units idle"};
+  Advice advice{.kind = "idle-units",
+                .title = split == config::Split::Columns
+                             ? "The first dimension leaves compute units idle"
+                             : "The number of work-groups leaves compute units idle"};
   if (model::volume(groups) <= units) {
     advice.evidence = fmt::format("The launch has {}, and so uses {} of {} units.",
                                   counted(model::volume(groups), "work-group", "work-groups"),
@@ -63,11 +61,17 @@ Advice idleUnits(const ShapeUse& shape) {
     advice.cure = fmt::format("Split the work into {} work-groups or a multiple of that, or run "
                               "other kernels beside it on an out-of-order queue.",
                               units);
+  } else if (split == config::Split::All) {
+    advice.evidence = fmt::format(
+        "Of {} work-groups, the busiest of {} units gets {} where an even share is {:.1f}.",
+        model::volume(groups), units, groupsOfBusiestUnit(shape, split),
+        ratio(model::volume(groups), units));
+    advice.cure = fmt::format("Make the number of work-groups a multiple of {}.", units);
   } else {
     advice.evidence = fmt::format(
         "Only the first dimension is divided among the units. Of {} work-groups, {} of {} units "
         "get any, and the busiest gets {} where an even share is {:.1f}.",
-        extentText(groups, shape), shape.unitsUsed, units, groupsOfBusiestUnit(shape),
+        extentText(groups, shape), shape.unitsUsed, units, groupsOfBusiestUnit(shape, split),
         ratio(model::volume(groups), units));
     advice.cure = fmt::format("Make the number of work-groups in the first dimension a multiple of "
                               "{}: put the longest dimension first, or flatten the range.",
@@ -101,16 +105,19 @@ void adviseOnShapes(const trace::Kernel& kernel, std::span<const ShapeUse> shape
     advice.push_back(std::move(piece));
   };
 
-  const Loss onUnits = lossOf(kernel, shapes, [](const ShapeUse& shape) {
+  const Loss onUnits = lossOf(kernel, shapes, [&](const ShapeUse& shape) {
     const std::uint64_t groups = model::volume(shape.range.groups());
     // A small launch out of order leaves the other units to its neighbours.
     if (groups <= shape.unitsOffered && !shape.isInOrder)
       return 0.0;
-    return 1 - ratio(groups, groupsOfBusiestUnit(shape) * shape.unitsOffered);
+    return 1 -
+           ratio(groups, groupsOfBusiestUnit(shape, device.dispatch.split) * shape.unitsOffered);
   });
   if (onUnits.worst != nullptr)
-    add(idleUnits(*onUnits.worst), onUnits);
+    add(idleUnits(*onUnits.worst, device.dispatch.split), onUnits);
 
+  if (device.dispatch.groupOn == config::Scope::Pe)
+    return; // Then a small group leaves no PE idle.
   const unsigned pes = std::min(device.pesPerUnit, device.maxWorkGroupSize);
   const Loss onPes = lossOf(kernel, shapes, [&](const ShapeUse& shape) {
     // With few work-items, larger groups would only leave units idle instead.

@@ -118,8 +118,8 @@ private:
 
   /// A mixture of operations meets a limit if it is slower than each of its kinds alone.
   void measureSharedSlots() {
-    constexpr double onAlus = 8 * 13 * 2;
-    constexpr double products = 8 * 3 * 2;
+    constexpr double onAlus = 8 * 26 * 2;
+    constexpr double products = 8 * 6 * 2;
     const double mixed = rate("mixed_rate", 1);
     slotsIf(mixed > 1.1 * std::max({onAlus * aluRate_, products * floatRate_, 16 * floatLatency_}),
             "slots.issue", (onAlus * alu_ + products * float_) / mixed);
@@ -133,13 +133,16 @@ private:
     constexpr double sums = 160;
     constexpr double temporaries = 3;
     const double overhead = rate("few_sums", 1) - (4 * accessRate_);
-    const auto spilled = [&](const char* kernel) {
-      return ((rate(kernel, 1) - overhead) / accessRate_ - sums) / 2;
+    const double many = rate("many_sums", 1);
+    const double perSpill = ((rate("more_sums", 1) - many) / 32) - accessRate_;
+    const auto held = [&](double cycles) {
+      return sums - ((cycles - overhead - (sums * accessRate_)) / perSpill);
     };
-    const double words = spilled("many_sums");
-    if (file_.measured("registers.count", words < 1 ? 0 : sums - words + temporaries, 0, 4096) != 0)
-      file_.measured("registers.size",
-                     sums - spilled("many_long_sums") < 0.75 * (sums - words) ? 4 : 8, 4, 8);
+    const bool runOut = perSpill > accessRate_ && held(many) < sums - 1;
+    file_.measured("registers.count", runOut ? held(many) + temporaries : 0, 0, 4096);
+    if (runOut)
+      file_.measured("registers.size", held(rate("many_long_sums", 1)) < 0.75 * held(many) ? 4 : 8,
+                     4, 8);
   }
 
   void measureLoops() {

@@ -72,8 +72,8 @@ SIDE_BY_SIDE(multiply_rate, uint, 16, (x * z) ^ y)
 SIDE_BY_SIDE(float_rate, float, 16, x * z)
 SIDE_BY_SIDE(float_add_rate, float, 32, x + y)
 SIDE_BY_SIDE(vector_rate, uchar16, 3, (x + y) ^ z)
-// 13 of the 16 values take two operations on ALUs, and the other 3 two products.
-SIDE_BY_SIDE(mixed_rate, uint, 16,
+// 13 of each 16 values take two operations on ALUs, and the other 3 two products.
+SIDE_BY_SIDE(mixed_rate, uint, 32,
              i % 16 % 5 != 1 ? (x + y) ^ z : as_uint(as_float(x) * as_float(z) * as_float(z)))
 
 /// 128 multiply-adds and as many stores a turn.
@@ -113,6 +113,7 @@ BENCHMARK(store_chain) {
   }
 SUMS(few_sums, uint, 4)
 SUMS(many_sums, uint, 160)
+SUMS(more_sums, uint, 192)
 SUMS(many_long_sums, ulong, 160)
 
 // 32 stores of 16 bytes a turn, which are aligned only as their elements are.

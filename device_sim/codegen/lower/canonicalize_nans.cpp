@@ -49,7 +49,7 @@ bool isMoved(const Use& use) {
   return isFloating(*use) && isMove(*use.getUser()) && !givesSign;
 }
 
-bool isArithmetic(const Value& value) {
+bool computesFloats(const Value& value) {
   if (!isFloating(value) || isMove(value))
     return false;
   if (const auto* member = dyn_cast<ExtractValueInst>(&value))
@@ -61,12 +61,12 @@ bool isArithmetic(const Value& value) {
 bool isExact(const Value& value) {
   if (!isFloating(value) || isMove(value))
     return setsSign(value);
-  return !isArithmetic(value) && !isa<SIToFPInst, UIToFPInst>(value) && !match(&value, m_NonNaN());
+  return !computesFloats(value) && !isa<SIToFPInst, UIToFPInst>(value) && !match(&value, m_NonNaN());
 }
 
 bool revealsBits(const Use& use) {
   const User& user = *use.getUser();
-  return !isMoved(use) && !isArithmetic(user) && !isa<FCmpInst, FPToSIInst, FPToUIInst>(user);
+  return !isMoved(use) && !computesFloats(user) && !isa<FCmpInst, FPToSIInst, FPToUIInst>(user);
 }
 
 /// The instructions that are such a source, or that moves lead to from one.
@@ -100,7 +100,7 @@ void canonicalize(Use& use) {
 } // namespace
 
 void canonicalizeNans(Function& kernel) {
-  const ValueSet computed = reachedFrom(kernel, isArithmetic);
+  const ValueSet computed = reachedFrom(kernel, computesFloats);
   const ValueSet exact = reachedFrom(kernel, isExact);
   SmallVector<Use*> revealed;
   for (Instruction& instruction : instructions(kernel))

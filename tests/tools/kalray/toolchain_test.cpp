@@ -120,8 +120,12 @@ TEST_F(Toolchain, RunsTheExercises) {
 
   succeed({"make", "run_hw_trace", "PROGRAM=overlap"});
   const trace::Database trace(folder / "opencl.trace", trace::Database::Mode::Read);
-  EXPECT_EQ(trace.number("SELECT count(DISTINCT unit) FROM launch_unit WHERE start_ns = 0"), 16U);
-  EXPECT_EQ(trace.number("SELECT count(DISTINCT launch) FROM launch_unit WHERE start_ns = 0"), 7U);
+  // Each launch starts when its input has arrived, and at some moment all seven are running.
+  const std::string atOnce =
+      " FROM launch_unit a JOIN launch_unit b ON b.start_ns <= a.start_ns AND a.start_ns < b.end_ns"
+      " GROUP BY a.launch, a.unit ORDER BY 1 DESC";
+  EXPECT_EQ(trace.number("SELECT count(DISTINCT b.unit)" + atOnce), 16U);
+  EXPECT_EQ(trace.number("SELECT count(DISTINCT b.launch)" + atOnce), 7U);
 }
 
 } // namespace

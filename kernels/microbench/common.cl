@@ -165,12 +165,12 @@ BENCHMARK(load_chain) {
   *out = x;
 }
 
+// From private memory, where no bank limits them.
 #define LOADS(name, T)                                                                             \
   BENCHMARK(name) {                                                                                \
-    volatile local T* value = (volatile local T*)tile;                                             \
-    *value = 0;                                                                                    \
+    volatile T value = 0;                                                                          \
     T x = 0;                                                                                       \
-    REPEAT(x = *value)                                                                             \
+    REPEAT(x = value)                                                                              \
     *(global T*)out = x;                                                                           \
   }
 LOADS(load_rate, uchar)

@@ -18,10 +18,14 @@ public:
   /// Takes the tokens in the order that the parser gets them.
   void see(const clang::Token& token) {
     constexpr unsigned often = 32;
-    if (!token.is(clang::tok::identifier) || token.getIdentifierInfo()->getBuiltinID() != 0)
+    if (!token.is(clang::tok::identifier))
       return;
     clang::Sema& sema = clang_->getSema();
     clang::IdentifierInfo* identifier = token.getIdentifierInfo();
+    // Clang's own built-ins have no overloads, but it also counts the C library's names among them.
+    if (const unsigned id = identifier->getBuiltinID();
+        id != 0 && !sema.Context.BuiltinInfo.isPredefinedLibFunction(id))
+      return;
     Name& name = names_[identifier];
     if (sema.CurContext == nullptr || sema.CurContext->isFileContext()) {
       for (clang::NamedDecl* overload : name.declared)

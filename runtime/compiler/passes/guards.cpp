@@ -144,34 +144,53 @@ bool hasIndexThatMustBeZero(const Access& access, const DataLayout& layout) {
          });
 }
 
-/// As in `a[c ? 0 : 9]`, which LLVM makes into a choice of two accesses.
+/// What the value may be: itself, or the arms of the choices that lead to it.
+SmallVector<const Value*> alternativesOf(const Value& value) {
+  SmallSetVector<const Value*, 4> reached;
+  reached.insert(&value);
+  SmallVector<const Value*> arms;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (const auto* select = dyn_cast<SelectInst>(reached[next]))
+      reached.insert(select->value_op_begin() + 1, select->value_op_end());
+    else if (const auto* phi = dyn_cast<PHINode>(reached[next]))
+      reached.insert(phi->value_op_begin(), phi->value_op_end());
+    else
+      arms.push_back(reached[next]);
+  }
+  return arms;
+}
+
+/// As in `*(c ? a : a + 9)`, which LLVM makes into a choice of two accesses.
+bool choosesAPointerOutside(const Value& pointer, std::uint64_t size, const DataLayout& layout,
+                            APInt offset) {
+  const Value* base =
+      pointer.stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
+  return any_of(alternativesOf(*base),
+                [&](const Value* arm) { return isPlainlyOutside(*arm, size, layout, offset); });
+}
+
+/// As in `a[c ? 0 : 9]`.
 bool choosesAnIndexOutside(const GEPOperator& step, std::uint64_t size, const DataLayout& layout) {
   MapVector<Value*, APInt> scales;
   APInt offset(64, 0);
-  if (!step.collectOffset(layout, 64, scales, offset) || scales.size() != 1 ||
-      !isa<PHINode, SelectInst>(scales.front().first))
+  if (!step.collectOffset(layout, 64, scales, offset) || scales.size() != 1)
     return false;
-  const auto* choice = cast<User>(scales.front().first);
-  const auto arms = drop_begin(choice->operand_values(), isa<SelectInst>(choice) ? 1 : 0);
+  const SmallVector<const Value*> arms = alternativesOf(*scales.front().first);
   return all_of(arms, IsaPred<ConstantInt>) && any_of(arms, [&](const Value* arm) {
            const APInt index = cast<ConstantInt>(arm)->getValue().sextOrTrunc(64);
-           return isPlainlyOutside(*step.getPointerOperand(), size, layout,
-                                   offset + index * scales.front().second);
+           return choosesAPointerOutside(*step.getPointerOperand(), size, layout,
+                                         offset + index * scales.front().second);
          });
 }
 
 /// Any other overrun is invisible to LLVM, which must then take the access to be a valid one.
 bool isVisibleOverrun(const Access& access, const DataLayout& layout) {
   const std::uint64_t size = access.size.value_or(0);
-  const auto isOutside = [&](const Value* pointer) {
-    return pointer->getType()->isPointerTy() && isPlainlyOutside(*pointer, size, layout);
-  };
   const Value* address = *access.address;
-  if (isa<PHINode, SelectInst>(address))
-    return any_of(cast<User>(address)->operand_values(), isOutside);
   const auto* step = dyn_cast<GEPOperator>(address);
-  return isOutside(address) || (step != nullptr && (hasIndexThatMustBeZero(access, layout) ||
-                                                    choosesAnIndexOutside(*step, size, layout)));
+  return choosesAPointerOutside(*address, size, layout, APInt(64, 0)) ||
+         (step != nullptr &&
+          (hasIndexThatMustBeZero(access, layout) || choosesAnIndexOutside(*step, size, layout)));
 }
 
 /// Visits each store that may overrun a private variable.

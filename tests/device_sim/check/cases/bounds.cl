@@ -284,7 +284,7 @@ kernel void scope_has_ended(global int* out) { // range 1/1
     p = PICK(&inner, p);
     *p += inner;
   }
-  *p = 2; // <- out-of-bounds: uses a pointer to 'inner', whose scope has ended
+  *p = 2; // <- wild-pointer: uses a pointer to 'inner', whose scope has ended
 }
 
 int* pairOf(int* room) {
@@ -293,7 +293,7 @@ int* pairOf(int* room) {
 }
 kernel void function_returns_its_array(global int* out) { // range 1/1
   int room[2] = {0, 0};
-  *out = pairOf(room)[1]; // <- out-of-bounds: uses a pointer to 'pair', whose scope has ended
+  *out = pairOf(room)[1]; // <- wild-pointer: uses a pointer to 'pair', whose scope has ended
 }
 
 kernel void pointer_of_another_item(global int* out) {
@@ -301,7 +301,7 @@ kernel void pointer_of_another_item(global int* out) {
   int mine = get_local_id(0);
   pointers[mine] = &mine;
   barrier(CLK_LOCAL_MEM_FENCE);
-  out[get_global_id(0)] = *pointers[mine ^ PICK(1, 0)]; // <- out-of-bounds: work-item 0 uses a pointer to 'mine' in the private memory of work-item 1
+  out[get_global_id(0)] = *pointers[mine ^ PICK(1, 0)]; // <- wild-pointer: work-item 0 uses a pointer to 'mine' in the private memory of work-item 1
 }
 
 kernel void image_of_other_type(read_only image2d_t image, global int* out) { // range 1/1

@@ -27,6 +27,10 @@ int main(int argc, char** argv) {
   cl_event done[Commands];
   for (int i = 0; i < Commands; ++i)
     sums[i] = newVector(&board, 0);
+  // The vectors cross the host link one at a time. Sending them first lets all start together.
+  CHECK(clEnqueueMigrateMemObjects(board.queue, (cl_uint)board.vectorCount, board.vectors, 0, 0,
+                                   NULL, NULL));
+  CHECK(clFinish(board.queue));
   for (int i = 0; i < Commands; ++i) {
     setOperands(&board, sums[i], a, b);
     if (i < Tasks)

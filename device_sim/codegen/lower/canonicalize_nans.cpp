@@ -61,7 +61,8 @@ bool computesFloats(const Value& value) {
 bool isExact(const Value& value) {
   if (!isFloating(value) || isMove(value))
     return setsSign(value);
-  return !computesFloats(value) && !isa<SIToFPInst, UIToFPInst>(value) && !match(&value, m_NonNaN());
+  return !computesFloats(value) && !isa<SIToFPInst, UIToFPInst>(value) &&
+         !match(&value, m_NonNaN());
 }
 
 bool revealsBits(const Use& use) {

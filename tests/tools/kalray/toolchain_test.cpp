@@ -120,15 +120,12 @@ TEST_F(Toolchain, RunsTheExercises) {
 
   succeed({"make", "run_hw_trace", "PROGRAM=overlap"});
   const trace::Database trace(folder / "opencl.trace", trace::Database::Mode::Read);
-  // Each launch starts when its input has arrived, and at some moment all seven are running.
-  const auto mostAtOnce = [&](const std::string& column) {
-    const std::string query = "SELECT count(DISTINCT b." + column +
-                              ") FROM launch_unit a JOIN launch_unit b ON b.start_ns <= a.start_ns "
-                              "AND a.start_ns < b.end_ns GROUP BY a.launch, a.unit ORDER BY 1 DESC";
-    return trace.number(query.c_str());
-  };
-  EXPECT_EQ(mostAtOnce("unit"), 16U);
-  EXPECT_EQ(mostAtOnce("launch"), 7U);
+  EXPECT_EQ(trace.number("SELECT count(DISTINCT unit) FROM launch_unit "
+                         "WHERE start_ns = (SELECT min(start_ns) FROM launch_unit)"),
+            16U);
+  EXPECT_EQ(trace.number("SELECT count(DISTINCT launch) FROM launch_unit "
+                         "WHERE start_ns = (SELECT min(start_ns) FROM launch_unit)"),
+            7U);
 }
 
 } // namespace

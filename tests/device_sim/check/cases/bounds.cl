@@ -184,8 +184,15 @@ kernel void vector_partly_past_end(global int* out) {
     printf("never");
 }
 
-typedef struct { int key; int values[4]; int next; } Entry;
-typedef struct { Entry records[2]; int count; } Shelf;
+typedef struct {
+  int key;
+  int values[4];
+  int next;
+} Entry;
+typedef struct {
+  Entry records[2];
+  int count;
+} Shelf;
 
 kernel void row_then_component(global const int* in) { // range 1/1
   local int2 m[4][4];
@@ -245,7 +252,10 @@ kernel void pointer_sum_leaves_row(int zero) { // range 1/1
   *(m[1] + zero + PICK(4, 3)) = 1; // <- out-of-bounds: uses index 4 of an array of 4 elements
 }
 
-void clear(global int* word, int count) { while (count--) *word++ = 0; } // <- out-of-bounds: uses index 4 of an array of 4 elements
+void clear(global int* word, int count) {
+  while (count--)
+    *word++ = 0;
+} // <- out-of-bounds: uses index 4 of an array of 4 elements
 kernel void callee_leaves_member(global Entry* out) { // range 1/1
   clear(out->values, PICK(5, 4));
 }
@@ -297,7 +307,8 @@ kernel void function_returns_its_array(global int* out) { // range 1/1
 }
 
 kernel void pointer_of_another_item(global int* out) {
-  private int* local pointers[16];
+private
+  int* local pointers[16];
   int mine = get_local_id(0);
   pointers[mine] = &mine;
   barrier(CLK_LOCAL_MEM_FENCE);

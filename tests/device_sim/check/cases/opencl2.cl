@@ -152,7 +152,7 @@ kernel void counter_of_group_scope(global atomic_int* out) {
 }
 
 kernel void broadcast_from_different_ids(global int* out) {
-  out[get_global_id(0)] = work_group_broadcast(1, PICK(get_local_id(0), get_group_id(0))); // <- barrier-divergence: work-item 1 gives work_group_broadcast another local id than work-item 0
+  out[get_global_id(0)] = work_group_broadcast(1, PICK(get_local_id(0), get_group_id(0))); // <- different-arguments: work-item 1 gives work_group_broadcast another local id than work-item 0
 }
 
 kernel void broadcast_from_nobody(global int* out) {

@@ -8,7 +8,7 @@ set_target_properties(mppasim_k1 PROPERTIES EXPORT_NAME k1)
 set_target_properties(mppasim_k1_select PROPERTIES EXPORT_NAME k1_select)
 install(TARGETS mppasim mppasim_icd mppasim_k1 mppasim_k1_select EXPORT mppasim
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(TARGETS mppasim-cc RUNTIME DESTINATION libexec)
+install(TARGETS mppasim-cc mppasim_clock RUNTIME DESTINATION libexec LIBRARY DESTINATION lib)
 
 install(SCRIPT cmake/InstallIcdFile.cmake)
 

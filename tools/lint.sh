@@ -64,9 +64,10 @@ status=0
 tools/check_layers.sh || status=1
 tools/check_links.sh || status=1
 if ((${#headers[@]} > 0)); then
-  # Clang's tools give a header the flags of the nearest source file.
+  # Clang's tools give a header the flags of the nearest source file, which may not use LLVM.
   printf '%s\0' "${headers[@]}" |
-    xargs -0 -n 8 -P "$(nproc)" clang-check-19 -p build-dev --extra-arg=-w || status=1
+    xargs -0 -n 8 -P "$(nproc)" clang-check-19 -p build-dev --extra-arg=-w \
+      "--extra-arg=-isystem$(llvm-config-19 --includedir)" || status=1
 fi
 if ((${#formatted[@]} > 0)); then
   clang-format-19 --dry-run --Werror "${formatted[@]}" || status=1

@@ -26,7 +26,7 @@ bool isSameRegularFileOrPipe(const std::string& first, const std::string& second
          a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-const std::string& checkedOutput(const std::string& path, const std::vector<std::string>& inputs) {
+std::string checkedOutput(const std::string& path, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs)
     if (isSameRegularFileOrPipe(path, input))
       throw Error("the output {} would replace the input {}", path, input);

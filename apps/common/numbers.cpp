@@ -154,6 +154,7 @@ Table parseTable(const Body& body, const std::string& path) {
   const TableParser parser(body.lines, path, body.kind);
   std::vector<Cells> cells(body.lines.size());
   std::vector<Cells*> columned;
+  columned.reserve(cells.size() + 2);
   for (std::size_t i = 0; i < cells.size(); ++i)
     columned.push_back(&(cells[i] = parser.cellsOf(body.lines[i])));
   for (Cells* heading : {&table.heading, &table.upperHeading})

@@ -34,8 +34,8 @@ std::string normalizeText(std::string_view bytes) {
   const auto size = static_cast<std::int32_t>(bytes.size());
   UErrorCode status = U_ZERO_ERROR;
   std::string text;
-  icu::UnicodeString(bytes.data(), size,
-                     ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status))
+  const char* start = std::to_address(bytes.begin());
+  icu::UnicodeString(start, size, ucnv_detectUnicodeSignature(start, size, nullptr, &status))
       .toUTF8String(text);
   for (const auto& [from, to] : replacements)
     text = replaced(text, from, to);

@@ -7,7 +7,7 @@ namespace {
 constexpr double clearly = 1.2;
 
 /// The hold shows only if so many atomics take longer in turn than one does alone.
-void measureHold(Stopwatch& watch, DeviceText& file, std::string_view key, Run run) {
+void measureHold(Stopwatch& watch, DeviceText& file, std::string_view key, const Run& run) {
   const double alone = watch.cyclesPerStep(run.kernel);
   const double together = watch.cyclesPerTurn(run) / stepsPerTurn;
   if (together > clearly * alone)

@@ -12,6 +12,9 @@
 
 namespace mppasim::abi {
 
+/// Marks a `restrict` parameter whose `noalias` had to go. It holds between barriers.
+constexpr llvm::StringLiteral restrictAttribute = "mppa.restrict";
+
 /// Empty if the value is not a call.
 inline llvm::StringRef calleeNameOf(const llvm::Value& value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);

@@ -54,6 +54,7 @@ struct RegionInfo {
   bool holdsStructs = false; ///< Known only in local memory.
   /// Nothing touches it but 32-bit atomic additions whose results aren't used, as in a histogram.
   bool isOnlyAddedTo = false;
+  bool isOnlyRead = false; ///< If not, it may be written.
 };
 
 /// Whether code is made for `mppasim check`, and whether for a debugger too.

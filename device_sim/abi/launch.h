@@ -71,7 +71,6 @@ struct Launch {
   std::vector<model::LaunchProbe*> probes;
   exec::Checks* checker = nullptr;  ///< Must be there if the settings ask for checks.
   DeviceRuntime* runtime = nullptr; ///< For a kernel that enqueues or has events.
-  bool isNested = false;            ///< It is run from within `DeviceRuntime::runChildren`.
 };
 
 /// One launch's `printf` output beyond this is dropped.

@@ -200,9 +200,9 @@ void Checker::findRaces(PastCommand now, const Past& earlier, std::deque<PastCom
 
 void Checker::launchStarting(const results::StartingLaunch& launch) {
   launch.input.checker = this;
-  program_ = hashOf(*launch.deviceIr);
+  starting_ = {launch.sequence, hashOf(*launch.deviceIr)};
   if (launch.parent == 0)
-    kernel_ = launch.kernel;
+    running_[launch.sequence].kernel = launch.kernel;
   if (launch.start != nullptr)
     order_.passLaunch(launch.start, {0, launch.number});
 }
@@ -221,25 +221,27 @@ void Checker::launchEnded(const results::EndedLaunch& ended) {
   ordered(launch.start, launch.family);
   const Command relative{{0, launch.number}, {}, launch.number, "", launch.kernel};
   const Past earlier = order_.passLaunch(launch.family, relative.id);
-  for (auto& [allocation, touches] : std::exchange(touched_, {})) {
-    findRaces({relative, touches}, earlier, relatives_[allocation.get()], allocation->size);
+  RunningCommand& command = running_[launch.sequence];
+  for (auto& [allocation, touches] : std::exchange(command.touched, {})) {
+    findRaces({relative, touches}, earlier, command.relatives[allocation.get()], allocation->size);
     for (Touch& touch : touches)
-      add(touchedByFamily_, allocation, std::move(touch));
+      add(command.touchedByFamily, allocation, std::move(touch));
   }
 }
 
 void Checker::commandEnded(const results::EndedCommand& ended) {
   const auto [id, earlier] = order_.passCommand(ended);
+  RunningCommand& running = running_[ended.sequence];
   const Command command{id, ended.position, ended.sequence, std::string(ended.type.function),
-                        std::exchange(kernel_, {})};
+                        running.kernel};
   const bool hasRun = ended.status == 0;
   if (hasRun)
     followMemoryUses(*this, ended);
-  for (Touches* all : {&touched_, &touchedByFamily_})
+  for (Touches* all : {&running.touched, &running.touchedByFamily})
     for (auto& [allocation, touches] : std::exchange(*all, {}))
       if (hasRun)
         findRaces({command, std::move(touches)}, earlier, allocation->past, allocation->size);
-  relatives_.clear();
+  running_.erase(ended.sequence);
 }
 
 } // namespace mppasim::check

@@ -23,6 +23,11 @@ struct Command {
   std::string kernel;              ///< If it is a launch.
 };
 
+struct LaunchOrigin {
+  std::uint64_t command = 0; ///< Its sequence number.
+  std::uint64_t program = 0; ///< For `Finding::program`.
+};
+
 /// Bytes of one allocation that a command has touched.
 struct Touch {
   AccessKind kind = AccessKind::Read;
@@ -57,7 +62,7 @@ struct Allocation {
   std::deque<PastCommand> past; ///< Those that a later command could race with.
 };
 
-/// Commands run one at a time, and only the running one may use an `Allocation`.
+/// Commands take turns on one thread, and only the one whose turn it is may use an `Allocation`.
 class Checker final : public results::Observer, public exec::Checks {
 public:
   /// Findings go to the observers.
@@ -84,22 +89,28 @@ public:
 
   /// Gives whether to stop in the debugger now. Thread-safe.
   bool report(results::Finding finding) const { return observers_.report(std::move(finding)); }
-  /// For `Finding::program`, of the launch that is running.
-  [[nodiscard]] std::uint64_t program() const { return program_; }
   /// Reports what no kernel's frame belongs to, and stops here if it should. Thread-safe.
   void reportOnHost(results::Finding finding) const { observers_.reportOnHost(std::move(finding)); }
 
   /// Makes it if it is new, and only then looks at `isDefined`. Thread-safe.
   std::shared_ptr<Allocation> allocation(std::uint64_t id, Bytes size, bool isDefined);
 
-  /// Notes what the running command has done.
-  void touch(const std::shared_ptr<Allocation>& allocation, Touch touch) {
-    add(touched_, allocation, std::move(touch));
+  /// Notes what the running command with this sequence number has done.
+  void touch(std::uint64_t command, const std::shared_ptr<Allocation>& allocation, Touch touch) {
+    add(running_[command].touched, allocation, std::move(touch));
   }
 
 private:
   /// Not sorted by address, since the order of findings must not depend on that.
   using Touches = std::vector<std::pair<std::shared_ptr<Allocation>, std::vector<Touch>>>;
+
+  struct RunningCommand {
+    Touches touched;
+    std::string kernel; ///< The one that it has launched.
+    // Of its launches that have ended, if it has several.
+    Touches touchedByFamily;
+    std::map<const Allocation*, std::deque<Allocation::PastCommand>> relatives;
+  };
 
   static void add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch);
   /// Finds the races of `now` with the commands of `history` that aren't in `earlier`.
@@ -112,12 +123,8 @@ private:
   std::map<std::uint64_t, std::shared_ptr<Allocation>> allocations_;
   CommandOrder order_;
 
-  Touches touched_;
-  std::string kernel_; ///< The one that the running command has launched.
-  std::uint64_t program_ = 0;
-  // Of the running command's launches that have ended, if it has several.
-  Touches touchedByFamily_;
-  std::map<const Allocation*, std::deque<Allocation::PastCommand>> relatives_;
+  std::map<std::uint64_t, RunningCommand> running_; ///< By sequence number.
+  LaunchOrigin starting_;                           ///< Of the launch whose checks begin next.
 };
 
 /// "4 bytes at offset 8"

@@ -10,8 +10,9 @@ namespace {
 /// A command's box of bytes, as the checker knows it.
 class CheckedBox {
 public:
-  CheckedBox(Checker& checker, const abi::BufferArgument& memory, const results::BoxUse& use)
-      : checker_(checker), use_(use), data_(memory.allocationData),
+  CheckedBox(Checker& checker, std::uint64_t command, const abi::BufferArgument& memory,
+             const results::BoxUse& use)
+      : checker_(checker), command_(command), use_(use), data_(memory.allocationData),
         allocation_(checker.allocation(memory.allocation, memory.allocationSize, true)) {}
 
   void define(bool isDefined) const {
@@ -71,9 +72,10 @@ private:
     return set;
   }
 
-  void touch(AccessKind kind) const { checker_.touch(allocation_, {kind, bytes()}); }
+  void touch(AccessKind kind) const { checker_.touch(command_, allocation_, {kind, bytes()}); }
 
   Checker& checker_;
+  std::uint64_t command_;
   const results::BoxUse& use_;
   const std::byte* data_;
   std::shared_ptr<Allocation> allocation_;
@@ -83,7 +85,7 @@ private:
 void defineWritten(Checker& checker, const CheckedBox& box, const results::EndedCommand& command) {
   for (const auto& [memory, use] : command.uses)
     if (use.access == results::Access::Read)
-      return box.copyShadow({checker, memory, use});
+      return box.copyShadow({checker, command.sequence, memory, use});
   box.define(true);
 }
 
@@ -92,7 +94,7 @@ void defineWritten(Checker& checker, const CheckedBox& box, const results::Ended
 void followMemoryUses(Checker& checker, const results::EndedCommand& command) {
   using results::CommandType;
   for (const auto& [memory, use] : command.uses) {
-    const CheckedBox box(checker, memory, use);
+    const CheckedBox box(checker, command.sequence, memory, use);
     switch (command.type.effect) {
     case CommandType::Map: box.mapOrUnmap(true); break;
     case CommandType::Unmap: box.mapOrUnmap(false); break;

@@ -7,11 +7,11 @@
 namespace mppasim::check {
 
 std::unique_ptr<exec::LaunchChecks> Checker::beginChecks(const exec::LaunchPlan& plan) {
-  return std::make_unique<LaunchChecker>(*this, plan);
+  return std::make_unique<LaunchChecker>(*this, starting_, plan);
 }
 
-LaunchChecker::LaunchChecker(Checker& checker, const exec::LaunchPlan& plan)
-    : checker_(checker), plan_(plan),
+LaunchChecker::LaunchChecker(Checker& checker, LaunchOrigin origin, const exec::LaunchPlan& plan)
+    : checker_(checker), origin_(origin), plan_(plan),
       format_(plan.kernel.sites.size(), model::volume(plan.range.local)) {
   std::map<std::pair<unsigned, std::string_view>, std::uint32_t> lines;
   for (const abi::Site& site : plan.kernel.sites)
@@ -69,7 +69,7 @@ results::Finding* LaunchChecker::count(const FindingKey& key, ItemId item) {
   results::Finding& finding = findings_.emplace_back(results::Finding{key.kind, plan_.kernel.name});
   finding.setSource(sourceOf(key.site));
   finding.cause = key.cause;
-  finding.program = checker_.program();
+  finding.program = origin_.program;
   finding.variable = variableIn(key.name);
   finding.workItem = exec::globalIdOf(workItem(item), plan_.range);
   return &finding;
@@ -143,8 +143,9 @@ void LaunchChecker::finish() {
       const auto [site, kind] = use;
       if (!strongest || (writes(kind) && !writes(strongest->kind)))
         strongest = {&memory, site, kind};
-      checker_.touch(memory.allocation, {kind, std::move(bytes), sourceOf(site),
-                                         std::string(memory.namesAtSites[site])});
+      checker_.touch(
+          origin_.command, memory.allocation,
+          {kind, std::move(bytes), sourceOf(site), std::string(memory.namesAtSites[site])});
     }
     if (strongest)
       hostUses.push_back(*strongest);

@@ -64,7 +64,7 @@ public:
     std::uint64_t address;
   };
 
-  LaunchChecker(Checker& checker, const exec::LaunchPlan& plan);
+  LaunchChecker(Checker& checker, LaunchOrigin origin, const exec::LaunchPlan& plan);
 
   std::unique_ptr<exec::UnitChecks> checkUnit(const exec::UnitMemory& memory,
                                               std::span<exec::Wave> waves,
@@ -145,6 +145,7 @@ private:
   void noteUnchecked(std::string_view cause, std::string_view message) const;
 
   Checker& checker_;
+  LaunchOrigin origin_;
   const exec::LaunchPlan& plan_;
   model::Extent groups_ = plan_.range.groups();
   StampFormat format_;

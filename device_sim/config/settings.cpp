@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include <fcntl.h>
 #include <sched.h>
@@ -130,6 +131,24 @@ struct PlainOption {
 };
 
 constexpr PlainOption plainOptions[] = {
+    {{.flag = "--as-gpu",
+      .variable = "MPPASIM_AS_GPU",
+      .help = "Pose as a GPU, with large work-groups and stacks",
+      .changesResults = true},
+     [](Settings& settings, const Choice& choice) {
+       if (switchFrom(choice))
+         settings.strictDevice = std::exchange(settings.device, posingAsGpu(settings.device));
+     }},
+    {{.flag = "--host-clock",
+      .variable = "MPPASIM_HOST_CLOCK",
+      .valueName = "real|simulated",
+      .help = "The time that the program's clocks show while it waits",
+      .changesResults = true},
+     [](Settings& settings, const Choice& choice) {
+       settings.simulatesHostClock = choice.word() == "simulated";
+       if (!settings.simulatesHostClock && choice.word() != "real")
+         choice.refuse("real or simulated");
+     }},
     {{"--engine", "MPPASIM_ENGINE", "auto|fibers|lockstep", "How kernels run on the host"},
      [](Settings& settings, const Choice& choice) { settings.engine = engineFrom(choice); }},
     {{"--threads", "MPPASIM_THREADS", "N", "Host threads; one for each core by default"},
@@ -140,6 +159,14 @@ constexpr PlainOption plainOptions[] = {
      [](Settings& settings, const Choice& choice) { settings.json = outputFrom(choice); }},
     {{"--timeout", "MPPASIM_TIMEOUT", "TIME", "End a launch after this host time, as in 10s"},
      [](Settings& settings, const Choice& choice) { settings.timeout = timeoutFrom(choice); }},
+    {{.flag = "--shuffle",
+      .variable = "MPPASIM_SHUFFLE",
+      .valueName = "SEED",
+      .help = "Run commands and groups in another legal order",
+      .changesResults = true},
+     [](Settings& settings, const Choice& choice) {
+       settings.shuffle = Bounds{Quantity::Count, 0, UINT32_MAX}.parse(choice.text, choice.origin);
+     }},
     {{"--jit-cpu", "MPPASIM_JIT_CPU", "CPU", "Make host code for this CPU, as in haswell"},
      [](Settings& settings, const Choice& choice) { settings.jitCpu = choice.word(); }},
     {{"--cache", "MPPASIM_CACHE", "FOLDER|off", "Where compiled programs are kept"},
@@ -207,6 +234,22 @@ std::vector<Option> allOptions() {
   for (const PlainOption& plain : plainOptions)
     options.push_back(plain.option);
   return options;
+}
+
+std::string decisiveOptions(const Flags& flags) {
+  std::string text;
+  for (const PlainOption& plain : plainOptions)
+    if (const std::vector<Choice> choices = choicesFor(plain.option, flags);
+        plain.option.changesResults && !choices.empty())
+      text += fmt::format("{}={} ", plain.option.flag, choices.back().text);
+  return text;
+}
+
+Device posingAsGpu(Device device) {
+  const Device wide = presetDevice("mppa256-wide");
+  device.maxWorkGroupSize = std::max(device.maxWorkGroupSize, wide.maxWorkGroupSize);
+  device.stackSize = std::max(device.stackSize, wide.stackSize);
+  return device;
 }
 
 fs::path outputPath(std::string_view path, std::string_view flag) {

@@ -28,13 +28,17 @@ struct Option {
   const char* variable;
   std::string_view valueName; ///< Empty for a switch.
   std::string_view help;
-  bool isForCheck = false; ///< Only `mppasim check` takes it.
+  bool isForCheck = false;     ///< Only `mppasim check` takes it.
+  bool changesResults = false; ///< Of a correct program, or its figures.
 };
 
 std::vector<Option> allOptions();
 
 /// The values that a command line gave, by `Option::flag`.
 using Flags = std::map<std::string_view, std::vector<std::string>>;
+
+/// The options that change results, with their values. It is for telling runs apart.
+std::string decisiveOptions(const Flags& flags);
 
 struct CheckSettings {
   bool isOn = false;                  ///< MPPASIM_CHECK
@@ -57,10 +61,13 @@ struct IrSettings {
 constexpr Bounds faultBudgetBounds{Quantity::Count, 0, 1'000'000};
 
 struct Settings {
-  Device device;                                    ///< MPPASIM_DEVICE and MPPASIM_SET
-  std::optional<Engine> engine;                     ///< MPPASIM_ENGINE; empty for `auto`
-  unsigned threads = 1;                             ///< MPPASIM_THREADS; all cores by default
+  Device device;                      ///< MPPASIM_DEVICE and MPPASIM_SET
+  std::optional<Device> strictDevice; ///< With MPPASIM_AS_GPU, before its limits were lifted
+  bool simulatesHostClock = false;    ///< MPPASIM_HOST_CLOCK
+  std::optional<Engine> engine;       ///< MPPASIM_ENGINE; empty for `auto`
+  unsigned threads = 1;               ///< MPPASIM_THREADS; all cores by default
   std::optional<std::chrono::milliseconds> timeout; ///< MPPASIM_TIMEOUT: host time for one launch
+  std::optional<std::uint32_t> shuffle;             ///< MPPASIM_SHUFFLE: the seed
   std::string jitCpu;                               ///< MPPASIM_JIT_CPU; empty for the host's
   std::filesystem::path json;                       ///< MPPASIM_JSON
   std::filesystem::path trace;                      ///< MPPASIM_TRACE: the trace to start or add to
@@ -72,10 +79,17 @@ struct Settings {
   TuneSettings tune;
   IrSettings ir;
 
+  [[nodiscard]] bool isPosingAsGpu() const { return strictDevice.has_value(); }
+  /// The device as the user chose it.
+  [[nodiscard]] const Device& chip() const { return strictDevice ? *strictDevice : device; }
+
   /// Flags override variables, but `--set` adds to MPPASIM_SET. Paths are made absolute, and `json`
   /// is checked to be writable. Throws SettingsError.
   static Settings fromEnvironment(const Flags& flags = {});
 };
+
+/// The device with limits no lower than those of `mppa256-wide`.
+Device posingAsGpu(Device device);
 
 /// Made absolute, and checked to be writable. `flag` is for the message. Throws SettingsError.
 std::filesystem::path outputPath(std::string_view path, std::string_view flag);

@@ -1,5 +1,5 @@
 mppasim_add_library(exec PUBLIC mppasim_results
-                    PRIVATE mppasim_codegen Boost::context Threads::Threads)
+                    PRIVATE mppasim_codegen Boost::context Boost::fiber Threads::Threads)
 
 # A fiber's outermost functions never return, which would overflow ThreadSanitizer's record of the
 # call stack. Fibers stay on their thread, so it needs to know nothing else about them.

@@ -108,7 +108,9 @@ bool isWorthSumming(const LaunchPlan& plan, std::uint32_t index) {
   constexpr Bytes largestSummed = 1 << 20;
   const abi::Region& region = plan.regions[index];
   const abi::BufferArgument& buffer = plan.buffers[index];
-  if (!plan.infoOf(index).isOnlyAddedTo || buffer.allocation == 0 || buffer.isInHostMemory ||
+  // A kernel that waits may be waiting for the answer to what it has added.
+  if (plan.kernel.mayWait || !plan.infoOf(index).isOnlyAddedTo || buffer.allocation == 0 ||
+      buffer.isInHostMemory ||
       reinterpret_cast<std::uintptr_t>(region.data) % sizeof(std::uint32_t) != 0)
     return false;
   // Every unit goes through all of its sums, which must be little beside the launch's own work.

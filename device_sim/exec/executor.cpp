@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <random>
 
 namespace mppasim::exec {
 
@@ -31,14 +32,17 @@ std::filesystem::path sourceFolderFor(const config::Settings& settings) {
 
 class Program {
 public:
-  /// But for the layout, only the running launch touches this.
+  /// The executor's lock guards the code and the mapping.
   struct Kernel {
+    explicit Kernel(abi::KernelLayout layout) : layout(std::move(layout)) {}
+
     abi::KernelLayout layout;
     /// By the mapping that lockstep code is made for, and whether the code is detailed.
     std::map<std::pair<std::optional<codegen::WaveMapping>, bool>, codegen::HostCode> code;
     /// The latest launch's. Working it out takes longer than a small launch.
     std::pair<model::Extent, codegen::WaveMapping> mapping{};
-    std::uint64_t briefItems = 0; ///< The size of the latest launch, if that was brief.
+    std::atomic<std::uint64_t> briefItems =
+        0; ///< The size of the latest launch, if that was brief.
   };
 
   explicit Program(std::shared_ptr<const std::string> deviceIr) : deviceIr_(std::move(deviceIr)) {}
@@ -49,15 +53,14 @@ public:
     const std::scoped_lock lock(mutex_);
     auto known = kernels_.find(name);
     if (known == kernels_.end())
-      known =
-          kernels_
-              .emplace(name, Kernel{codegen::describeKernel(deviceIr(), name, settings.device,
-                                                            checkingFor(settings), settings.ir)})
-              .first;
+      known = kernels_
+                  .emplace(name, codegen::describeKernel(deviceIr(), name, settings.device,
+                                                         checkingFor(settings), settings.ir))
+                  .first;
     return known->second;
   }
 
-  /// Only the running launch calls this.
+  /// Only under the executor's lock, or while it has no other launch.
   ProgramStorage& storage() {
     if (!storage_)
       storage_.emplace(codegen::describeProgramData(deviceIr()));
@@ -76,31 +79,33 @@ std::span<std::byte> variablesOf(Program& program) { return program.storage().da
 class Executor::State {
 public:
   State(config::Settings settings, codegen::CodeCache cache)
-      : settings_(std::move(settings)), cache_(std::move(cache)) {}
+      : settings_(std::move(settings)), cache_(std::move(cache)),
+        workers_(settings_.check.isOn || settings_.shuffle ? 1 : settings_.threads) {
+    if (settings_.shuffle)
+      launchSeeds_.emplace(*settings_.shuffle);
+  }
+
+  Workers& workers() { return workers_; }
 
   EngineChoice chooseEngine(Program& program, std::string_view name) const {
     const abi::KernelLayout& kernel = program.kernel(name, settings_).layout;
     if (settings_.engine == Engine::Fibers || settings_.check.isOn)
-      return {Engine::Fibers, {}};
+      return {Engine::Fibers, {}, &kernel};
     if (std::optional<std::string> obstacle = codegen::lockstepObstacle(kernel, settings_.device)) {
       if (settings_.engine == Engine::Lockstep)
         throw LaunchError("kernel '" + kernel.name + "' can't run on the lockstep engine: " +
                           *obstacle + "; use the engine auto or fibers");
-      return {Engine::Fibers, std::move(*obstacle)};
+      return {Engine::Fibers, std::move(*obstacle), &kernel};
     }
     if (!settings_.engine && kernel.weight > codegen::heaviestOptimised)
-      return {Engine::Fibers, "it has so much code that vectorising it would take too long"};
-    return {Engine::Lockstep, {}};
+      return {Engine::Fibers, "it has so much code that vectorising it would take too long",
+              &kernel};
+    return {Engine::Lockstep, {}, &kernel};
   }
 
-  unsigned registersNeeded(Program& program, std::string_view name) const {
-    return program.kernel(name, settings_).layout.registersNeeded;
-  }
-
-  results::LaunchResult run(Program& program, std::string_view name, const abi::Launch& launch) {
-    std::unique_lock lock(running_, std::defer_lock);
-    if (!launch.isNested) // Else its parent holds the lock.
-      lock.lock();
+  results::LaunchResult run(Program& program, std::string_view name, const abi::Launch& launch,
+                            const WaitHandler& onWaiting) {
+    std::unique_lock lock(preparing_);
     const config::Device& device = settings_.device;
     Program::Kernel& kernel = program.kernel(name, settings_);
     const bool isDetailed = std::ranges::any_of(launch.probes, &model::LaunchProbe::wantsDetail);
@@ -120,20 +125,24 @@ public:
     plan.spillSize = code.spillSize;
     if (wave && !plan.isUniform)
       plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerGroup())).entry;
+    if (launchSeeds_)
+      plan.shuffleSeed = (*launchSeeds_)();
+    lock.unlock();
 
     StopSignal stop(cancelled_, settings_.timeout);
     if (!settings_.check.isOn) {
       const std::uint64_t items = model::volume(launch.range.global);
       const auto start = std::chrono::steady_clock::now();
       results::LaunchResult result =
-          runLaunch(plan, launch, stop, pool_, settings_.threads, items <= kernel.briefItems);
-      kernel.briefItems = std::chrono::steady_clock::now() - start < briefLaunch ? items : 0;
+          runLaunch(plan, launch, {workers_, stop, onWaiting, items <= kernel.briefItems});
+      kernel.briefItems.store(std::chrono::steady_clock::now() - start < briefLaunch ? items : 0,
+                              std::memory_order_relaxed);
       return result;
     }
 
     const std::unique_ptr<LaunchChecks> checks = launch.checker->beginChecks(plan);
     plan.checks = checks.get();
-    results::LaunchResult result = runLaunch(plan, launch, stop, pool_, 1, false);
+    results::LaunchResult result = runLaunch(plan, launch, {workers_, stop, onWaiting});
     checks->finish();
     return result;
   }
@@ -159,9 +168,10 @@ private:
   config::Settings settings_;
   codegen::CodeCache cache_;
   std::atomic<bool> cancelled_ = false;
-  std::mutex running_;
+  std::mutex preparing_;
   std::optional<codegen::Jit> jit_;
-  ThreadPool pool_;
+  std::optional<std::mt19937> launchSeeds_;
+  Workers workers_;
 };
 
 namespace {
@@ -189,14 +199,15 @@ EngineChoice Executor::chooseEngine(Program& program, std::string_view kernel) c
   return withLaunchErrors(kernel, [&] { return state_->chooseEngine(program, kernel); });
 }
 
-unsigned Executor::registersNeeded(Program& program, std::string_view kernel) const {
-  return withLaunchErrors(kernel, [&] { return state_->registersNeeded(program, kernel); });
+results::LaunchResult Executor::run(Program& program, std::string_view kernel,
+                                    const abi::Launch& launch, const WaitHandler& onWaiting) {
+  results::LaunchResult result;
+  const auto action = [&] { result = state_->run(program, kernel, launch, onWaiting); };
+  withLaunchErrors(kernel, [&] { workers().call(std::cref(action)); });
+  return result;
 }
 
-results::LaunchResult Executor::run(Program& program, std::string_view kernel,
-                                    const abi::Launch& launch) {
-  return withLaunchErrors(kernel, [&] { return state_->run(program, kernel, launch); });
-}
+Workers& Executor::workers() const { return state_->workers(); }
 
 void Executor::cancel() { state_->cancel(); }
 

@@ -1,11 +1,9 @@
 #include "device_sim/exec/fiber.h"
 
 #include "device_sim/abi/wave_state.h"
-
-#include <boost/context/protected_fixedsize_stack.hpp>
+#include "device_sim/exec/stack_pool.h"
 
 #include <utility>
-#include <vector>
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -22,43 +20,20 @@ namespace mppasim::exec {
 
 namespace context = boost::context;
 
-/// A StackAllocator that recycles guarded stacks within a thread, since mapping one takes longer
-/// than a small launch.
-class Fiber::Stack {
-public:
-  static context::stack_context allocate() {
-    std::vector<context::stack_context>& spare = pool().spare;
-    if (spare.empty())
-      return pool().system.allocate();
-    const context::stack_context stack = spare.back();
-    spare.pop_back();
-    return stack;
-  }
+namespace {
 
-  static void deallocate(context::stack_context& stack) noexcept { pool().spare.push_back(stack); }
+StackPool::Allocator waveStacks() {
+  constexpr std::size_t roomForCallbacks = std::size_t{1} << 20;
+  thread_local StackPool pool(abi::largestHostFrame + roomForCallbacks);
+  return pool.allocator();
+}
 
-private:
-  struct Pool {
-    static constexpr std::size_t roomForCallbacks = std::size_t{1} << 20;
-    context::protected_fixedsize_stack system{abi::largestHostFrame + roomForCallbacks};
-    std::vector<context::stack_context> spare;
+} // namespace
 
-    ~Pool() {
-      for (context::stack_context& stack : spare)
-        system.deallocate(stack);
-    }
-  };
-
-  static Pool& pool() {
-    thread_local Pool instance;
-    return instance;
-  }
-};
-
-Fiber::Fiber(std::function<void()> body) : body_(std::move(body)), stack_(Stack::allocate()) {
+Fiber::Fiber(std::function<void()> body) : body_(std::move(body)), stack_(waveStacks().allocate()) {
   inside_ =
       context::fiber(std::allocator_arg, context::preallocated(stack_.sp, stack_.size, stack_),
-                     Stack(), [this](context::fiber&& outside) {
+                     waveStacks(), [this](context::fiber&& outside) {
                        outside_ = std::move(outside);
                        announceEntered();
                        while (!retiring_) {

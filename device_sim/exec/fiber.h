@@ -22,8 +22,6 @@ public:
   void pause();
 
 private:
-  class Stack;
-
   // AddressSanitizer must be told of each switch of stacks.
   void announceLeaving(bool forGood);
   void announceEntered();

@@ -79,6 +79,7 @@ struct LaunchPlan {
   model::Page pageCount = 1;
   model::UnitLayout onUnit{.pes = pes};
   LaunchChecks* checks = nullptr;
+  std::optional<std::uint32_t> shuffleSeed; ///< Decides how the units' groups interleave.
 };
 
 } // namespace mppasim::exec

@@ -2,37 +2,14 @@
 
 #include "device_sim/exec/host_traffic.h"
 #include "device_sim/exec/unit.h"
-#include "device_sim/support/host_cpu.h"
 
 #include <algorithm>
-#include <cfenv>
-#include <list>
+#include <random>
 
 namespace mppasim::exec {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// A kernel's results must not depend on the rounding mode or flush-to-zero of its host.
-class DefaultFloatingPoint {
-public:
-  DefaultFloatingPoint() {
-    // Reading the environment is much cheaper than setting it, and it is usually the default.
-    if (host::hasDefaultFloatingPoint())
-      return;
-    std::fegetenv(&before_.emplace());
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatingPoint() {
-    if (before_)
-      std::fesetenv(&*before_);
-  }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-
-private:
-  std::optional<std::fenv_t> before_;
-};
 
 model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
   model::ProbedLaunch launch{.kernel = {plan.kernel.source.file, plan.kernel.source.line},
@@ -52,9 +29,8 @@ model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
 
 class LaunchRun {
 public:
-  LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop, unsigned threads,
-            bool isBrief)
-      : plan_(plan), stop_(stop), probes_(launch.probes),
+  LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, HostShare host)
+      : plan_(plan), host_(host), probes_(launch.probes),
         dispatch_(model::dispatch(launch.range.groups(), launch.computeUnits,
                                   plan.device.dispatch.split)),
         results_(dispatch_.chunks.size()) {
@@ -67,56 +43,33 @@ public:
     }
     // Where a 2D range is cut into columns, going down neighbouring ones together keeps
     // the host's memory accesses in order. Two batches a thread leave room to even out the load.
-    if (!isBrief && launch.range.groups()[1] > 1 && !dispatch_.takesFreeUnits &&
+    if (!host.isLikelyBrief && launch.range.groups()[1] > 1 && !dispatch_.takesFreeUnits &&
         plan.device.dispatch.split == config::Split::Columns)
-      batch_ = std::max<std::size_t>(chunkCount() / threads / 2, 1);
-  }
-
-  [[nodiscard]] std::size_t chunkCount() const { return results_.size(); }
-
-  [[nodiscard]] bool isDone() const { return nextChunk_ >= chunkCount(); }
-
-  /// One of `threads` threads takes a batch of units and runs them by turns, a row of groups each.
-  /// Units that yield may be waiting for one that nobody has taken, so then it takes more. It stops
-  /// at its fair part of them, or the first thread would have them all before the others woke.
-  /// It leaves the rest to others once it has nothing running after `limit`.
-  void work(std::size_t threads, std::optional<Clock::time_point> limit = {}) noexcept {
-    const DefaultFloatingPoint environment;
-    std::list<Running> running;
-    std::list<Running> idle;
-    for (bool wantsMore = true;;) {
-      if (limit && running.empty() && !isDone() && nextChunk_ % chunksPerClockRead == 1 &&
-          Clock::now() > *limit)
-        return;
-      if (wantsMore && running.size() * threads < chunkCount()) {
-        const std::size_t first = nextChunk_.fetch_add(batch_);
-        for (std::size_t chunk = first; chunk < std::min(first + batch_, chunkCount()); ++chunk)
-          stopOnFailure([&] { start(chunk, idle, running); });
-      }
-      if (running.empty())
-        return;
-
-      wantsMore = true;
-      for (auto next = running.begin(); next != running.end();) {
-        const auto current = next++;
-        const Scheduler::Progress progress = current->unit->advance();
-        if (progress == Scheduler::Progress::EndOfRow)
-          wantsMore = false;
-        if (progress == Scheduler::Progress::Yielded)
-          stopOnFailure([&] { current->unit->awaitChildren(); });
-        if (progress == Scheduler::Progress::Done) {
-          stopOnFailure([&] { results_[current->chunk] = current->unit->finish(); });
-          idle.splice(idle.end(), running, current);
-        }
-      }
+      batch_ = std::max<std::size_t>(chunkCount() / host.workers.threadCount() / 2, 1);
+    if (plan.shuffleSeed) {
+      batch_ = chunkCount();
+      shuffler_.emplace(*plan.shuffleSeed);
     }
   }
 
+  void runToEnd() {
+    const std::size_t threads = std::min<std::size_t>(chunkCount(), host_.workers.threadCount());
+    if (host_.isLikelyBrief && threads > 1)
+      work(Clock::now() + 2 * briefLaunch);
+    if (!areAllTaken()) {
+      if (threads > 1)
+        stopOnFailure([&] { askForHelp(threads - 1); });
+      work();
+    }
+    if (hasAskedForHelp_)
+      host_.workers.withdraw(job_);
+  }
+
   results::LaunchResult gather() {
-    if (stop_.failure())
-      std::rethrow_exception(stop_.failure());
+    if (host_.stop.failure())
+      std::rethrow_exception(host_.stop.failure());
     results::LaunchResult result{.registersNeeded = plan_.kernel.registersNeeded,
-                                 .completed = !stop_.wasRaised()};
+                                 .completed = !host_.stop.wasRaised()};
     if (hostTraffic_)
       result.hostTraffic = hostTraffic_->total();
     result.cost.takesFreeUnits = dispatch_.takesFreeUnits;
@@ -141,18 +94,87 @@ public:
 private:
   /// Reading the clock takes about as long as a tiny chunk.
   static constexpr std::size_t chunksPerClockRead = 8;
+  static constexpr std::uint64_t turnsPerReport = 1024;
 
+  /// A unit, which a fiber uses for one chunk after the other.
   struct Running {
     std::unique_ptr<Unit> unit;
-    std::size_t chunk;
+    std::size_t chunk = 0;
+    bool isBusy = false;
+    bool hasWaited = false;
   };
 
-  void start(std::size_t chunk, std::list<Running>& idle, std::list<Running>& running) {
-    if (idle.empty())
-      idle.push_back({(plan_.isLockstep ? makeLockstepUnit : makeFibersUnit)(plan_, stop_)});
-    idle.front().chunk = chunk;
-    idle.front().unit->start(dispatch_.chunks[chunk], chunk, probes_);
-    running.splice(running.end(), idle, idle.begin());
+  [[nodiscard]] std::size_t chunkCount() const { return results_.size(); }
+  [[nodiscard]] bool areAllTaken() const { return nextChunk_ >= chunkCount(); }
+
+  void askForHelp(unsigned fibers) {
+    hasAskedForHelp_ = true;
+    host_.workers.offer(job_, fibers);
+  }
+
+  /// A fiber takes one batch of chunks after the other, and leaves the rest once `limit` is past.
+  void work(std::optional<Clock::time_point> limit = {}) noexcept {
+    std::vector<Running> batch;
+    while (!areAllTaken() &&
+           !(limit && nextChunk_ % chunksPerClockRead == 1 && Clock::now() > *limit)) {
+      const std::size_t first = nextChunk_.fetch_add(batch_);
+      stopOnFailure([&] {
+        batch.resize(batch_);
+        for (std::size_t chunk = first; chunk < std::min(first + batch_, chunkCount()); ++chunk)
+          start(batch[chunk - first], chunk);
+      });
+      runByTurns(batch);
+    }
+  }
+
+  void start(Running& running, std::size_t chunk) {
+    if (!running.unit)
+      running.unit = (plan_.isLockstep ? makeLockstepUnit : makeFibersUnit)(plan_, host_.stop);
+    running.unit->start(dispatch_.chunks[chunk], chunk, probes_);
+    running.chunk = chunk;
+    running.isBusy = true;
+    running.hasWaited = false;
+  }
+
+  /// A turn lasts for a row of groups. When shuffling, it lasts for one group, and chance decides
+  /// who sits a round out.
+  void runByTurns(std::span<Running> batch) {
+    while (std::ranges::any_of(batch, &Running::isBusy)) {
+      if (shuffler_)
+        std::ranges::shuffle(batch, *shuffler_);
+      for (Running& running : batch)
+        if (running.isBusy && (!shuffler_ || std::bernoulli_distribution()(*shuffler_)))
+          takeTurn(running);
+    }
+  }
+
+  void takeTurn(Running& running) {
+    const Scheduler::Progress progress = running.unit->advance();
+    if (progress == Scheduler::Progress::Yielded) {
+      stopOnFailure([&] { giveWay(running); });
+    } else if (progress == Scheduler::Progress::Done) {
+      stopOnFailure([&] { results_[running.chunk] = running.unit->finish(); });
+      running.isBusy = false;
+      if (plan_.kernel.mayWait) {
+        ++finished_;
+        settled_ += running.hasWaited ? 0 : 1;
+      }
+    }
+  }
+
+  /// The unit may be waiting for a child, for a chunk that nobody has taken, or for another
+  /// command.
+  void giveWay(Running& running) {
+    running.unit->awaitChildren();
+    if (!areAllTaken())
+      askForHelp(1);
+    if (const std::optional<std::uint32_t> site = running.unit->siteOfLongWait()) {
+      if (!std::exchange(running.hasWaited, true))
+        ++settled_;
+      if (settled_ == chunkCount() && host_.onWaiting && turnsOfWaiting_++ % turnsPerReport == 0)
+        host_.onWaiting({plan_.kernel.sites[*site].source, chunkCount() - finished_});
+    }
+    host_.workers.yield();
   }
 
   template <typename Action>
@@ -160,31 +182,32 @@ private:
     try {
       action();
     } catch (...) {
-      stop_.fail();
+      host_.stop.fail();
     }
   }
 
   const LaunchPlan& plan_;
-  StopSignal& stop_;
+  HostShare host_;
   std::vector<model::LaunchProbe*> probes_;
   std::optional<HostTrafficCounter> hostTraffic_;
   model::Dispatch dispatch_;
   std::vector<UnitResult> results_;
   std::size_t batch_ = 1;
+  std::optional<std::minstd_rand> shuffler_;
+  Workers::Job job_{[this] { work(); }};
+  std::atomic<bool> hasAskedForHelp_ = false;
   std::atomic<std::size_t> nextChunk_ = 0;
+  // These two are only kept for a kernel that may wait.
+  std::atomic<std::size_t> finished_ = 0;
+  std::atomic<std::size_t> settled_ = 0; ///< The chunks that have finished or waited for long.
+  std::atomic<std::uint64_t> turnsOfWaiting_ = 0;
 };
 
 } // namespace
 
-results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch, StopSignal& stop,
-                                ThreadPool& pool, unsigned threads, bool isLikelyBrief) {
-  isLikelyBrief &= threads > 1;
-  LaunchRun run(plan, launch, stop, threads, isLikelyBrief);
-  if (isLikelyBrief)
-    run.work(1, Clock::now() + 2 * briefLaunch);
-  const std::size_t workers = pool.isBusy() ? 1 : std::min<std::size_t>(run.chunkCount(), threads);
-  if (!run.isDone())
-    pool.run(workers - 1, [&] { run.work(workers); });
+results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch, HostShare host) {
+  LaunchRun run(plan, launch, host);
+  run.runToEnd();
   return run.gather();
 }
 

@@ -14,8 +14,8 @@
 // codegen/lower/mark_loops.cpp), which guarantees progress wherever that work-item is. If it is in
 // another wave of the group, the round gets to it. If it is in the same wave, the wave is split,
 // and the lanes in the loop take their turns as a wave of their own. It may also be on another
-// unit of the same host thread. So `advance` returns after such a round, and run_launch.cpp gives
-// the other units their turn.
+// unit, or in another command. So `advance` returns after such a round, and run_launch.cpp lets the
+// host thread's other fibers run.
 #include "device_sim/exec/scheduler.h"
 
 #include <algorithm>
@@ -82,7 +82,7 @@ Scheduler::Progress Scheduler::advance() {
       runGroupInOrder();
     else if (!runRound())
       return Progress::Yielded;
-    if (groupsLeft_ != 0 && !groupHasBegun_ && group_[0] == chunk_.begin[0])
+    if (groupsLeft_ != 0 && !groupHasBegun_ && (group_[0] == chunk_.begin[0] || plan_.shuffleSeed))
       return Progress::EndOfRow;
   }
   return Progress::Done;
@@ -97,7 +97,8 @@ void Scheduler::run(Wave& wave) {
 
 void Scheduler::runRowOfGroups() {
   // A kernel without loops is only asked to stop between calls, so they must be short.
-  const std::uint64_t mostWavesPerCall = plan_.kernel.hasSlowServices ? waves_.size() : 4096;
+  const std::uint64_t mostWavesPerCall =
+      plan_.kernel.hasSlowServices || plan_.shuffleSeed ? waves_.size() : 4096;
   Wave& wave = waves_.front();
   const std::uint64_t end = std::min(chunk_.end[0], plan_.fullColumns);
   const std::uint64_t groups =
@@ -127,8 +128,10 @@ bool Scheduler::runRound() {
   // Work-items that share a PE take their turns in the order of their ids, as they do on fibers.
   for (Wave& wave : splits_ | std::views::drop(older))
     active_.insert(std::ranges::upper_bound(active_, wave.firstItem, {}, &Wave::firstItem), &wave);
-  if (std::ranges::find(active_, Status::Yielded, &Wave::status) != active_.end())
+  if (std::ranges::find(active_, Status::Yielded, &Wave::status) != active_.end()) {
+    ++yieldedRounds_;
     return false;
+  }
 
   checkConvergence();
   groupHasBegun_ = std::ranges::count(active_, Status::AtBarrier, &Wave::status) != 0;
@@ -204,6 +207,7 @@ void Scheduler::moveOn(std::uint64_t groups) {
     ++group_[dimension + 1];
   }
   groupsLeft_ -= groups;
+  yieldedRounds_ = 0;
 }
 
 bool Scheduler::mustStop(std::optional<std::uint32_t> site, const WorkItem& item) {
@@ -218,6 +222,7 @@ std::uint32_t Scheduler::checkpoint(Wave& wave, std::uint32_t site, abi::LaneMas
     return 1;
   if (plan_.kernel.sites[site].kind == abi::SiteKind::Yield) {
     wave.status = Status::Yielded;
+    yieldSite_ = site;
     wave.fiber->pause();
   }
   return 0;

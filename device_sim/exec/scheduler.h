@@ -22,6 +22,11 @@ public:
   void start(const model::Chunk& chunk);
   /// Runs until there is a reason to let other units run.
   Progress advance();
+  /// The loop in which the running group has yielded so often that it is taken to be waiting.
+  [[nodiscard]] std::optional<std::uint32_t> siteOfLongWait() const {
+    constexpr std::uint64_t longWait = 4096;
+    return yieldedRounds_ >= longWait ? std::optional(yieldSite_) : std::nullopt;
+  }
   void endPhase();
   /// Moves the cycles that the wave's code has counted to the clock.
   void absorbCycles(Wave& wave);
@@ -78,6 +83,8 @@ private:
   std::list<SplitWave> spareSplits_;
   bool groupIsFull_ = true;
   bool groupHasBegun_ = false;
+  std::uint64_t yieldedRounds_ = 0; ///< Of the running group.
+  std::uint32_t yieldSite_ = 0;
   std::uint32_t fences_ = 0; ///< Of the barrier that the group is gathering at.
 };
 

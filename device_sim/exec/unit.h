@@ -37,6 +37,9 @@ public:
              std::span<model::LaunchProbe* const> probes);
   Scheduler::Progress advance();
   void awaitChildren() { enqueue_.awaitChildren(); }
+  [[nodiscard]] std::optional<std::uint32_t> siteOfLongWait() const {
+    return scheduler_.siteOfLongWait();
+  }
   UnitResult finish();
 
 protected:

@@ -18,7 +18,7 @@ public:
   explicit LocalAtomicQueues(Bytes localMemory) : words_(localMemory / atomicWordSize + 1) {}
 
   /// `forEachOffset` calls its argument with the place of each atomic.
-  void join(auto forEachOffset) {
+  void join(const auto& forEachOffset) {
     ends_.resize(words_);
     // Counting on from the end of the last phase saves clearing the counts.
     std::uint64_t* const ends = ends_.data();
@@ -47,7 +47,7 @@ private:
 class GlobalAtomicQueues {
 public:
   /// `forEachAddress` calls its argument with the place of each atomic among the launch's pages.
-  void join(auto forEachAddress) {
+  void join(const auto& forEachAddress) {
     lengths_.resize(std::size_t{1} << queueBits);
     forEachAddress([lengths = lengths_.data()](Bytes address) {
       constexpr std::uint64_t goldenRatio = 0x9e3779b97f4a7c15;

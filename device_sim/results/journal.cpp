@@ -48,6 +48,11 @@ void serialize(auto& archive, mppasim::results::Trial& trial) {
   archive(a, b, c, d, e, f, g, h);
 }
 
+void serialize(auto& archive, mppasim::results::Trouble& trouble) {
+  auto& [a, b, c, d, e, f] = trouble;
+  archive(a, b, c, d, e, f);
+}
+
 } // namespace cereal
 
 namespace mppasim::results {

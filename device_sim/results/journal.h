@@ -3,6 +3,7 @@
 
 #include "device_sim/results/finding.h"
 #include "device_sim/results/records.h"
+#include "device_sim/results/trouble.h"
 #include "device_sim/results/tuning.h"
 #include "device_sim/support/descriptor.h"
 
@@ -16,7 +17,7 @@
 namespace mppasim::results {
 
 /// An `Activity` is the sum of some transfers.
-using Record = std::variant<LaunchRecord, model::Activity, Finding, Tuning, TraceLoss>;
+using Record = std::variant<LaunchRecord, model::Activity, Finding, Tuning, TraceLoss, Trouble>;
 
 /// $TMPDIR as an absolute path if it is a folder, else /tmp.
 std::filesystem::path temporaryFolder();

@@ -10,6 +10,18 @@ auto identityOf(const Tuning& tuning) {
   return std::tie(tuning.kernel, tuning.program, tuning.range.global, tuning.range.local);
 }
 
+/// Of the launches of a kernel that exceed a limit, the worst stands for all.
+void merge(std::vector<Trouble>& troubles, const Trouble& trouble) {
+  const auto known = std::ranges::find_if(troubles, [&](const Trouble& other) {
+    return other.kind == trouble.kind && other.kernel == trouble.kernel &&
+           (trouble.isExcess() || other.detail == trouble.detail);
+  });
+  if (known == troubles.end())
+    troubles.push_back(trouble);
+  else if (known->amount < trouble.amount)
+    *known = trouble;
+}
+
 } // namespace
 
 JournalReader::JournalReader(const Journal& journal) : contents_(journal.contents()) {
@@ -17,6 +29,7 @@ JournalReader::JournalReader(const Journal& journal) : contents_(journal.content
     std::vector<std::size_t> positions; ///< Those that its launches take in `launches_`.
     std::vector<std::pair<std::uint64_t, const Journal::Contents::Entry*>> launchesBySequence;
     model::Activity activity;
+    std::map<Trouble::Kind, Trouble> latestTroubles;
   };
   std::map<std::uint64_t, Process> processes;
   SeenFindings seen;
@@ -38,6 +51,11 @@ JournalReader::JournalReader(const Journal& journal) : contents_(journal.content
     } else if (const auto* tuning = std::get_if<Tuning>(&record)) {
       if (std::ranges::count(tunings_, identityOf(*tuning), identityOf) == 0)
         tunings_.push_back(*tuning);
+    } else if (const auto* trouble = std::get_if<Trouble>(&record)) {
+      if (trouble->mayBeWithdrawn())
+        process.latestTroubles[trouble->kind] = *trouble;
+      else
+        merge(troubles_, *trouble);
     } else {
       traceLoss_ = {traceLoss_.value_or(TraceLoss()).launches +
                     std::get<TraceLoss>(record).launches};
@@ -51,6 +69,9 @@ JournalReader::JournalReader(const Journal& journal) : contents_(journal.content
   // Launches were written as they ended, which with several queues is not as they were enqueued.
   for (auto& [writer, process] : processes) {
     activity_.append(process.activity);
+    for (const auto& [kind, trouble] : process.latestTroubles)
+      if (!trouble.detail.empty())
+        merge(troubles_, trouble);
     std::ranges::sort(process.launchesBySequence);
     for (std::size_t i = 0; i < process.positions.size(); ++i)
       launches_[process.positions[i]] = process.launchesBySequence[i].second;

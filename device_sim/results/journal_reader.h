@@ -24,6 +24,8 @@ public:
   [[nodiscard]] const std::vector<Finding>& asides() const { return asides_; }
   /// Without the repeats that several processes make.
   [[nodiscard]] const std::vector<Tuning>& tunings() const { return tunings_; }
+  /// Without repeats, and without those that were withdrawn.
+  [[nodiscard]] const std::vector<Trouble>& troubles() const { return troubles_; }
   /// Of all launches and transfers. Processes count as having run one after the other.
   [[nodiscard]] const model::Activity& activity() const { return activity_; }
   /// Empty unless a process had to stop tracing.
@@ -39,6 +41,7 @@ private:
   std::vector<Finding> findings_;
   std::vector<Finding> asides_;
   std::vector<Tuning> tunings_;
+  std::vector<Trouble> troubles_;
   model::Activity activity_;
   std::optional<TraceLoss> traceLoss_;
 };

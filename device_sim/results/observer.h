@@ -80,8 +80,9 @@ struct StartingLaunch {
   abi::Launch& input;
   const std::string& kernel;
   const std::shared_ptr<const std::string>& deviceIr;
-  std::uint64_t number = 0; ///< From 1, within the process.
-  std::uint64_t parent = 0; ///< The number of the launch that enqueued it, if any.
+  std::uint64_t sequence = 0; ///< Of the host's command.
+  std::uint64_t number = 0;   ///< From 1, within the process.
+  std::uint64_t parent = 0;   ///< The number of the launch that enqueued it, if any.
   // Only among kernels that enqueue kernels: what it follows, and what its children have done.
   ClockId start = nullptr;
   ClockId family = nullptr;
@@ -100,8 +101,8 @@ struct EndedLaunch {
   bool completed = true;
 };
 
-/// Commands end one at a time, and the launches and transfers since the last one are the next
-/// one's. Calls come from any thread, and a kernel's children may start and end while it runs.
+/// Commands end one at a time. Calls come from any thread, and while a kernel waits, its children
+/// and other commands may start and end. In a plain run, launches also start side by side.
 class Observer {
 public:
   virtual ~Observer() = default;

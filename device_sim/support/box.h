@@ -25,6 +25,13 @@ struct PitchedPointer {
   }
 };
 
+/// The bytes from a box's first to its last.
+inline std::size_t extentOf(const PitchedPointer& place, const BoxSize& shape) {
+  if (shape.bytes() == 0)
+    return 0;
+  return (shape.rows - 1) * place.rowPitch + (shape.slices - 1) * place.slicePitch + shape.rowBytes;
+}
+
 void copyBox(const PitchedPointer& from, const PitchedPointer& to, const BoxSize& shape);
 /// The pattern's size divides that of a row.
 void fillBox(const PitchedPointer& place, const BoxSize& shape, std::span<const std::byte> pattern);

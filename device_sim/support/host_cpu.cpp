@@ -1,15 +1,8 @@
 #include "device_sim/support/host_cpu.h"
 
 #include <fmt/core.h>
-#include <xmmintrin.h>
-
-#include <cfenv>
 
 namespace mppasim::host {
-
-bool hasDefaultFloatingPoint() {
-  return (_mm_getcsr() & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK && std::fegetround() == FE_TONEAREST;
-}
 
 Features featuresOf(const std::function<bool(const char*)>& has) {
   const unsigned avx2Bits = has("+avx2,+fma") ? 256 : 0;

@@ -24,9 +24,6 @@ using Shorts [[gnu::vector_size(32)]] = std::uint16_t;
   return __builtin_popcount(__builtin_ia32_pmovmskb256(__builtin_bit_cast(Chars, flags))) / 2;
 }
 
-/// Whether this thread rounds to nearest, keeps denormals and traps on nothing.
-bool hasDefaultFloatingPoint();
-
 /// What the CPU that code is made for can do.
 struct Features {
   unsigned mathVectorBits = 0; ///< The width of SLEEF's functions, or 0 for scalar ones only.

@@ -32,9 +32,9 @@ Ref<core::Buffer> Command::buffer(cl_mem handle) const { return asBuffer(memory(
 Ref<core::Image> Command::image(cl_mem handle) const { return asImage(memory(handle)); }
 
 void Command::submit(cl_command_type type, core::Work work, cl_bool blocking) {
-  if (blocking != CL_FALSE)
-    core::Scheduler::requireMayWait();
   core::Scheduler& scheduler = context().simulator().scheduler;
+  if (blocking != CL_FALSE)
+    scheduler.requireMayWait(queue_.get());
   const bool onlyWaits = type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER;
   const core::Scheduler::Ordering ordering{.followsEarlier = onlyWaits && waitList_.empty(),
                                            .precedesLater = type == CL_COMMAND_BARRIER};

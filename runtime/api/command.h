@@ -4,6 +4,7 @@
 #include "runtime/api/handles.h"
 #include "runtime/core/event.h"
 #include "runtime/core/image.h"
+#include "runtime/core/simulated_wait.h"
 
 namespace mppasim::api {
 
@@ -29,6 +30,7 @@ public:
 
 private:
   Ref<core::Queue> queue_;
+  core::SimulatedWait wait_{context().simulator()}; ///< Enqueueing may compile, or block.
   core::Events waitList_;
   cl_event* event_;
 };

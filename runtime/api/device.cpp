@@ -49,7 +49,6 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
        {CL_MAKE_VERSION(2, 0, 0), "OpenCL C"},
        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}}};
   const config::Device& chip = device.chip();
-  const size_t group = chip.maxWorkGroupSize;
   const auto units = static_cast<cl_uint>(device.units().size());
   if (isOpenCl12() && name >= CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS &&
       name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
@@ -57,7 +56,10 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
 
   switch (name) {
   // Identity
-  case CL_DEVICE_TYPE: return Info::of<cl_device_type>(CL_DEVICE_TYPE_ACCELERATOR);
+  case CL_DEVICE_TYPE:
+    return Info::of<cl_device_type>(device.platform().settings().isPosingAsGpu()
+                                        ? CL_DEVICE_TYPE_GPU
+                                        : CL_DEVICE_TYPE_ACCELERATOR);
   case CL_DEVICE_PLATFORM: return Info::handle<cl_platform_id>(&device.platform());
   case CL_DEVICE_NAME: return Info::text(chip.name);
   case CL_DEVICE_VENDOR: return Info::text(vendorName);
@@ -121,8 +123,8 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   case CL_DEVICE_MAX_COMPUTE_UNITS: return Info::of<cl_uint>(units);
   case CL_DEVICE_MAX_CLOCK_FREQUENCY: return Info::of<cl_uint>(chip.clockMhz);
   case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return Info::of<cl_uint>(3);
-  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return Info::list<size_t>(std::array{group, group, group});
-  case CL_DEVICE_MAX_WORK_GROUP_SIZE: return Info::of<size_t>(group);
+  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return Info::list<size_t>(std::vector(3, largestGroup(chip)));
+  case CL_DEVICE_MAX_WORK_GROUP_SIZE: return Info::of<size_t>(largestGroup(chip));
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return Info::of<size_t>(core::fullGroupSize(chip));
   case CL_DEVICE_EXECUTION_CAPABILITIES:

@@ -15,6 +15,17 @@ bool isUsableProcess() {
   return false;
 }
 
+void noteSuccess(const char* name) {
+  constexpr auto lastError = results::Trouble::Kind::LastError;
+  core::Platform* const platform = thePlatform();
+  if (platform == nullptr || !platform->troubles().isStanding(lastError))
+    return;
+  // A program that gives up may still ask why, wait, and release what it has.
+  for (const char* work : {"clEnqueue", "clCreate", "clBuild", "clCompile", "clLink"})
+    if (std::string_view(name).starts_with(work))
+      platform->troubles().withdraw(lastError);
+}
+
 cl_int failCall(const char* name, std::initializer_list<const void*> handles) noexcept {
   for (const void* handle : handles)
     if (const Ref<core::Object> object = core::Object::find(handle); object && object->owner())

@@ -20,6 +20,9 @@ struct Name {
 /// Says why, once, if this process can't use the platform.
 bool isUsableProcess();
 
+/// A program that goes on working has got over its last error.
+void noteSuccess(const char* name);
+
 /// Reports the exception being handled to the context of the first of `handles` that has one.
 cl_int failCall(const char* name, std::initializer_list<const void*> handles) noexcept;
 
@@ -38,6 +41,7 @@ cl_int guard(const char* name, const Body& body, Arguments... arguments) {
     return CL_OUT_OF_RESOURCES;
   try {
     body();
+    noteSuccess(name);
     return CL_SUCCESS;
   } catch (...) {
     return failCall(name, {asHandle(arguments)...});

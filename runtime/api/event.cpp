@@ -37,6 +37,7 @@ void waitForEvents(cl_uint count, const cl_event* handles) {
   for (const Ref<core::Event>& event : events)
     require(&event->context() == &events.front()->context(), CL_INVALID_CONTEXT,
             "the events are of different contexts");
+  const core::SimulatedWait wait(events.front()->context().simulator());
   schedulerOf(*events.front()).wait(events);
   for (const Ref<core::Event>& event : events)
     requireSuccess(*event);
@@ -59,12 +60,17 @@ void setEventCallback(cl_event handle, cl_int trigger,
                                   [=](cl_int status) { callback(handle, status, userData); });
 }
 
+cl_int poll(const core::Event& event) {
+  const core::SimulatedWait wait(event.context().simulator());
+  return schedulerOf(event).poll(event);
+}
+
 Info eventInfo(const core::Event& event, cl_event_info name) {
   switch (name) {
   case CL_EVENT_COMMAND_QUEUE: return Info::handle<cl_command_queue>(event.queue());
   case CL_EVENT_CONTEXT: return Info::handle<cl_context>(&event.context());
   case CL_EVENT_COMMAND_TYPE: return Info::of<cl_command_type>(event.type());
-  case CL_EVENT_COMMAND_EXECUTION_STATUS: return Info::of<cl_int>(schedulerOf(event).poll(event));
+  case CL_EVENT_COMMAND_EXECUTION_STATUS: return Info::of<cl_int>(poll(event));
   case CL_EVENT_REFERENCE_COUNT: return Info::of<cl_uint>(event.hostReferences());
   default: failUnknownQuery(name);
   }

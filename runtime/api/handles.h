@@ -114,7 +114,8 @@ void setDestructorCallback(Handle handle, void(CL_CALLBACK* callback)(Handle, vo
                            void* userData) {
   const auto object = resolve(handle);
   require(callback != nullptr, CL_INVALID_VALUE, "the callback is NULL");
-  object->destructorCallbacks().add([=] { callback(handle, userData); });
+  object->destructorCallbacks().add(
+      object->owner()->asCallback([=] { callback(handle, userData); }));
 }
 
 inline void requireCallbackForData(bool hasCallback, const void* userData) {

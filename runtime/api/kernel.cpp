@@ -3,6 +3,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
 #include "runtime/api/memory.h"
+#include "runtime/api/platform.h"
 #include "runtime/core/platform.h"
 #include "runtime/core/sampler.h"
 #include "runtime/core/svm.h"
@@ -287,7 +288,7 @@ Info workGroupInfo(const core::Kernel& kernel, const compiler::KernelInfo& info,
                    cl_kernel_work_group_info name) {
   const config::Device& chip = kernel.context().chip();
   switch (name) {
-  case CL_KERNEL_WORK_GROUP_SIZE: return Info::of<size_t>(chip.maxWorkGroupSize);
+  case CL_KERNEL_WORK_GROUP_SIZE: return Info::of<size_t>(largestGroup(chip));
   case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return Info::of<size_t>(core::fullGroupSize(chip));
   case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:

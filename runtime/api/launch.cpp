@@ -30,7 +30,7 @@ model::NdRange parseRange(const core::Device& device, const compiler::KernelInfo
     std::copy_n(kernel.requiredGroupSize->begin(), dimensions, range.local.begin());
   else
     range.local = core::chooseGroupSize(device.chip(), range.global, device.units().size());
-  core::requireValidGroups(device.chip(), range, kernel);
+  core::requireValidGroups(device, range, kernel);
   return range;
 }
 
@@ -83,12 +83,10 @@ void enqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)(voi
     const void* data = handles[i] == nullptr ? nullptr : uses.back().place.start;
     std::memcpy(&block[offset], static_cast<const void*>(&data), sizeof(data));
   }
-  // It runs on the host, for which the model has no times.
-  auto run = [function, block = std::move(block)](const core::Booking& booking) mutable {
+  auto call = [function, block = std::move(block)]() mutable {
     function(block.empty() ? nullptr : block.data());
-    return model::Interval{booking.ready, booking.ready};
   };
-  command.submit(CL_COMMAND_NATIVE_KERNEL, {std::move(run), std::move(uses)});
+  command.submit(CL_COMMAND_NATIVE_KERNEL, core::hostCallWork(std::move(uses), std::move(call)));
 }
 
 } // namespace

@@ -97,9 +97,26 @@ core::Devices devicesOfType(const core::Platform& platform, cl_device_type type)
           CL_INVALID_DEVICE_TYPE, "{:#x} is not a device type", type);
   if ((type & CL_DEVICE_TYPE_ACCELERATOR) != 0)
     return platform.devices();
-  require((type & CL_DEVICE_TYPE_DEFAULT) != 0, CL_DEVICE_NOT_FOUND,
-          "type {:#x} was asked for, but the devices are CL_DEVICE_TYPE_ACCELERATOR", type);
+  if ((type & CL_DEVICE_TYPE_DEFAULT) == 0) {
+    const std::string_view name = (type & CL_DEVICE_TYPE_GPU) != 0   ? "CL_DEVICE_TYPE_GPU"
+                                  : (type & CL_DEVICE_TYPE_CPU) != 0 ? "CL_DEVICE_TYPE_CPU"
+                                                                     : "CL_DEVICE_TYPE_CUSTOM";
+    thePlatform()->troubles().add({results::Trouble::Kind::DeviceType, std::string(name)});
+    if (!platform.settings().isPosingAsGpu())
+      throw core::AlreadyNoted<Error>(
+          CL_DEVICE_NOT_FOUND, "{} was asked for, but the devices are CL_DEVICE_TYPE_ACCELERATOR",
+          name);
+  }
+  if (platform.settings().isPosingAsGpu() && type != CL_DEVICE_TYPE_DEFAULT)
+    return platform.devices();
   return {platform.devices().front()};
+}
+
+std::size_t largestGroup(const config::Device& chip) {
+  constexpr auto query = results::Trouble::Kind::LimitQuery;
+  if (results::TroubleLog& troubles = thePlatform()->troubles(); !troubles.isStanding(query))
+    troubles.add({query, "the largest work-group"});
+  return chip.maxWorkGroupSize;
 }
 
 void addPlatformEntries(cl_icd_dispatch& table) {

@@ -27,4 +27,7 @@ Ref<core::Platform> resolvePlatform(cl_platform_id handle);
 /// Throws if there are none.
 core::Devices devicesOfType(const core::Platform& platform, cl_device_type type);
 
+/// For a query. A program may give up over the answer, so it is noted.
+std::size_t largestGroup(const config::Device& chip);
+
 } // namespace mppasim::api

@@ -4,7 +4,7 @@
 #include "runtime/api/platform.h"
 #include "runtime/api/properties.h"
 #include "runtime/core/limits.h"
-#include "runtime/core/simulator.h"
+#include "runtime/core/simulated_wait.h"
 
 namespace mppasim::api {
 namespace {
@@ -110,6 +110,7 @@ void releaseQueue(cl_command_queue queue) {
 
 void finish(cl_command_queue queue) {
   const Ref<core::Queue> resolved = resolveHostQueue(queue);
+  const core::SimulatedWait wait(resolved->context().simulator());
   resolved->context().simulator().scheduler.finish(*resolved);
 }
 

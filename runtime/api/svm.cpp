@@ -54,15 +54,14 @@ void enqueueSvmFree(cl_command_queue queue, cl_uint count, void** list, SvmFreeF
     for (const void* pointer : pointers)
       (void)svm.locate(pointer, 0, CL_INVALID_VALUE);
   }
-  const auto run = [=, &svm](const core::Booking& booking) {
+  const auto call = [=, &svm] {
     if (function != nullptr)
       function(queue, count, std::vector(pointers).data(), userData);
     else
       for (const void* pointer : pointers)
         svm.free(pointer);
-    return model::Interval{booking.ready, booking.ready};
   };
-  command.submit(CL_COMMAND_SVM_FREE, {run});
+  command.submit(CL_COMMAND_SVM_FREE, core::hostCallWork({}, call));
 }
 
 void enqueueSvmMemcpy(cl_command_queue queue, cl_bool blocking, void* destination,

@@ -47,13 +47,13 @@ public:
       disableOptimization(*code_);
     if (!code_ ||
         (kind == ModuleKind::Executable && !makeDeviceIr(*code_, device.compiler, log_, stages_)))
-      return {Status::Failure, log_.text(), nullptr};
+      return {Status::Failure, options.notes + log_.text(), nullptr};
     auto module = std::make_shared<Module>();
     module->kind = kind;
     module->bitcode = std::make_shared<const std::string>(writeBitcode(*code_));
     if (kind == ModuleKind::Executable)
       describeExecutable(*code_, *module);
-    return {Status::Success, log_.text(), std::move(module)};
+    return {Status::Success, options.notes + log_.text(), std::move(module)};
   }
 
   [[nodiscard]] const Dependencies& dependencies() const { return dependencies_; }
@@ -183,8 +183,8 @@ Result Compiler::build(std::shared_ptr<const Module> binary, std::string_view op
   return reportingErrors(settings_.device, [&] {
     if (binary->kind != ModuleKind::Executable)
       return linkInputs(settings_, {&binary, 1}, options, Stage::Compile);
-    parseOptions(options, Stage::Compile); // They change nothing, but must be valid.
-    return Result{Status::Success, {}, std::move(binary)};
+    // The options change nothing, but must be valid.
+    return Result{Status::Success, parseOptions(options, Stage::Compile).notes, std::move(binary)};
   });
 }
 

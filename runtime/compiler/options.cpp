@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 
 namespace mppasim::compiler {
 namespace {
@@ -42,11 +44,12 @@ std::vector<std::string> splitWords(std::string_view text) {
   return words;
 }
 
-void defineMacro(Options& options, const std::string& definition) {
-  const char first = definition.front();
+template <char letter>
+void changeMacro(Options& options, const std::string& text) {
+  const char first = text.front();
   if (first != '_' && (first < 'a' || first > 'z') && (first < 'A' || first > 'Z'))
-    throw OptionError(fmt::format("option '-D' needs a macro name, not '{}'", definition));
-  options.macros.push_back(definition);
+    throw OptionError(fmt::format("option '-{}' needs a macro name, not '{}'", letter, text));
+  options.macroFlags.push_back(fmt::format("-{}{}", letter, text));
 }
 
 void addIncludeFolder(Options& options, const std::string& folder) {
@@ -88,7 +91,8 @@ struct OptionSpec {
 constexpr std::optional<Stage> anyStage;
 
 constexpr auto optionTable = std::to_array<OptionSpec>({
-    {"-D", Stage::Compile, defineMacro, OptionForm::JoinedOrSeparate},
+    {"-D", Stage::Compile, changeMacro<'D'>, OptionForm::JoinedOrSeparate},
+    {"-U", Stage::Compile, changeMacro<'U'>, OptionForm::JoinedOrSeparate},
     {"-I", Stage::Compile, addIncludeFolder, OptionForm::JoinedOrSeparate},
     {"-cl-std=", Stage::Compile, chooseStandard, OptionForm::Joined},
     {"-w", Stage::Compile, passToFrontend},
@@ -113,6 +117,25 @@ constexpr auto optionTable = std::to_array<OptionSpec>({
     {"-enable-link-options", Stage::Link, setSwitch<&Options::enableLinkOptions, true>},
 });
 
+/// How many of the words, from the first on, make an option of another vendor's or of C compilers
+/// that can't change what a correct program does. 0 if they don't.
+std::size_t harmlessWords(std::span<const std::string> words) {
+  const std::string_view word = words.front();
+  const auto isOneOf = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, word) != names.end();
+  };
+  if (isOneOf({"-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level"}) && words.size() > 1 &&
+      !words[1].starts_with('-'))
+    return 2;
+  const auto families = {"-W", "-cl-nv-", "-cl-intel-", "-fbin-", "-fno-bin-", "-save-temps"};
+  return word != "-Werror" &&
+                 (isOneOf(
+                      {"-O", "-O0", "-O1", "-O2", "-O3", "-O4", "-O5", "-Os", "-Oz", "-Ofast"}) ||
+                  std::ranges::any_of(families, [&](auto* it) { return word.starts_with(it); }))
+             ? 1
+             : 0;
+}
+
 const OptionSpec& findOption(std::string_view word, Stage stage) {
   for (const OptionSpec& spec : optionTable) {
     if (!spec.matches(word))
@@ -134,6 +157,11 @@ Options parseOptions(std::string_view text, Stage stage) {
   Options options;
   const std::vector<std::string> words = splitWords(text);
   for (std::size_t i = 0; i < words.size(); ++i) {
+    if (const std::size_t count = harmlessWords(std::span(words).subspan(i)); count != 0) {
+      options.notes += fmt::format("note: option '{}' is ignored on this device\n", words[i]);
+      i += count - 1;
+      continue;
+    }
     const OptionSpec& spec = findOption(words[i], stage);
     std::string value = words[i].substr(spec.form == OptionForm::Flag ? 0 : spec.name.size());
     if (value.empty() && spec.form == OptionForm::JoinedOrSeparate && i + 1 < words.size())

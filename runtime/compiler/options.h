@@ -20,9 +20,10 @@ enum class Stage : std::uint8_t { Compile, Link };
 
 struct Options {
   std::string standard = "CL1.2";
-  std::vector<std::string> macros; ///< `NAME` or `NAME=TEXT`
+  std::vector<std::string> macroFlags; ///< `-DNAME`, `-DNAME=TEXT` or `-UNAME`, in order.
   std::vector<std::string> includeFolders;
   std::vector<std::string> frontendFlags; ///< Those that Clang takes as they are.
+  std::string notes;                      ///< For the build log.
   bool optimize = true;
   bool createLibrary = false;
   bool enableLinkOptions = false;

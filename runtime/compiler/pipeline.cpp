@@ -143,11 +143,16 @@ bool synchronizes(const Function& function) {
 /// To LLVM, `restrict` also says that no other work-item writes there, and it would move accesses
 /// across barriers. So it stays only on a kernel that is never inlined and never synchronises.
 void limitRestrict(Function& function) {
-  if (isKernel(function) && function.use_empty() && !synchronizes(function))
+  const bool isOutermost = isKernel(function) && function.use_empty();
+  if (isOutermost && !synchronizes(function))
     return;
-  for (Argument& parameter : function.args())
-    if (!parameter.hasByValAttr())
-      parameter.removeAttr(Attribute::NoAlias);
+  for (Argument& parameter : function.args()) {
+    if (parameter.hasByValAttr() || !parameter.hasNoAliasAttr())
+      continue;
+    parameter.removeAttr(Attribute::NoAlias);
+    if (isOutermost)
+      parameter.addAttr(Attribute::get(function.getContext(), abi::restrictAttribute));
+  }
 }
 
 void prepareFunction(Function& function) {

@@ -93,26 +93,25 @@ Work migrateWork(Device& device, const std::vector<Ref<Memory>>& objects,
   }
 
   BoardMemories* memories = memoriesOf(uses);
+  const auto movesNothing = [] {}; // Data stays in one place on the host.
   if (memories == nullptr)
-    return {[=](const Booking& booking) {
-              const Interval moved =
-                  booking.transfer(board, toHost ? Route::ToHost : Route::ToBoard, bytes);
-              for (const Ref<Memory>& memory : objects)
-                if (Allocation& all = memory->allocation();
-                    !toHost && memory->size() == all.size() && !all.onBoardSince)
-                  all.onBoardSince = moved.end;
-              return moved;
-            },
-            std::move(uses)};
+    return plainWork(std::move(uses), movesNothing, [=](const Booking& booking) {
+      const Interval moved =
+          booking.transfer(board, toHost ? Route::ToHost : Route::ToBoard, bytes);
+      for (const Ref<Memory>& memory : objects)
+        if (Allocation& all = memory->allocation();
+            !toHost && memory->size() == all.size() && !all.onBoardSince)
+          all.onBoardSince = moved.end;
+      return moved;
+    });
   if (toHost)
     memories->ledger.vacate(moves);
   else
     memories->ledger.reserve(board, moves);
-  return {[=, moves = std::move(moves)](Booking booking) {
-            booking.isMigration = true;
-            return bookMigration(memories->residency, board, toHost, moves, booking);
-          },
-          std::move(uses)};
+  return plainWork(std::move(uses), movesNothing, [=, moves = std::move(moves)](Booking booking) {
+    booking.isMigration = true;
+    return bookMigration(memories->residency, board, toHost, moves, booking);
+  });
 }
 
 } // namespace mppasim::core

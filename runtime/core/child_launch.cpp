@@ -11,10 +11,11 @@ namespace {
 /// A block's literal has its size, its alignment and its function before what it captures.
 constexpr std::size_t literalHeaderBytes = 16;
 
-model::NdRange rangeOfChild(const config::Device& chip, const compiler::KernelInfo& child,
+model::NdRange rangeOfChild(const Device& device, const compiler::KernelInfo& child,
                             const model::NdRange& given) {
   require(given.dimensions >= 1 && given.dimensions <= 3, InvalidRange,
           "the range has {} dimensions, not 1 to 3", given.dimensions);
+  const config::Device& chip = device.chip();
   model::NdRange range{given.dimensions};
   std::copy_n(given.offset.begin(), given.dimensions, range.offset.begin());
   std::copy_n(given.global.begin(), given.dimensions, range.global.begin());
@@ -27,7 +28,7 @@ model::NdRange rangeOfChild(const config::Device& chip, const compiler::KernelIn
           chooseGroupSize(chip, range.global,
                           std::clamp<std::size_t>(model::volume(range.global) / fullGroupSize(chip),
                                                   1, chip.computeUnits));
-    requireValidGroups(chip, range, child);
+    requireValidGroups(device, range, child);
   } catch (const Error& error) {
     throw Error(InvalidRange, "{}", error.what());
   }
@@ -86,7 +87,7 @@ KernelLaunch launchOfBlock(const KernelLaunch& parent, const abi::Caller& caller
           parent.device(),
           parent.build(),
           child,
-          {rangeOfChild(parent.device().chip(), child, request.range),
+          {rangeOfChild(parent.device(), child, request.range),
            argumentsOfChild(child, caller, request)}};
 }
 

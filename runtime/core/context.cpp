@@ -28,7 +28,13 @@ results::Observers& Context::observers() const { return simulator_.observers; }
 
 void Context::notify(const std::string& message) const {
   if (listener_)
-    listener_(message);
+    simulator_.scheduler.callBack([listener = listener_, message] { listener(message); });
+}
+
+std::function<void()> Context::asCallback(std::function<void()> function) const {
+  return [&scheduler = simulator_.scheduler, function = std::move(function)] {
+    scheduler.callBack(function);
+  };
 }
 
 Ref<Queue> Context::defaultQueue(const Device& device) const {

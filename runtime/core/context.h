@@ -33,6 +33,8 @@ public:
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
 
   void notify(const std::string& message) const;
+  /// Wraps a function of the program's, so that it can't hold up the command that calls it.
+  [[nodiscard]] std::function<void()> asCallback(std::function<void()> function) const;
 
   [[nodiscard]] SvmTable& svm() const { return *svm_; }
 

@@ -30,7 +30,7 @@ public:
   /// Null for a whole board.
   [[nodiscard]] Device* parent() const { return parent_.get(); }
   [[nodiscard]] const Partition& partition() const { return partition_; }
-  /// The board's. Only commands may use it, since they run in a fixed order.
+  /// The board's. Only commands may use it, as they are booked.
   [[nodiscard]] model::Timeline& timeline() const { return *timeline_; }
 
   /// Whether this is `whole` or was made from it, however indirectly.

@@ -71,7 +71,7 @@ std::string_view nameOfError(cl_int code) {
 }
 
 /// A program may repeat a refused call any number of times.
-bool isNewRefusal(const std::string& message) {
+bool isNewMessage(const std::string& message) {
   constexpr std::size_t remembered = 4096;
   struct Seen {
     std::mutex mutex;
@@ -91,6 +91,17 @@ cl_int codeOf(const std::exception& exception) {
                                                                     : CL_OUT_OF_RESOURCES;
 }
 
+void noteTrouble(results::TroubleLog& troubles, const std::exception& exception,
+                 const std::string& message) {
+  using enum results::Trouble::Kind;
+  if (isFailedBuild(codeOf(exception)) || codeOf(exception) == CL_INVALID_BUILD_OPTIONS)
+    troubles.add({FailedBuild, exception.what()});
+  // Programs find out what a platform offers by asking.
+  else if (dynamic_cast<const Noted*>(&exception) == nullptr &&
+           dynamic_cast<const UnknownQuery*>(&exception) == nullptr)
+    troubles.add({LastError, message});
+}
+
 void report(std::string_view operation, const std::exception& exception, Platform* platform,
             const Context* context) {
   const std::string message =
@@ -101,8 +112,10 @@ void report(std::string_view operation, const std::exception& exception, Platfor
       platform != nullptr && reportMisuse(*platform, operation, codeOf(exception),
                                           nameOfError(codeOf(exception)), exception);
   if (!isFinding && ((platform != nullptr && platform->settings().logApiErrors) ||
-                     ((isRefusal || isUnexpected) && isNewRefusal(message))))
+                     ((isRefusal || isUnexpected) && isNewMessage(message))))
     printError(message);
+  if (platform != nullptr)
+    noteTrouble(platform->troubles(), exception, message);
   if (context != nullptr)
     context->notify(message);
 }
@@ -126,6 +139,11 @@ cl_int reportCurrentException(std::string_view operation, Platform* platform,
 
 void printError(std::string_view message) {
   std::fprintf(stderr, "mppasim: error: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+void printNoteOnce(const std::string& message) {
+  if (isNewMessage(message))
+    std::fprintf(stderr, "mppasim: note: %s\n", message.c_str());
 }
 
 } // namespace mppasim::core

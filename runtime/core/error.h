@@ -33,6 +33,15 @@ public:
   using Error::Error;
 };
 
+/// Marks an error whose cause has been noted as trouble of a kind of its own.
+class Noted {};
+
+template <typename Base>
+class AlreadyNoted : public Base, public Noted {
+public:
+  using Base::Base;
+};
+
 /// A query that the platform doesn't know.
 class UnknownQuery : public Error {
 public:
@@ -46,6 +55,11 @@ void require(bool condition, cl_int code, fmt::format_string<const Arguments&...
     throw Error(code, reason, arguments...);
 }
 
+constexpr bool isFailedBuild(cl_int code) {
+  return code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
+         code == CL_LINK_PROGRAM_FAILURE;
+}
+
 /// Tells the context's callback, if there is one, and perhaps stderr about the exception that is
 /// being handled, and gives its OpenCL error code. `operation` is what failed. There is no platform
 /// if the settings are bad.
@@ -53,5 +67,7 @@ cl_int reportCurrentException(std::string_view operation, Platform* platform,
                               const Context* context) noexcept;
 
 void printError(std::string_view message);
+/// Unless the same has been printed before.
+void printNoteOnce(const std::string& message);
 
 } // namespace mppasim::core

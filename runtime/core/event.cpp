@@ -1,5 +1,7 @@
 #include "runtime/core/event.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 
@@ -65,20 +67,39 @@ void Event::addCallback(cl_int trigger, Callback callback) {
   callback(hasFailed() ? status() : trigger);
 }
 
-void Event::runCallbacks() {
+std::function<void()> Event::takeDueCallbacks() {
+  const std::scoped_lock lock(callbackMutex_);
+  const cl_int now = status();
+  std::vector<PendingCallback> due;
   for (const cl_int stage : {CL_SUBMITTED, CL_RUNNING, CL_COMPLETE}) {
-    if (status_ > stage || !hasCallbacks_)
-      return;
-    std::vector<PendingCallback> due;
-    {
-      const std::scoped_lock lock(callbackMutex_);
-      const auto isDue = [&](const PendingCallback& pending) { return pending.trigger == stage; };
-      std::ranges::copy_if(callbacks_, std::back_inserter(due), isDue);
-      std::erase_if(callbacks_, isDue);
-    }
-    for (const PendingCallback& pending : due)
-      pending.callback(hasFailed() ? status() : stage);
+    const auto isDue = [&](const PendingCallback& it) { return now <= stage && it.trigger == stage; };
+    std::ranges::copy_if(callbacks_, std::back_inserter(due), isDue);
+    std::erase_if(callbacks_, isDue);
   }
+  if (due.empty())
+    return {};
+  return [self = Ref(*this), due = std::move(due), now] {
+    for (const PendingCallback& pending : due)
+      pending.callback(now < CL_COMPLETE ? now : pending.trigger);
+  };
+}
+
+void Event::takeTimeOfDependencies() {
+  forEachDependency([&](const Event& dependency) { clock_.follow(dependency.clock_); });
+  startsAt_ = readyAt_ = clock_.time();
+  interval_ = model::Interval{readyAt_, readyAt_};
+  if (stage_ != Stage::Pending)
+    return; // It was only started early because nothing had failed.
+  mustFail_ |= std::ranges::any_of(waitList_, [](const auto& event) { return event->hasFailed(); });
+}
+
+std::string Event::name() const {
+  if (!queue_)
+    return "a user event";
+  return fmt::format("{} (command {} of queue {})",
+                     isLaunch() ? fmt::format("kernel '{}'", kernelName_)
+                                : std::string(describeType(type_).function),
+                     position_.number, position_.queue);
 }
 
 results::EndedCommand Event::describe(cl_int status) const {

@@ -1,28 +1,12 @@
 // A command and its status, or a user event.
 #pragma once
 
-#include "runtime/core/booking.h"
-#include "runtime/core/memory_use.h"
 #include "runtime/core/queue.h"
+#include "runtime/core/work.h"
+
+#include <chrono>
 
 namespace mppasim::core {
-
-/// From a command's start until it is complete.
-struct CommandTimes : model::Interval {
-  CommandTimes(model::Interval whole = {}, Nanoseconds afterOwnEnd = 0)
-      : Interval(whole), afterOwnEnd(afterOwnEnd) {}
-
-  Nanoseconds afterOwnEnd; ///< The last part, in which only a kernel's children run.
-};
-
-/// What a command does. The default only waits.
-struct Work {
-  /// Runs the command and books it on the device's timeline. It fails by throwing.
-  std::function<CommandTimes(const Booking&)> run;
-  MemoryUses uses;
-  bool runHoldsObjects = true; ///< If not, `run` may be destroyed a little later.
-  bool isOnBoard = false;      ///< It starts only when its board has the memory that it uses.
-};
 
 class Event final : public ContextObject {
 public:
@@ -43,8 +27,46 @@ public:
   /// Only once the event has ended.
   [[nodiscard]] CommandTimes interval() const { return interval_; }
 
+  // The scheduler's lock must be held for the rest, and the event must not have ended.
+
+  [[nodiscard]] bool isLaunch() const { return !kernelName_.empty(); }
+  [[nodiscard]] std::string_view kernelName() const { return kernelName_; }
+  /// As in "kernel 'sum' (command 2 of queue 1)".
+  [[nodiscard]] std::string name() const;
+  /// Null unless it is a launch that is running and has long been polling memory.
+  [[nodiscard]] const exec::LongWait* longWait() const {
+    return wait_ && stage_ == Stage::Performing ? &wait_->what : nullptr;
+  }
+  [[nodiscard]] bool isInHostFunction() const {
+    return work_.kind == Work::Kind::CallsHost && stage_ == Stage::Performing;
+  }
+
+  /// Of the events that it waits for, the first that satisfies the predicate, or null.
+  const Event* findDependency(const auto& predicate) const {
+    for (const auto* events : {&waitList_, &predecessors_})
+      for (const Ref<Event>& dependency : *events)
+        if (predicate(*dependency))
+          return dependency.get();
+    return nullptr;
+  }
+  void forEachDependency(const auto& visit) const {
+    findDependency([&](Event& dependency) {
+      visit(dependency);
+      return false;
+    });
+  }
+
 private:
+  friend class Admission;
+  friend class Runner;
   friend class Scheduler;
+
+  enum class Stage : std::uint8_t { Pending, Performing, Performed };
+
+  struct Wait {
+    exec::LongWait what;
+    std::chrono::steady_clock::time_point since;
+  };
 
   struct PendingCallback {
     cl_int trigger;
@@ -53,8 +75,11 @@ private:
 
   /// Calls `callback` once the status is `trigger` or beyond, which may be at once.
   void addCallback(cl_int trigger, Callback callback);
-  /// Runs the callbacks that are due. No lock may be held.
-  void runCallbacks();
+  /// Gives what runs the callbacks that are due, if any are.
+  std::function<void()> takeDueCallbacks();
+  /// Sets when it is ready, and whether it must fail, once all that it waits for has ended.
+  void takeTimeOfDependencies();
+  [[nodiscard]] Booking bookingFrom(Nanoseconds time) const { return {context(), time, sequence_}; }
   /// For the observers, of a command that has just run.
   [[nodiscard]] results::EndedCommand describe(cl_int status) const;
 
@@ -68,6 +93,7 @@ private:
   // The rest is the scheduler's.
 
   Work work_;
+  std::string kernelName_{work_.action ? work_.action->kernelName() : ""};
   std::uint64_t sequence_ = 0;
   results::QueuePosition position_;
   Nanoseconds queuedAt_ = 0;
@@ -76,11 +102,27 @@ private:
   CommandTimes interval_;
   std::vector<Ref<Event>> waitList_;
   std::vector<Ref<Event>> predecessors_; ///< What the queue's order makes it wait for.
-  std::vector<Ref<Event>> heldBack_;     ///< The commands that wait for this to be admitted.
-  std::size_t holders_ = 0;              ///< How many events hold this back.
-  bool isAdmitted_ = false;
-  bool mustFail_ = false; ///< It is a user event that failed, or was held back by one.
   bool isAwaited_ = false;
+
+  // Admission's.
+  std::uint64_t rank_ = 0;           ///< Of commands that are let go together, the lowest is first.
+  std::vector<Ref<Event>> heldBack_; ///< The commands that wait for this to be admitted.
+  std::size_t holders_ = 0;          ///< How many events hold this back.
+  bool isAdmitted_ = false;
+  bool mustFail_ = false; ///< It is a user event that failed, or waits for a failure.
+
+  // The runner's.
+  Stage stage_ = Stage::Pending;
+  bool hasBegun_ = false;
+  bool isSetAside_ = false;
+  bool wasPerformed_ = false;
+  bool wentWell_ = false;
+  Nanoseconds startsAt_ = 0; ///< When it is ready and its board has its memory.
+  std::chrono::steady_clock::duration hostTime_{};
+  std::exception_ptr failureToBegin_;
+  std::exception_ptr failure_;
+  std::optional<Footprint> footprint_; ///< Only worked out if others may run beside it.
+  std::unique_ptr<Wait> wait_;
 };
 
 using Events = std::vector<Ref<Event>>;

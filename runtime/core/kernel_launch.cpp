@@ -1,9 +1,11 @@
 #include "runtime/core/kernel_launch.h"
 
+#include "device_sim/model/group_shapes.h"
 #include "device_sim/support/hash.h"
 #include "runtime/compiler/embedded_sources.h"
 #include "runtime/core/error.h"
 #include "runtime/core/kernel.h"
+#include "runtime/core/platform.h"
 #include "runtime/core/process.h"
 #include "runtime/core/simulator.h"
 #include "runtime/core/svm.h"
@@ -14,6 +16,7 @@ namespace mppasim::core {
 namespace {
 
 using compiler::KernelInfo;
+using TroubleKind = results::Trouble::Kind;
 
 std::string describeLargest(const compiler::Variable& variable, std::string_view noun) {
   if (variable.size == 0)
@@ -30,9 +33,14 @@ void requireStackFits(const Context& context, const KernelInfo& info,
                       const compiler::Module& module) {
   const config::Device& chip = context.chip();
   const Bytes needed = info.stack.size + chip.stackFrame;
-  if (needed <= chip.stackSize)
+  const Bytes onChip = context.platform().settings().chip().stackSize;
+  if (needed <= onChip)
     return;
   const compiler::Variable largest = largestOf(info.stack);
+  context.platform().troubles().add(
+      {TroubleKind::Stack, largest.name, info.name, needed, onChip, largest.line});
+  if (needed <= chip.stackSize)
+    return;
   const std::string message =
       fmt::format("kernel '{}' needs {} bytes of stack, but a PE of {} has {}{}", info.name, needed,
                   chip.name, chip.stackSize, describeLargest(largest, "variable"));
@@ -42,11 +50,12 @@ void requireStackFits(const Context& context, const KernelInfo& info,
   finding.program = hashOf(*module.bitcode);
   // The log prints findings, so a Refusal would say it twice.
   context.observers().reportOnHost(finding);
-  throw Error(CL_OUT_OF_RESOURCES, "{}", message);
+  throw AlreadyNoted<Error>(CL_OUT_OF_RESOURCES, "{}", message);
 }
 
-void requireLocalMemoryFits(const config::Device& chip, const KernelInfo& info,
+void requireLocalMemoryFits(const Device& device, const KernelInfo& info,
                             std::span<const abi::Argument> arguments) {
+  const config::Device& chip = device.chip();
   const Bytes needed = localMemoryUse(info, arguments);
   if (needed <= chip.localMemory)
     return;
@@ -59,19 +68,31 @@ void requireLocalMemoryFits(const config::Device& chip, const KernelInfo& info,
       noun = "argument";
     }
   }
-  throw Refusal(CL_OUT_OF_RESOURCES,
-                "kernel '{}' needs {} bytes of local memory, but a compute unit of {} has {}{}",
-                info.name, needed, chip.name, chip.localMemory, describeLargest(largest, noun));
+  device.platform().troubles().add(
+      {TroubleKind::LocalMemory, largest.name, info.name, needed, chip.localMemory, largest.line});
+  throw AlreadyNoted<Refusal>(
+      CL_OUT_OF_RESOURCES,
+      "kernel '{}' needs {} bytes of local memory, but a compute unit of {} has {}{}", info.name,
+      needed, chip.name, chip.localMemory, describeLargest(largest, noun));
 }
 
 } // namespace
+
+void noteLargeGroups(const Device& device, const model::NdRange& range, const std::string& kernel,
+                     unsigned line) {
+  const unsigned onChip = device.platform().settings().chip().maxWorkGroupSize;
+  if (const std::uint64_t items = model::volume(range.local); items > onChip)
+    device.platform().troubles().add({TroubleKind::GroupSize,
+                                      model::extentText(range.local, range.dimensions), kernel,
+                                      items, onChip, line});
+}
 
 KernelLaunch::KernelLaunch(Context& context, Device& device, std::shared_ptr<const Build> build,
                            const KernelInfo& info, abi::Launch launch)
     : context_(&context), device_(&device), build_(std::move(build)), info_(&info),
       launch_(std::move(launch)) {
   requireStackFits(context, info, *build_->module);
-  requireLocalMemoryFits(device.chip(), info, launch_.arguments);
+  requireLocalMemoryFits(device, info, launch_.arguments);
 }
 
 void KernelLaunch::chooseEngine() {
@@ -81,9 +102,12 @@ void KernelLaunch::chooseEngine() {
         context_->simulator().executor.chooseEngine(*build_->code, info_->name);
     launch_.engine = choice.engine;
     fallbackReason_ = std::move(choice.fallbackReason);
+    layout_ = choice.kernel;
   } catch (const exec::LaunchError& error) {
     throw Refusal(CL_INVALID_OPERATION, "{}", error.what());
   }
+  noteLargeGroups(*device_, launch_.range, info_->name, layout_->source.line);
+  device_->platform().troubles().withdraw(TroubleKind::LimitQuery);
 }
 
 results::StartingLaunch KernelLaunch::describe(const LaunchSlot& slot) {
@@ -101,22 +125,52 @@ results::StartingLaunch KernelLaunch::describe(const LaunchSlot& slot) {
       texts.emplace_back(std::move(source.name), std::move(source.text));
     return texts;
   };
-  return {launch_,     info_->name, build_->module->bitcode,
-          number_,     slot.parent, slot.start,
-          slot.family, facts,       sources};
+  return {launch_,
+          info_->name,
+          build_->module->bitcode,
+          slot.booking.sequence,
+          number_,
+          slot.parent,
+          slot.start,
+          slot.family,
+          facts,
+          sources};
 }
 
-LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
+Footprint KernelLaunch::footprint() const {
+  Footprint all;
+  for (const abi::RegionInfo& region : layout_->regions) {
+    if (!region.parameter)
+      continue;
+    const abi::Argument& argument = launch_.arguments[*region.parameter];
+    const auto* image = std::get_if<abi::ImageArgument>(&argument);
+    if (const auto* buffer = image ? &image->pixels : std::get_if<abi::BufferArgument>(&argument))
+      all.add(buffer->allocationData + buffer->origin, buffer->size, !region.isOnlyRead);
+  }
+  // The program's variables may not have been made yet, so the program stands for them.
+  if (build_->module->variableBytes != 0)
+    all.add(build_->code.get(), 1, /*isWritten=*/true);
+  if (layout_->followsPointers && !context_->svm().isEmpty())
+    all.addEverything();
+  return all;
+}
+
+bool KernelLaunch::perform(const LaunchSlot& slot, const exec::WaitHandler& onWaiting) {
   const ExitGuard guard;
   Simulator& simulator = context_->simulator();
   const std::shared_ptr<const SvmTable::Snapshot> svm = context_->svm().snapshot();
   launch_.sharedMemory = svm ? std::span(svm->buffers) : std::span<const abi::ReachableBuffer>();
   launch_.computeUnits = static_cast<unsigned>(slot.units.size());
   number_ = ++simulator.launchCount;
-  const results::StartingLaunch starting = describe(slot);
-  simulator.observers.notify(&results::Observer::launchStarting, starting);
-  results::LaunchResult result = simulator.executor.run(*build_->code, info_->name, launch_);
+  simulator.observers.notify(&results::Observer::launchStarting, describe(slot));
+  result_ = simulator.executor.run(*build_->code, info_->name, launch_, onWaiting);
+  launch_.sharedMemory = {};
+  return result_.completed;
+}
 
+LaunchOutcome KernelLaunch::book(const LaunchSlot& slot) {
+  Simulator& simulator = context_->simulator();
+  results::LaunchResult result = std::move(result_);
   std::vector<model::UnitBooking> bookings;
   model::LaunchTiming timing = device_->timeline().launch(
       slot.booking.ready, result.cost, slot.units,
@@ -146,7 +200,7 @@ LaunchOutcome KernelLaunch::run(const LaunchSlot& slot) {
   }
   simulator.observers.notify(
       &results::Observer::launchEnded,
-      results::EndedLaunch{starting, record, result.cost, bookings, result.completed});
+      results::EndedLaunch{describe(slot), record, result.cost, bookings, result.completed});
   require(result.completed, CL_OUT_OF_RESOURCES, "kernel '{}' was stopped before its end",
           info_->name);
 

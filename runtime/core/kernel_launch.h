@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/booking.h"
+#include "runtime/core/footprint.h"
 #include "runtime/core/program.h"
 
 namespace mppasim::core {
@@ -22,6 +23,10 @@ struct LaunchOutcome {
   std::vector<model::UnitBooking> bookings; ///< For each of `cost.units`.
 };
 
+/// Notes it as trouble if the real chip would refuse the groups. `line` is the kernel's, or 0.
+void noteLargeGroups(const Device& device, const model::NdRange& range, const std::string& kernel,
+                     unsigned line);
+
 class KernelLaunch {
 public:
   /// Throws if the kernel needs more stack or local memory than the device has.
@@ -30,8 +35,12 @@ public:
 
   /// Throws if the settings demand an engine that can't take the kernel.
   void chooseEngine();
-  /// Runs it, books its time and records it. Throws if it was stopped.
-  LaunchOutcome run(const LaunchSlot& slot);
+  /// Only after `chooseEngine`.
+  [[nodiscard]] Footprint footprint() const;
+  /// Runs it, and gives false if it was stopped before its end.
+  bool perform(const LaunchSlot& slot, const exec::WaitHandler& onWaiting);
+  /// Books its time, prints its output and records it. Throws if it was stopped.
+  LaunchOutcome book(const LaunchSlot& slot);
 
   /// From 1, once it has started.
   [[nodiscard]] std::uint64_t number() const { return number_; }
@@ -52,7 +61,9 @@ private:
   const compiler::KernelInfo* info_;
   abi::Launch launch_;
   std::string fallbackReason_;
+  const abi::KernelLayout* layout_ = nullptr;
   std::uint64_t number_ = 0;
+  results::LaunchResult result_;
 };
 
 } // namespace mppasim::core

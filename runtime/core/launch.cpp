@@ -97,6 +97,45 @@ private:
   std::size_t index_ = 0;
 };
 
+class LaunchAction final : public Action {
+public:
+  explicit LaunchAction(KernelLaunch launch) : launch_(std::move(launch)) {}
+
+  bool perform(const Booking& booking, const exec::WaitHandler& onWaiting) override {
+    return launch_.perform({booking, launch_.device().units()}, onWaiting);
+  }
+  CommandTimes book(const Booking& booking) override {
+    return launch_.book({booking, launch_.device().units()}).interval;
+  }
+  [[nodiscard]] Footprint footprint(const MemoryUses&) const override {
+    return launch_.footprint();
+  }
+  [[nodiscard]] std::string_view kernelName() const override { return launch_.info().name; }
+
+private:
+  KernelLaunch launch_;
+};
+
+/// A kernel that may enqueue others.
+class TreeAction final : public Action {
+public:
+  TreeAction(KernelLaunch root, DeviceQueues queues)
+      : root_(std::move(root)), queues_(std::move(queues)) {}
+
+  bool perform(const Booking& booking, const exec::WaitHandler& onWaiting) override {
+    times_ = runLaunchTree(root_, queues_, {booking, root_.device().units()}, onWaiting);
+    return true;
+  }
+  CommandTimes book(const Booking&) override { return times_; }
+  [[nodiscard]] Footprint footprint(const MemoryUses&) const override { return {}; }
+  [[nodiscard]] std::string_view kernelName() const override { return root_.info().name; }
+
+private:
+  KernelLaunch root_;
+  DeviceQueues queues_;
+  CommandTimes times_;
+};
+
 /// Empty if it doesn't fit in a size_t.
 std::optional<std::uint64_t> checkedVolume(const model::Extent& extent) {
   if (std::ranges::min(extent) == 0)
@@ -126,16 +165,20 @@ void requireValidSizes(const model::NdRange& range) {
           "the number of work-items doesn't fit in a size_t");
 }
 
-void requireValidGroups(const config::Device& chip, const model::NdRange& range,
+void requireValidGroups(const Device& device, const model::NdRange& range,
                         const KernelInfo& kernel) {
+  const config::Device& chip = device.chip();
   if (model::volume(range.global) == 0) // An empty launch does nothing, whatever its groups.
     return;
   const auto group = [&] { return model::extentText(range.local, range.dimensions); };
-  if (checkedVolume(range.local).value_or(SIZE_MAX) > chip.maxWorkGroupSize)
-    throw Refusal(CL_INVALID_WORK_GROUP_SIZE,
-                  "kernel '{}' is launched with work-groups of {} work-items, but {} allows at "
-                  "most {}",
-                  kernel.name, group(), chip.name, chip.maxWorkGroupSize);
+  if (checkedVolume(range.local).value_or(SIZE_MAX) > chip.maxWorkGroupSize) {
+    noteLargeGroups(device, range, kernel.name, 0);
+    throw AlreadyNoted<Refusal>(
+        CL_INVALID_WORK_GROUP_SIZE,
+        "kernel '{}' is launched with work-groups of {} work-items, but {} allows at "
+        "most {}",
+        kernel.name, group(), chip.name, chip.maxWorkGroupSize);
+  }
   if (range.local != kernel.requiredGroupSize.value_or(range.local))
     throw Error(CL_INVALID_WORK_GROUP_SIZE, "kernel '{}' requires work-groups of {}, not {}",
                 kernel.name, model::extentText(*kernel.requiredGroupSize, 3), group());
@@ -160,15 +203,14 @@ Work launchWork(Device& device, const Kernel& kernel, const model::NdRange& rang
   launch.chooseEngine();
   if (model::volume(range.global) == 0)
     return {};
-  const bool holdsQueues = info.callsRuntime || !binder.queues.arguments.empty();
-  auto run = [launch = std::move(launch),
-              queues = std::move(binder.queues)](const Booking& booking) mutable -> CommandTimes {
-    const LaunchSlot slot{booking, launch.device().units()};
-    if (launch.info().callsRuntime)
-      return runLaunchTree(std::move(launch), queues, slot);
-    return launch.run(slot).interval;
-  };
-  return onBoard(device, {std::move(run), std::move(binder.uses), holdsQueues});
+  Work work{.uses = std::move(binder.uses), .actionHoldsObjects = info.callsRuntime};
+  if (info.callsRuntime) {
+    work.action = std::make_unique<TreeAction>(std::move(launch), std::move(binder.queues));
+    work.kind = Work::Kind::BooksAsItRuns;
+  } else {
+    work.action = std::make_unique<LaunchAction>(std::move(launch));
+  }
+  return onBoard(device, std::move(work));
 }
 
 } // namespace mppasim::core

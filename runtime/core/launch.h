@@ -13,7 +13,7 @@ model::Extent chooseGroupSize(const config::Device& chip, const model::Extent& g
 
 // These throw if no launch can have the range: the first for its global part, then for its groups.
 void requireValidSizes(const model::NdRange& range);
-void requireValidGroups(const config::Device& chip, const model::NdRange& range,
+void requireValidGroups(const Device& device, const model::NdRange& range,
                         const compiler::KernelInfo& kernel);
 
 /// Takes the kernel's arguments as they are now. Throws if the device can't run the launch.

@@ -6,6 +6,7 @@
 #include "runtime/core/child_launch.h"
 #include "runtime/core/error.h"
 #include "runtime/core/limits.h"
+#include "runtime/core/simulator.h"
 
 #include <algorithm>
 #include <iterator>
@@ -32,6 +33,7 @@ struct Tree {
   };
 
   Booking booking; ///< The host's command's.
+  const exec::WaitHandler& onWaiting;
   std::uint64_t defaultQueue = 0;
   bool tellsReasons = false;
   std::vector<abi::ReachableBuffer> buffers; ///< The arguments of the host's launch.
@@ -42,7 +44,7 @@ struct Tree {
   bool ranAway = false;
 
   /// Runs commands until none can start. Gives when the last one ends, or 0.
-  Nanoseconds drain(std::span<const unsigned> units, bool isNested);
+  Nanoseconds drain(std::span<const unsigned> units);
 };
 
 /// A running kernel's end of the tree.
@@ -51,16 +53,18 @@ public:
   Parent(Tree& tree, ChildPointer command, KernelLaunch kernel, std::span<const unsigned> units)
       : tree_(tree), command_(std::move(command)), kernel_(std::move(kernel)), units_(units) {}
 
-  model::Interval run(bool isNested) {
+  model::Interval run() {
     kernel_.launch().runtime = this;
-    kernel_.launch().isNested = isNested;
     if (command_->depth != 0) {
       kernel_.launch().inherited = tree_.buffers;
       kernel_.chooseEngine();
     }
-    const LaunchOutcome outcome =
-        kernel_.run({tree_.booking.from(command_->ready.time()), units_, command_->parentLaunch,
-                     command_->ready.id(), command_->complete.id()});
+    const LaunchSlot slot{tree_.booking.from(command_->ready.time()), units_,
+                          command_->parentLaunch, command_->ready.id(), command_->complete.id()};
+    kernel_.perform(slot, tree_.onWaiting);
+    std::unique_lock booking(kernel_.context().simulator().bookingMutex);
+    const LaunchOutcome outcome = kernel_.book(slot);
+    booking.unlock();
 
     const std::scoped_lock lock(tree_.mutex);
     require(!tree_.ranAway, CL_OUT_OF_RESOURCES, "child kernels were nested more than {} deep",
@@ -116,9 +120,16 @@ public:
   /// The parent has no place on the timeline yet, so it is taken to have started when it was ready,
   /// and its children get the units that it leaves free.
   Cycles runChildren() override {
-    const std::unique_lock nested(nesting_, std::try_to_lock);
-    if (!nested || !hasNewCalls_.exchange(false))
+    // A mutex won't do, since other fibers of this thread run while a child does.
+    if (isRunningChildren_.exchange(true))
       return 0;
+    const Cycles cycles = hasNewCalls_.exchange(false) ? runNewChildren() : 0;
+    isRunningChildren_ = false; // An exception ends the launch.
+    return cycles;
+  }
+
+private:
+  Cycles runNewChildren() {
     std::vector<unsigned> free(units_.begin(), units_.end());
     for (const model::Chunk& chunk :
          model::dispatch(kernel_.launch().range.groups(), units_.size(), chip().dispatch.split)
@@ -135,10 +146,9 @@ public:
                [&](const Call& call) { return command_->ready.time() + timeOnUnit(call.cycles); });
     }
     const Nanoseconds start = command_->ready.time() + timeOnUnit(0);
-    return (std::max(tree_.drain(free, true), start) - start) * chip().clockMhz / 1000;
+    return (std::max(tree_.drain(free), start) - start) * chip().clockMhz / 1000;
   }
 
-private:
   /// An enqueue, or the setting of a user event. Its time is known once the launch is booked.
   struct Call {
     std::array<std::uint64_t, 5> order; ///< The same however the host ran the work-items.
@@ -259,10 +269,10 @@ private:
   std::vector<Call> calls_;
   std::uint64_t callCount_ = 0;
   std::atomic<bool> hasNewCalls_ = false;
-  std::mutex nesting_;
+  std::atomic<bool> isRunningChildren_ = false;
 };
 
-Nanoseconds Tree::drain(std::span<const unsigned> units, bool isNested) {
+Nanoseconds Tree::drain(std::span<const unsigned> units) {
   Nanoseconds lastEnd = 0;
   std::unique_lock lock(mutex);
   while (const ChildPointer command = commands.takeNext()) {
@@ -271,7 +281,7 @@ Nanoseconds Tree::drain(std::span<const unsigned> units, bool isNested) {
     std::optional<KernelLaunch> kernel = std::exchange(command->kernel, std::nullopt);
     if (kernel && !command->hasFailed && model::volume(kernel->launch().range.global) != 0) {
       lock.unlock();
-      interval = Parent(*this, command, std::move(*kernel), units).run(isNested);
+      interval = Parent(*this, command, std::move(*kernel), units).run();
       lock.lock();
     }
     commands.end(command, interval);
@@ -293,8 +303,10 @@ std::vector<abi::ReachableBuffer> buffersOf(KernelLaunch& kernel) {
 
 } // namespace
 
-CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const LaunchSlot& slot) {
+CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const LaunchSlot& slot,
+                           const exec::WaitHandler& onWaiting) {
   Tree tree{.booking = slot.booking,
+            .onWaiting = onWaiting,
             .defaultQueue = queues.standard ? queues.standard->serial() : 0,
             .tellsReasons = hasDebugOption(*root.build()),
             .buffers = buffersOf(root)};
@@ -306,9 +318,9 @@ CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const 
   const std::string name = root.info().name;
   const auto command = std::make_shared<ChildCommand>(root.context().observers());
   command->ready.advanceTo(slot.booking.ready);
-  const model::Interval own = Parent(tree, command, std::move(root), slot.units).run(false);
+  const model::Interval own = Parent(tree, command, std::move(root), slot.units).run();
   tree.commands.end(command, own);
-  tree.drain(slot.units, false);
+  tree.drain(slot.units);
 
   if (!command->isComplete())
     throw Refusal(CL_OUT_OF_RESOURCES,

@@ -15,6 +15,7 @@ struct DeviceQueues {
 /// A child runs on the host once its parent has ended, or while its parent spins. In simulated time
 /// it starts as early as its flag, its wait list and the free units allow. Throws if a command
 /// fails, never starts or is nested too deeply.
-CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const LaunchSlot& slot);
+CommandTimes runLaunchTree(KernelLaunch root, const DeviceQueues& queues, const LaunchSlot& slot,
+                           const exec::WaitHandler& onWaiting);
 
 } // namespace mppasim::core

@@ -26,7 +26,7 @@ public:
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// Empty while the data that it was created with has yet to cross the link to a context's only
-  /// board. Only running commands may use this.
+  /// board. Only commands may use this, as they are booked.
   std::optional<Nanoseconds> onBoardSince = 0;
 
 private:

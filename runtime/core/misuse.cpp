@@ -22,11 +22,6 @@ bool isProgramsFault(cl_int code) {
          code == CL_PROFILING_INFO_NOT_AVAILABLE;
 }
 
-bool isFailedBuild(cl_int code) {
-  return code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
-         code == CL_LINK_PROGRAM_FAILURE;
-}
-
 template <typename T>
 bool isA(const auto& object) {
   return dynamic_cast<const T*>(&object) != nullptr;

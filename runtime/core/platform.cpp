@@ -1,5 +1,6 @@
 #include "runtime/core/platform.h"
 
+#include "device_sim/support/host_clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/simulator.h"
 
@@ -7,6 +8,10 @@ namespace mppasim::core {
 
 Platform::Platform(config::Settings settings, AttachObservers attachObservers)
     : settings_(std::move(settings)), attachObservers_(attachObservers) {
+  if (settings_.simulatesHostClock && mppasimBeginWait == nullptr)
+    throw config::SettingsError(
+        "MPPASIM_HOST_CLOCK=simulated needs libmppasim-clock.so in LD_PRELOAD, where "
+        "'mppasim run' puts it");
   for (unsigned board = 0; board < settings_.device.boards; ++board)
     devices_.push_back(make<Device>(*this, board));
 }

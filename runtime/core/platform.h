@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/config/settings.h"
+#include "device_sim/results/trouble_log.h"
 #include "runtime/core/device.h"
 
 namespace mppasim::core {
@@ -17,12 +18,14 @@ public:
 
   [[nodiscard]] const config::Settings& settings() const { return settings_; }
   [[nodiscard]] const Devices& devices() const { return devices_; }
+  results::TroubleLog& troubles() { return troubles_; }
   /// Made when it is first needed, so a program that only lists platforms may still fork.
   Simulator& simulator();
 
 private:
   config::Settings settings_;
   AttachObservers attachObservers_;
+  results::TroubleLog troubles_{settings_.runFolder};
   Devices devices_;
   std::mutex mutex_;
   Simulator* simulator_ = nullptr;

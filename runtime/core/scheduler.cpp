@@ -1,14 +1,9 @@
-// The order of commands.
-//
-// One worker thread runs the commands of all queues from a FIFO. A command is *admitted* to the
-// FIFO once everything that it waits for has been admitted, and a user event counts as admitted
-// once it is set. So whatever reaches the front can run at once, and the order of execution depends
-// on the order of the host's calls alone, never on how fast a thread was. That makes every
-// simulated time repeatable.
+// Commands are booked in the order of their admission, which depends on the host's calls alone.
+// That makes every simulated time repeatable.
 //
 // Simulated time flows through clocks. A command's clock follows the host's as it is enqueued, and
 // then those of all that it waits for; the command is booked on the board's timeline from that time
-// on. Independent commands therefore overlap in simulated time although they run one by one. The
+// on. Independent commands therefore overlap in simulated time, however they ran. The
 // host's clock stands still, except that it follows each command that the host finds to have ended.
 //
 // A callback runs at the time of its event, and so does a thread that a callback wakes to act for
@@ -17,75 +12,39 @@
 //
 // A queue doesn't keep the commands that have ended. Two clocks stand for them, and its frontier
 // holds the few unfinished ones that a later command may have to wait for.
-//
-// In a stream of small launches the worker is the bottleneck, and destroying a command is a good
-// part of its work, the more so as another thread allocated it. So while the host keeps enqueueing,
-// the worker leaves what has run in `garbage_`, and each enqueue destroys one entry. The program
-// must not notice the delay, for instance by a queue's reference count or a late destructor
-// callback. Hence garbage is only left while the next command is of the same queue, and keeps that
-// alive anyway.
 #include "runtime/core/scheduler.h"
 
-#include "runtime/core/boards.h"
 #include "runtime/core/error.h"
-
-#include <pthread.h>
+#include "runtime/core/stalls.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <chrono>
-#include <csignal>
-#include <thread>
 
 namespace mppasim::core {
 namespace {
 
 /// A host that is this many commands ahead waits for half of them, so that memory stays flat.
 constexpr std::size_t longBacklog = 2048;
+/// A host that has waited so long while no command ended is told what it waits for.
+constexpr std::chrono::seconds longStall{3};
 
-thread_local bool isWorkerThread = false;
 thread_local bool hasSetCallbacks = false;
 thread_local std::optional<Nanoseconds> timeInCallback;
 
-/// Threads that start meanwhile inherit the mask, and so never take the host's signals.
-class BlockedSignals {
-public:
-  BlockedSignals() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    // A fault in one of the host's callbacks should still reach the host's handler.
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
-      sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous_);
-  }
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-  BlockedSignals(const BlockedSignals&) = delete;
-  BlockedSignals& operator=(const BlockedSignals&) = delete;
-
-private:
-  sigset_t previous_{};
-};
-
-/// Reports the exception that is being handled, and gives the command's status.
-cl_int reportFailure(const Event& command) {
-  return reportCurrentException("a command failed", &command.context().platform(),
-                                &command.context());
-}
-
 } // namespace
+
+Scheduler::Scheduler(const config::Settings& settings, const results::Observers& observers,
+                     exec::Workers& workers)
+    : observers_(observers), admission_(settings.shuffle), runner_(*this, settings, workers) {}
 
 Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitList, Work work,
                               Ordering ordering) {
   Ref<Event> command = Object::make<Event>(queue, type, std::move(work));
   command->waitList_ = std::move(waitList);
 
-  Garbage garbage; // It is destroyed after the lock is released.
+  Runner::Garbage garbage; // It is destroyed after the lock is released.
   Lock lock(mutex_);
-  startWorker();
-  if (!garbage_.empty()) {
-    garbage = std::move(garbage_.back());
-    garbage_.pop_back();
-  }
+  garbage = runner_.takeGarbage();
   command->sequence_ = nextSequence_++;
   if (queue.latest_.queue == 0)
     queue.latest_.queue = ++queueCount_;
@@ -93,16 +52,11 @@ Ref<Event> Scheduler::enqueue(Queue& queue, cl_command_type type, Events waitLis
   command->position_ = queue.latest_;
   command->queuedAt_ = startFromHost(command->clock_);
   placeInQueue(*command, queue.isInOrder() ? Ordering{true, true} : ordering);
-  for (const Events* events : {&command->waitList_, &command->predecessors_}) {
-    for (const Ref<Event>& dependency : *events) {
-      if (!dependency->isAdmitted_) {
-        dependency->heldBack_.push_back(command);
-        ++command->holders_;
-      }
-    }
-  }
-  if (command->holders_ == 0) {
-    admit(command);
+  admission_.submit(command);
+  if (admission_.gatheredCount() == longBacklog)
+    admission_.releaseGathered();
+  if (command->isAdmitted_) {
+    runner_.recruit();
     limitBacklog(lock);
   }
   return command;
@@ -136,37 +90,52 @@ void Scheduler::placeInQueue(Event& command, Ordering ordering) {
     queue.barrier_ = &command;
 }
 
-void Scheduler::admit(Ref<Event> command) {
-  command->isAdmitted_ = true;
-  command->status_ = CL_SUBMITTED;
-  fifo_.push_back(std::move(command));
-  hasWork_.notify_one();
-}
-
-void Scheduler::admitHeldBack(Event& userEvent) {
-  std::map<std::uint64_t, Ref<Event>> freed;
-  const auto letGo = [&](Event& holder) {
-    for (Ref<Event>& command : std::exchange(holder.heldBack_, {})) {
-      command->mustFail_ |= holder.mustFail_;
-      if (--command->holders_ == 0)
-        freed.emplace(command->sequence_, command);
-    }
-  };
-  letGo(userEvent);
-  while (!freed.empty()) {
-    admit(std::move(freed.extract(freed.begin()).mapped()));
-    letGo(*fifo_.back());
-  }
-}
-
 void Scheduler::limitBacklog(Lock& lock) {
-  if (fifo_.size() % longBacklog != 0 || isWorkerThread)
+  if (admission_.fifo().size() % longBacklog == 0 && mayAwaitBacklog())
+    awaitDepartures(lock, admission_.fifo().size() - longBacklog / 2, /*givesUp=*/true);
+}
+
+void Scheduler::awaitDepartures(Lock& lock, std::size_t count, bool givesUp) {
+  const auto target = awaitedDepartures_.insert(admission_.departures() + count);
+  const auto isReached = [&] { return admission_.departures() >= *target; };
+  // A kernel that makes no progress may be waiting for this very thread.
+  for (std::uint64_t before = admission_.departures();
+       !progressed_.wait_for(lock, std::chrono::seconds(1), isReached);
+       before = admission_.departures())
+    if (admission_.departures() == before && (givesUp || admission_.fifo().front()->longWait()))
+      break;
+  awaitedDepartures_.erase(target);
+}
+
+void Scheduler::noteDepartures() {
+  if (!awaitedDepartures_.empty() && admission_.departures() >= *awaitedDepartures_.begin())
+    progressed_.notify_all();
+}
+
+bool Scheduler::mayAwaitBacklog() const {
+  return !Runner::isOnWorker() && !runner_.isInCallback() && Runner::callingCommand() == nullptr;
+}
+
+void Scheduler::releaseGathered() {
+  if (admission_.gatheredCount() == 0)
     return;
-  // A worker that makes no progress may be waiting for this very thread, in a callback or a kernel.
-  const auto isShort = [&] { return fifo_.size() <= longBacklog / 2; };
-  for (std::uint64_t before = commandsRun_;
-       !progressed_.wait_for(lock, std::chrono::seconds(1), isShort) && commandsRun_ != before;)
-    before = commandsRun_;
+  admission_.releaseGathered();
+  runner_.recruit();
+}
+
+/// The longer commands are gathered, the more orders there are. But after a flush the host may wait
+/// for them in ways that can't be seen from here.
+void Scheduler::releaseGatheredSoon() {
+  if (admission_.gatheredCount() == 0)
+    return;
+  timer_.post([this, last = nextSequence_.load(), start = std::chrono::steady_clock::now()] {
+    Lock lock(mutex_);
+    const auto isReleased = [&] { return nextSequence_ - admission_.gatheredCount() >= last; };
+    if (progressed_.wait_until(lock, start + shufflePatience_.left(), isReleased))
+      return;
+    shufflePatience_.runOut();
+    releaseGathered();
+  });
 }
 
 bool Scheduler::setUserEvent(Event& event, cl_int status) {
@@ -174,33 +143,48 @@ bool Scheduler::setUserEvent(Event& event, cl_int status) {
     const Lock lock(mutex_);
     if (event.isAdmitted_)
       return false;
-    event.isAdmitted_ = true;
     event.mustFail_ = status != CL_COMPLETE;
     const Nanoseconds now = startFromHost(event.clock_);
     event.interval_ = model::Interval{now, now};
     end(event, status);
-    admitHeldBack(event);
+    admission_.release(event);
+    runner_.recruit();
+    releaseGatheredSoon();
   }
-  event.runCallbacks();
+  if (const std::function<void()> due = event.takeDueCallbacks())
+    due();
   return true;
 }
 
-void Scheduler::requireMayWait() {
-  require(!isWorkerThread, CL_INVALID_OPERATION,
-          "a callback or native kernel can't wait for commands, which run only after it returns");
+void Scheduler::requireMayWait(const Queue* queue) const {
+  require(!runner_.isInCallback(), CL_INVALID_OPERATION, "a callback can't wait for commands");
+  const Event* caller = Runner::callingCommand();
+  require(caller == nullptr || caller->queue() != queue, CL_INVALID_OPERATION,
+          "a native kernel can't wait for its own queue");
 }
 
 void Scheduler::flush(const Queue& queue) {
   const Lock lock(mutex_);
   observers_.notify(&results::Observer::flushed, queue.latest_);
+  releaseGatheredSoon();
 }
 
 void Scheduler::waitFor(Event& event) {
   Lock lock(mutex_);
   if (!event.hasEnded()) {
-    requireMayWait();
+    requireMayWait(event.queue());
+    releaseGathered();
     event.isAwaited_ = true;
-    progressed_.wait(lock, [&] { return event.hasEnded(); });
+    const std::deque<Ref<Event>>& fifo = admission_.fifo();
+    for (std::uint64_t before = admission_.departures();
+         !progressed_.wait_for(lock, longStall, [&] { return event.hasEnded(); });
+         before = admission_.departures()) {
+      if (admission_.departures() != before)
+        continue;
+      const std::string stall = describeStall(event, fifo.empty() ? nullptr : fifo.front().get());
+      if (!stall.empty())
+        printNoteOnce(fmt::format("no command has ended for {} s:\n{}", longStall.count(), stall));
+    }
   }
   hostClock_.follow(event.clock_);
 }
@@ -232,6 +216,7 @@ void Scheduler::finish(Queue& queue) {
 
 cl_int Scheduler::poll(const Event& event) {
   const Lock lock(mutex_);
+  releaseGathered();
   if (event.hasEnded()) {
     hostClock_.advanceTo(event.clock_.time());
     observers_.notify(&results::Observer::polled, event.clock_.id(), hostClock_.id());
@@ -240,12 +225,18 @@ cl_int Scheduler::poll(const Event& event) {
   return event.status();
 }
 
+Nanoseconds Scheduler::hostTime() {
+  const Lock lock(mutex_);
+  return hostClock_.time();
+}
+
 void Scheduler::addCallback(Event& event, cl_int trigger, Event::Callback callback) {
   Lock lock(mutex_);
   const Nanoseconds setAt = now();
   hasSetCallbacks = true;
+  releaseGatheredSoon();
   lock.unlock();
-  event.addCallback(trigger, [=, this, &event](cl_int status) {
+  event.addCallback(trigger, [setAt, this, &event, callback = std::move(callback)](cl_int status) {
     const std::optional<Nanoseconds> outer =
         std::exchange(timeInCallback, std::max(setAt, learnOf(event, status)));
     callback(status);
@@ -267,110 +258,10 @@ Nanoseconds Scheduler::learnOf(const Event& event, cl_int status) {
 }
 
 void Scheduler::drain() {
-  Ref<Event> last;
   Lock lock(mutex_);
-  if (fifo_.empty() || isWorkerThread)
-    return;
-  last = fifo_.back();
-  last->isAwaited_ = true;
-  progressed_.wait(lock, [&] { return last->hasEnded(); });
-}
-
-bool Scheduler::isQuiet() const { return isWorkerThread || !isWorking_; }
-
-void Scheduler::startWorker() {
-  if (hasWorker_)
-    return;
-  const BlockedSignals blocked;
-  std::thread([this] { work(); }).detach();
-  hasWorker_ = true;
-}
-
-void Scheduler::work() {
-  isWorkerThread = true;
-  pthread_setname_np(pthread_self(), "mppasim");
-  std::fesetenv(FE_DFL_ENV); // The host may have changed its rounding or be flushing denormals.
-  for (Garbage latest;;) {
-    Ref<Event> command = takeNext(std::move(latest));
-    Work work = run(*command);
-    latest = {std::move(command), std::move(work)};
-  }
-}
-
-Ref<Event> Scheduler::takeNext(Garbage previous) {
-  Lock lock(mutex_);
-  if (previous.command && !fifo_.empty() && fifo_.front()->queue() == previous.command->queue() &&
-      garbage_.size() < longBacklog) {
-    garbage_.push_back(std::move(previous));
-    return fifo_.front();
-  }
-  std::vector<Garbage> garbage = std::exchange(garbage_, {});
-  lock.unlock(); // Dropping them may run destructor callbacks.
-  garbage.clear();
-  previous = {};
-
-  lock.lock();
-  isWorking_ = false;
-  hasWork_.wait(lock, [&] { return !fifo_.empty(); });
-  isWorking_ = true;
-  return fifo_.front();
-}
-
-Work Scheduler::run(Event& command) {
-  cl_int status = execute(command);
-  command.clock_.advanceTo(command.interval_.end);
-  try {
-    if (!isAbandoned(command))
-      observers_.notify(&results::Observer::commandEnded, command.describe(status));
-  } catch (...) {
-    status = reportFailure(command);
-  }
-  // A host that sees the command end must find the memory of its released buffers free. Dropping
-  // the dependencies also keeps finished events from forming chains.
-  Work rest = std::exchange(command.work_, {});
-  rest.uses = {};
-  if (rest.runHoldsObjects)
-    rest.run = {};
-  command.waitList_ = {};
-  command.predecessors_ = {};
-  {
-    const Lock lock(mutex_);
-    fifo_.pop_front();
-    ++commandsRun_;
-    end(command, status);
-    if (fifo_.size() == longBacklog / 2)
-      progressed_.notify_all();
-  }
-  if (!isAbandoned(command))
-    command.runCallbacks();
-  return rest;
-}
-
-cl_int Scheduler::execute(Event& command) const {
-  for (const Events* events : {&command.waitList_, &command.predecessors_})
-    for (const Ref<Event>& dependency : *events)
-      command.clock_.follow(dependency->clock_);
-  const Nanoseconds ready = command.readyAt_ = command.clock_.time();
-  command.interval_ = model::Interval{ready, ready};
-
-  if (isAbandoned(command))
-    return CL_OUT_OF_RESOURCES;
-  if (command.mustFail_ ||
-      std::ranges::any_of(command.waitList_, [](const auto& event) { return event->hasFailed(); }))
-    return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-
-  command.status_ = CL_RUNNING;
-  command.runCallbacks();
-  try {
-    Booking booking{command.context(), ready, command.sequence_};
-    if (command.work_.isOnBoard)
-      booking.ready = bringToBoard(command.queue_->device().board(), command.work_.uses, booking);
-    if (command.work_.run)
-      command.interval_ = command.work_.run(booking);
-    return CL_COMPLETE;
-  } catch (...) {
-    return isAbandoned(command) ? CL_OUT_OF_RESOURCES : reportFailure(command);
-  }
+  releaseGathered();
+  if (mayAwaitBacklog())
+    awaitDepartures(lock, admission_.fifo().size(), /*givesUp=*/false);
 }
 
 void Scheduler::end(Event& event, cl_int status) {

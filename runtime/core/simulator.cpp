@@ -20,6 +20,7 @@ codegen::CodeCache codeCacheIn(const std::filesystem::path& folder) {
 
 Simulator::Simulator(const config::Settings& settings)
     : settings(settings), compiler(settings), codeCache(codeCacheIn(settings.cache)),
-      executor(settings, codeCache), observers(settings.check), scheduler(observers) {}
+      executor(settings, codeCache), observers(settings.check),
+      scheduler(settings, observers, executor.workers()) {}
 
 } // namespace mppasim::core

@@ -16,6 +16,7 @@ struct Simulator {
   exec::Executor executor;
   results::Observers observers;
   Scheduler scheduler;
+  std::mutex bookingMutex; ///< Guards the boards' timelines, and where memory is valid.
   std::atomic<std::uint64_t> launchCount = 0;
 };
 

@@ -8,13 +8,11 @@
 namespace mppasim::core {
 namespace {
 
-Work workOnHost(std::function<void()> action, MemoryUses uses) {
+/// The uses need not all be of memory objects.
+Work workOnHost(auto action, MemoryUses uses) {
+  const HostUses hostUses{uses.front(), uses.back()};
   std::erase_if(uses, [](const MemoryUse& use) { return !use.memory; });
-  return {[action = std::move(action)](const Booking& booking) {
-            action();
-            return model::Interval{booking.ready, booking.ready};
-          },
-          std::move(uses)};
+  return plainWork(std::move(uses), std::move(action), takesNoTime, hostUses);
 }
 
 } // namespace
@@ -73,6 +71,11 @@ DevicePointer SvmTable::locateAnywhere(const void* pointer, std::size_t size) co
   if (SvmArena::instance().contains(pointer))
     return locate(pointer, size, CL_INVALID_VALUE);
   return {{}, {static_cast<std::byte*>(const_cast<void*>(pointer))}};
+}
+
+bool SvmTable::isEmpty() const {
+  const std::scoped_lock lock(mutex_);
+  return live_.empty();
 }
 
 std::shared_ptr<const SvmTable::Snapshot> SvmTable::snapshot() {

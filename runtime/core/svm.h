@@ -30,6 +30,7 @@ public:
   /// As `locate`, but an address of the host's own memory gives a place without an object.
   [[nodiscard]] DevicePointer locateAnywhere(const void* pointer, std::size_t size) const;
 
+  [[nodiscard]] bool isEmpty() const;
   /// Null if there are no allocations.
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot();
 

@@ -6,34 +6,34 @@ namespace mppasim::core {
 namespace {
 
 /// Does `move` on the host's memory, and takes as long as `bytes` do on their route.
-Work boardWork(Device& device, MemoryUses uses, Route route, Bytes bytes, auto move) {
-  auto run = [board = device.board(), route, bytes,
-              move = std::move(move)](const Booking& booking) {
-    move();
+Work boardWork(Device& device, MemoryUses uses, Route route, Bytes bytes, auto move,
+               const HostUses& hostUses = {}) {
+  const auto book = [board = device.board(), route, bytes](const Booking& booking) {
     return booking.transfer(board, route, bytes);
   };
-  return onBoard(device, {std::move(run), std::move(uses)});
+  return onBoard(device, plainWork(std::move(uses), std::move(move), book, hostUses));
 }
 
-Work downloadWork(Device& device, const MemoryUse& use, auto move) {
-  return {[&device, use, move](const Booking& booking) {
-            move();
-            return bookDownload(device, use, booking);
-          },
-          {use}};
+Work downloadWork(Device& device, const MemoryUse& use, auto move, const HostUses& hostUses = {}) {
+  const auto book = [&device, use](const Booking& booking) {
+    return bookDownload(device, use, booking);
+  };
+  return plainWork({use}, std::move(move), book, hostUses);
 }
 
 } // namespace
 
 Work readWork(Device& device, DevicePointer from, const PitchedPointer& to, const BoxSize& shape) {
   return downloadWork(device, {{from.place, shape, Access::Read}, std::move(from.memory)},
-                      [from = from.place, to, shape] { copyBox(from, to, shape); });
+                      [from = from.place, to, shape] { copyBox(from, to, shape); },
+                      {{{to, shape, Access::Overwrite}}});
 }
 
 Work writeWork(Device& device, const PitchedPointer& from, DevicePointer to, const BoxSize& shape) {
   return boardWork(device, {{{to.place, shape, Access::Overwrite}, std::move(to.memory)}},
                    Route::ToBoard, shape.bytes(),
-                   [from, to = to.place, shape] { copyBox(from, to, shape); });
+                   [from, to = to.place, shape] { copyBox(from, to, shape); },
+                   {{{from, shape, Access::Read}}});
 }
 
 Work copyWork(Device& device, DevicePointer from, DevicePointer to, const BoxSize& shape) {

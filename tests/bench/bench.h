@@ -12,7 +12,7 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 using Words = std::vector<std::string>;
 
 /// The value of OCL_ICD_VENDORS that leaves only this platform.
-constexpr const char* ourVendor = MPPASIM_ICD;
+extern const char* const ourVendor;
 constexpr const char* poclVendor = "/etc/OpenCL/vendors/pocl.icd";
 
 Milliseconds timeOf(const auto& action) {

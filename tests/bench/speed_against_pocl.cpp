@@ -10,6 +10,8 @@
 
 namespace mppasim::bench {
 
+const char* const ourVendor = MPPASIM_ICD;
+
 RatioTable::RatioTable(std::string_view title, std::string_view first, std::string_view second) {
   fmt::print("| {:30} | {:>12} | {:>12} | Ratio |\n|---|--:|--:|--:|\n", title, first, second);
 }

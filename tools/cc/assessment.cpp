@@ -57,8 +57,8 @@ std::string kernelTable(const compiler::Module& program, const config::Settings&
   std::vector<Row> rows{{"kernel", "registers", "stack", "local memory", "", "engine"}};
   std::string reasons;
   for (const KernelInfo& kernel : program.kernels) {
-    const auto [engine, reason] = executor.chooseEngine(*code, kernel.name);
-    const unsigned registers = executor.registersNeeded(*code, kernel.name);
+    const auto [engine, reason, layout] = executor.chooseEngine(*code, kernel.name);
+    const unsigned registers = layout->registersNeeded;
     const config::Registers& available = settings.device.registers;
     rows.push_back({kernel.name,
                     available.count == 0 ? std::to_string(registers)

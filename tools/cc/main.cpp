@@ -94,11 +94,13 @@ private:
   [[nodiscard]] Attempt buildFor(const config::Device& device) const {
     config::Settings settings = settings_;
     settings.device = device;
-    if (&device != &settings_.device) // This build only serves to give advice.
+    const bool isOwn = &device == &settings_.device;
+    if (!isOwn) // This build only serves to give advice.
       settings.ir.dumpFolder.clear();
     Attempt attempt{compiler::Compiler(settings).build(source_, buildOptions(arguments_))};
+    // With --as-gpu these are the porting list.
     if (attempt.result.module)
-      attempt.refusals = refusals(*attempt.result.module, device);
+      attempt.refusals = refusals(*attempt.result.module, isOwn ? settings_.chip() : device);
     return attempt;
   }
 

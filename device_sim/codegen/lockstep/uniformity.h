@@ -3,6 +3,7 @@
 
 #include "device_sim/codegen/wave_mapping.h"
 
+#include <llvm/ADT/APInt.h>
 #include <llvm/IR/Instructions.h>
 
 namespace mppasim::codegen {

@@ -1,5 +1,7 @@
 #include "device_sim/codegen/lower/access_order.h"
 
+#include "device_sim/abi/device_ir.h"
+
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -8,8 +10,16 @@ namespace mppasim::codegen {
 using namespace llvm;
 
 AccessOrder::Memory AccessOrder::memoryOf(const Instruction& access) {
-  const Value* object = getUnderlyingObject(getLoadStorePointerOperand(&access));
-  return {isIdentifiedObject(object) ? object : nullptr,
+  // This looks through phis, as of the halves of a double buffer that a loop swaps.
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(getLoadStorePointerOperand(&access), objects, nullptr, 0);
+  const Value* object = objects.size() == 1
+                            ? objects.front()
+                            : getUnderlyingObject(getLoadStorePointerOperand(&access));
+  const auto* parameter = dyn_cast<Argument>(object);
+  const bool isRestrict = parameter && parameter->getParent()->getAttributes().hasParamAttr(
+                                           parameter->getArgNo(), abi::restrictAttribute);
+  return {isIdentifiedObject(object) || isRestrict ? object : nullptr,
           object->getType()->getPointerAddressSpace()};
 }
 

@@ -16,9 +16,11 @@ constexpr std::size_t mostLinearTerms = 8;
 
 LinearForm plusMultiple(LinearForm sum, const LinearForm& other, std::uint64_t factor) {
   sum.constant += other.constant * factor;
-  for (const auto& [value, coefficient] : other.terms)
-    if ((sum.terms[value] += coefficient * factor) == 0)
+  for (const auto& [value, coefficient] : other.terms) {
+    sum.terms[value] += coefficient * factor;
+    if (sum.terms[value] == 0)
       sum.terms.erase(value);
+  }
   return sum;
 }
 

@@ -96,6 +96,7 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
     completeCheckedLayout(function, kernel.layout);
   else
     markSums(function, kernel.layout);
+  markInputs(function, kernel.layout);
   kernel.layout.weight = weigh(function);
   return kernel;
 }

@@ -51,6 +51,8 @@ void defineArithmetic(llvm::Function& kernel);
 void canonicalizeNans(llvm::Function& kernel);
 /// Sets `RegionInfo::isOnlyAddedTo`.
 void markSums(const llvm::Function& kernel, KernelLayout& layout);
+/// Sets `RegionInfo::isOnlyRead`.
+void markInputs(const llvm::Function& kernel, KernelLayout& layout);
 /// For checking: lists the unset scalars, and adds a last site for the kernel's own first line.
 void completeCheckedLayout(const llvm::Function& kernel, KernelLayout& layout);
 

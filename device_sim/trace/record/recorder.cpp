@@ -24,12 +24,9 @@ std::string ownCommandLine() {
   return text;
 }
 
-/// From the box's first byte to its last.
 MemoryUse extentOf(const abi::BufferArgument& memory, const results::BoxUse& use) {
-  const std::byte* end =
-      use.place.row(use.shape.rows - 1, use.shape.slices - 1) + use.shape.rowBytes;
   return {memory.allocation, static_cast<Bytes>(use.place.start - memory.allocationData),
-          static_cast<Bytes>(end - use.place.start), use.access != results::Access::Read};
+          extentOf(use.place, use.shape), use.access != results::Access::Read};
 }
 
 } // namespace
@@ -110,7 +107,7 @@ void Recorder::launchStarting(const results::StartingLaunch& launch) {
   profiler->sample().reset(
       known == kernels.end() ? faultBudget_ : known->second.faultsLeft.value_or(faultBudget_));
   launch.input.probes.push_back(profiler.get());
-  launches_[launch.number] = {std::move(profiler), whatIfFor(launch)};
+  launches_[launch.number] = {launch.sequence, std::move(profiler), whatIfFor(launch)};
 }
 
 void Recorder::launchEnded(const results::EndedLaunch& ended) {
@@ -134,7 +131,7 @@ void Recorder::launchEnded(const results::EndedLaunch& ended) {
 
 void Recorder::transferred(const results::TransferRecord& transfer) {
   const std::scoped_lock lock(mutex_);
-  transfers_.push_back(transfer);
+  transfers_[transfer.sequence].push_back(transfer);
 }
 
 void Recorder::commandEnded(const results::EndedCommand& command) {
@@ -159,14 +156,16 @@ void Recorder::commandEnded(const results::EndedCommand& command) {
     for (const auto& [memory, use] : command.uses)
       if (use.shape.bytes() != 0)
         addMemoryUse(database, id, extentOf(memory, use));
-    for (std::size_t step = 0; const results::TransferRecord& transfer : transfers_)
+    for (std::size_t step = 0;
+         const results::TransferRecord& transfer : transfers_[command.sequence])
       database.run("INSERT INTO transfer VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, step++,
                    transfer.board, nameOf(transfer.route), transfer.isMigration, transfer.bytes,
                    transfer.interval.start, transfer.interval.end);
     commit(database);
   });
-  launches_.clear();
-  transfers_.clear();
+  std::erase_if(launches_,
+                [&](const auto& failed) { return failed.second.command == command.sequence; });
+  transfers_.erase(command.sequence);
 }
 
 void Recorder::found(const results::Finding& finding, bool isRepeat) {

@@ -30,6 +30,7 @@ private:
   };
 
   struct RunningLaunch {
+    std::uint64_t command = 0;
     std::unique_ptr<LaunchProfiler> profiler;
     results::WhatIf whatIf;
   };
@@ -60,9 +61,9 @@ private:
   std::map<std::uint64_t, Queue> queues_;
   std::unique_ptr<LaunchProfiler> spareProfiler_;
 
-  // Of the command that is running.
-  std::map<std::uint64_t, RunningLaunch> launches_;
-  std::vector<results::TransferRecord> transfers_;
+  // Of the commands that are running.
+  std::map<std::uint64_t, RunningLaunch> launches_;                         ///< By number.
+  std::map<std::uint64_t, std::vector<results::TransferRecord>> transfers_; ///< By command.
 };
 
 } // namespace mppasim::trace

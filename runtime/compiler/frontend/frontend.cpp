@@ -76,8 +76,7 @@ std::vector<std::string> clangArguments(const TranslationUnit& unit) {
   if (unit.options.standard == "CL3.0")
     for (const std::string_view feature : languageFeatures())
       add("-D", feature);
-  for (const std::string& macro : unit.options.macros)
-    add("-D", macro);
+  llvm::append_range(arguments, unit.options.macroFlags);
   if (!unit.headers.empty())
     add("-I", embeddedHeaderFolder);
   for (const std::string& folder : unit.options.includeFolders)

@@ -4,6 +4,7 @@
 // loop keeps in global memory through them is loaded and stored in every iteration. To keep the
 // accesses where they were written, they are volatile for as long as the optimiser runs. They are
 // known by their alignment, which is only that of an element.
+#include "device_sim/abi/device_ir.h"
 #include "runtime/compiler/passes/passes.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -42,9 +43,12 @@ void pinVloads(Function& kernel) {
       hasAny = true;
     }
   }
-  for (Argument& parameter : kernel.args())
-    if (hasAny && !parameter.hasByValAttr())
+  for (Argument& parameter : kernel.args()) {
+    if (hasAny && !parameter.hasByValAttr()) {
       parameter.removeAttr(Attribute::NoAlias);
+      kernel.removeParamAttr(parameter.getArgNo(), abi::restrictAttribute);
+    }
+  }
 }
 
 void unpinVloads(Function& kernel) {

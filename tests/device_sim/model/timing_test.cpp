@@ -22,6 +22,7 @@ using config::Split;
 /// For each chunk: its unit, its first group and its length.
 std::vector<std::tuple<unsigned, Extent, std::uint64_t>> runsOf(const Dispatch& plan) {
   std::vector<std::tuple<unsigned, Extent, std::uint64_t>> runs;
+  runs.reserve(plan.chunks.size());
   for (const Chunk& chunk : plan.chunks)
     runs.emplace_back(chunk.unit, chunk.firstGroup(), chunk.count);
   return runs;

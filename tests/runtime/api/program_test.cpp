@@ -140,5 +140,12 @@ TEST_F(Programs, ComeBackFromBinariesUnlessDamaged) {
   EXPECT_EQ(status, CL_INVALID_BINARY);
 }
 
+TEST_F(ApiTest, MacrosAreDefinedAndUndefinedInOrder) {
+  const Program program = cl.build("#if defined(A) || !defined(B) || defined(cl_khr_fp64)\n"
+                                   "#error\n#endif\nkernel void k() {}",
+                                   "-DA -U A -UB -DB -Ucl_khr_fp64 -O3");
+  EXPECT_THAT(cl.buildLog(program), HasSubstr("note: option '-O3' is ignored"));
+}
+
 } // namespace
 } // namespace mppasim::test

@@ -33,9 +33,17 @@ TEST(Options, SplitAsPeopleWriteThem) {
       "\t-DA -D B=2\r\n-DC=\"1 + 2\" -DS=\\\"s\\\" -DL='a' '-DM=x y' -D\"F(x)=(x)\" -DN='\\n' "
       "-Ia -I \"b c\" -I\"d e\"/f -I 'g h' -I i\\ j -I -w ",
       Stage::Compile);
-  EXPECT_EQ(options.macros,
-            (Words{"A", "B=2", "C=1 + 2", "S=\"s\"", "L='a'", "M=x y", "F(x)=(x)", "N='\\n'"}));
+  EXPECT_EQ(options.macroFlags,
+            (Words{"-DA", "-DB=2", "-DC=1 + 2", "-DS=\"s\"", "-DL='a'", "-DM=x y", "-DF(x)=(x)", "-DN='\\n'"}));
   EXPECT_EQ(options.includeFolders, (Words{"a", "b c", "d e/f", "g h", "i j", "-w"}));
+}
+
+TEST(Options, ThoseOfGpuProgramsAreIgnoredWithANote) {
+  const Options options =
+      parseOptions("-O3 -Wall -cl-nv-arch sm_20 -cl-nv-maxrregcount=32 -Werror", Stage::Compile);
+  EXPECT_EQ(options.frontendFlags, Words{"-Werror"});
+  EXPECT_EQ(std::ranges::count(options.notes, '\n'), 4);
+  EXPECT_TRUE(options.notes.starts_with("note: option '-O3' is ignored"));
 }
 
 TEST(Options, AllOfTheSpecificationsBuild) {
@@ -72,7 +80,6 @@ TEST(Options, BadOnesAreRefusedByName) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"-w -O9", "unknown option '-O9'"},
       {"-load plugin.so", "unknown option '-load'"},
-      {"-Werrors", "unknown option '-Werrors'"},
       {"-D", "'-D' needs a value"},
       {"-I \"\"", "'-I' needs a value"},
       {"-D -w", "needs a macro name, not '-w'"},
@@ -111,7 +118,7 @@ TEST(Options, RandomOnesParseOrAreRefusedWithAReason) {
       text += piece;
     try {
       const Options options = parseOptions(text, Stage::Compile);
-      for (const Words& values : {options.macros, options.includeFolders})
+      for (const Words& values : {options.macroFlags, options.includeFolders})
         for (const std::string& value : values)
           RC_ASSERT(!value.empty() && value.find('\0') == std::string::npos);
     } catch (const OptionError& error) {

@@ -30,7 +30,8 @@ struct CcArguments {
     line.flag(
         "--strict", &isStrict,
         "Exit with 1 if a kernel doesn't fit, or if it is for mppa256 and mppa256-k1 objects");
-    for (const std::string_view flag : {"--device", "--set", "--engine", "--cache", "--dump-ir"})
+    for (const std::string_view flag :
+         {"--device", "--set", "--as-gpu", "--engine", "--cache", "--dump-ir"})
       line.setting(&flags, flag);
     line.parse();
   }

@@ -169,7 +169,7 @@ private:
     std::vector<std::vector<std::string>> commands;
     for (const Measurements::Run& run : table_.runs) {
       const PointRequest request = requestFor(run, device);
-      const PointFolder& folder = folders.emplace_back(options_.folder, request);
+      const PointFolder& folder = folders.emplace_back(options_.folder, request, options_.flags);
       const std::optional<PointResult> known = folder.result();
       if ((!known || known->status != 0) && planned.insert(folder.path()).second) {
         folder.prepare(request, options_.flags);

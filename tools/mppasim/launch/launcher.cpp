@@ -3,6 +3,7 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/results/run_json.h"
 #include "tools/mppasim/cli/command_line.h"
+#include "tools/mppasim/launch/diagnosis.h"
 #include "tools/mppasim/launch/summary.h"
 
 #include <fmt/core.h>
@@ -26,6 +27,19 @@ void makeOnlyPlatform(const RunFolder& folder) {
   unsetenv("OCL_ICD_DEFAULT_PLATFORM");
 }
 
+void prependTo(const char* variable, const std::string& entry) {
+  const char* others = std::getenv(variable);
+  exportVariable(variable, others == nullptr || *others == '\0' ? entry : entry + ':' + others);
+}
+
+/// LD_PRELOAD can't hold a path with a space, so the loader is left to find the library.
+void preloadClocks(const RunFolder& folder) {
+  const char* library = "libmppasim-clock.so";
+  fs::create_symlink(findRuntimeLibrary().replace_filename(library), folder.path() / library);
+  prependTo("LD_LIBRARY_PATH", folder.path());
+  prependTo("LD_PRELOAD", library);
+}
+
 void exportSettings(const config::Flags& flags, const config::Settings& settings,
                     const RunFolder& folder) {
   for (const config::Option& option : config::allOptions())
@@ -33,7 +47,7 @@ void exportSettings(const config::Flags& flags, const config::Settings& settings
       exportVariable(option.variable, given->second.back());
 
   // A copy, so that the command gets the device that was checked, from whatever directory.
-  folder.write("device.toml", config::DeviceFile(settings.device).text());
+  folder.write("device.toml", config::DeviceFile(settings.chip()).text());
   exportVariable("MPPASIM_DEVICE", folder.path() / "device.toml");
   exportVariable("MPPASIM_CACHE", settings.cache.empty() ? "off" : settings.cache);
   exportVariable("MPPASIM_DUMP_IR", settings.ir.dumpFolder);
@@ -81,6 +95,8 @@ Launcher::Launcher(const config::Flags& flags)
       journal_(results::Journal::create(folder_.path())) {
   makeOnlyPlatform(folder_);
   exportSettings(flags, settings_, folder_);
+  if (settings_.simulatesHostClock)
+    preloadClocks(folder_);
 }
 
 void Launcher::run(const std::vector<std::string>& command) {
@@ -112,6 +128,7 @@ Ending Launcher::report() const {
     if (ending.status == 0)
       ending.status = failureStatus;
   }
+  text += diagnose(settings_, record(), ending_.status != 0 || ending_.signal != 0);
   std::fputs(text.c_str(), stderr);
   return ending;
 }

@@ -37,10 +37,11 @@ fs::path findProgram(const std::string& name) {
   return name;
 }
 
-std::string digestOf(const PointRequest& request) {
+std::string digestOf(const PointRequest& request, const config::Flags& flags) {
   std::vector<std::string> parts = request.command;
-  parts.insert(parts.end(), {request.device, request.directory, stampOf(findRuntimeLibrary()),
-                             stampOf(findProgram(request.command[0]))});
+  parts.insert(parts.end(),
+               {request.device + config::decisiveOptions(flags), request.directory,
+                stampOf(findRuntimeLibrary()), stampOf(findProgram(request.command[0]))});
   return fmt::format("{:016x}", hashOf(fmt::to_string(fmt::join(parts, std::string(1, '\0')))));
 }
 
@@ -99,8 +100,9 @@ void setDefaultThreads(unsigned threads) {
 
 PointFolder::PointFolder(const fs::path& path) : path_(fs::absolute(path)) {}
 
-PointFolder::PointFolder(const fs::path& sweepFolder, const PointRequest& request)
-    : PointFolder(sweepFolder / "points" / digestOf(request)) {}
+PointFolder::PointFolder(const fs::path& sweepFolder, const PointRequest& request,
+                         const config::Flags& flags)
+    : PointFolder(sweepFolder / "points" / digestOf(request, flags)) {}
 
 void PointFolder::prepare(const PointRequest& request, const config::Flags& flags) const {
   if (std::error_code error; !fs::create_directories(path_, error) && error)

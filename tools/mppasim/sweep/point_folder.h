@@ -43,7 +43,8 @@ public:
   explicit PointFolder(const std::filesystem::path& path);
   /// Its name is a digest of the request and of the program's file, so a sweep finds the results
   /// of an earlier one just where they still hold.
-  PointFolder(const std::filesystem::path& sweepFolder, const PointRequest& request);
+  PointFolder(const std::filesystem::path& sweepFolder, const PointRequest& request,
+              const config::Flags& flags);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// What the program printed.

@@ -82,7 +82,8 @@ public:
 
     std::vector<std::string> command = pointCommand(options_.via);
     for (const SweepPoint& point : sweep_.grid.points) {
-      const PointFolder& folder = sweep_.folders.emplace_back(options_.folder, point.request);
+      const PointFolder& folder =
+          sweep_.folders.emplace_back(options_.folder, point.request, options_.flags);
       sweep_.results.push_back(options_.restarts ? std::nullopt : folder.result());
       if (const std::size_t index = sweep_.results.size() - 1; !sweep_.succeeded(index)) {
         folder.prepare(point.request, options_.flags);

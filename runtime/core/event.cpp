@@ -72,7 +72,9 @@ std::function<void()> Event::takeDueCallbacks() {
   const cl_int now = status();
   std::vector<PendingCallback> due;
   for (const cl_int stage : {CL_SUBMITTED, CL_RUNNING, CL_COMPLETE}) {
-    const auto isDue = [&](const PendingCallback& it) { return now <= stage && it.trigger == stage; };
+    const auto isDue = [&](const PendingCallback& it) {
+      return now <= stage && it.trigger == stage;
+    };
     std::ranges::copy_if(callbacks_, std::back_inserter(due), isDue);
     std::erase_if(callbacks_, isDue);
   }

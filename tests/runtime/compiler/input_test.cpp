@@ -33,8 +33,8 @@ TEST(Options, SplitAsPeopleWriteThem) {
       "\t-DA -D B=2\r\n-DC=\"1 + 2\" -DS=\\\"s\\\" -DL='a' '-DM=x y' -D\"F(x)=(x)\" -DN='\\n' "
       "-Ia -I \"b c\" -I\"d e\"/f -I 'g h' -I i\\ j -I -w ",
       Stage::Compile);
-  EXPECT_EQ(options.macroFlags,
-            (Words{"-DA", "-DB=2", "-DC=1 + 2", "-DS=\"s\"", "-DL='a'", "-DM=x y", "-DF(x)=(x)", "-DN='\\n'"}));
+  EXPECT_EQ(options.macroFlags, (Words{"-DA", "-DB=2", "-DC=1 + 2", "-DS=\"s\"", "-DL='a'",
+                                       "-DM=x y", "-DF(x)=(x)", "-DN='\\n'"}));
   EXPECT_EQ(options.includeFolders, (Words{"a", "b c", "d e/f", "g h", "i j", "-w"}));
 }
 

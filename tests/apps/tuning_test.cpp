@@ -91,10 +91,10 @@ TEST_F(Scaling, Nbody) {
   // In each step, a source leaves its board once, and reaches two others.
   EXPECT_EQ(totals[1].at("migrated_bytes").get<int>(), 2 * 3 * 2301 * 16);
   EXPECT_DOUBLE_EQ(totals[1].at("static_energy_j").get<double>(),
-                   3 * 4 * totals[1].at("elapsed_ns").get<double>() / 1e9);
-  // The work is the same: at least 15 operations for each pair and step, at 60 pJ a cycle.
+                   3 * 4.796 * totals[1].at("elapsed_ns").get<double>() / 1e9);
+  // The work is the same: at least 15 operations for each pair and step, at 42 pJ a cycle.
   const double compute = totals[0].at("compute_energy_j").get<double>();
-  EXPECT_GT(compute, 2 * 2301 * 2301 * 15 * 60e-12);
+  EXPECT_GT(compute, 2 * 2301 * 2301 * 15 * 42e-12);
   EXPECT_NEAR(totals[1].at("compute_energy_j").get<double>(), compute, compute / 20);
 }
 

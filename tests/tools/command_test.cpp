@@ -223,7 +223,7 @@ TEST(Summary, AddsUpEachKernelsLaunches) {
   lock              1         20.0 us            0          0 B      1       0%  fibers
   (all)             3         2.02 ms         2000     3.00 KiB   1-16      50%  both
 mppasim: lock ran on fibers: it spins
-mppasim: 2.50 ms in all, and about 16.6 mJ on 1 board: static 10.0 mJ, compute 6.00 mJ, memory 481 uJ, host link 160 uJ
+mppasim: 2.50 ms in all, and about 16.8 mJ on 1 board: static 12.0 mJ, compute 4.20 mJ, memory 481 uJ, host link 160 uJ
 mppasim: migration between boards put 2.00 KiB on the host links
 mppasim: Times on mppa256 are estimates, not validated against hardware.
 mppasim: 1 finding: 1 timeout

@@ -53,10 +53,11 @@ TEST(DeviceFile, OnePriceServesTheMathFunctionsThatAFileDoesNotList) {
   EXPECT_EQ(mathPrice(DeviceFile::load(DEVICE_SAMPLES "/format1.toml").device(), "sin"), 20U);
 }
 
-TEST(DeviceFile, NoPresetClaimsValidatedTimes) {
+TEST(DeviceFile, OnlyPresetsThatWereComparedWithABoardQuoteAnError) {
   for (const std::string_view name : presetNames())
-    EXPECT_THAT(timingCaveat(presetDevice(name)), HasSubstr("not validated")) << name;
-  EXPECT_THAT(timingCaveat(presetDevice("coolidge")), HasSubstr("8 to 28 times too long"));
+    EXPECT_THAT(timingCaveat(presetDevice(name)),
+                HasSubstr(name.starts_with("mppa256") ? "not validated" : "% at worst"))
+        << name;
 }
 
 TEST(DeviceFile, AChangedDeviceIsNoLongerValidated) {

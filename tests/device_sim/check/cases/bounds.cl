@@ -254,8 +254,8 @@ kernel void pointer_sum_leaves_row(int zero) { // range 1/1
 
 void clear(global int* word, int count) {
   while (count--)
-    *word++ = 0;
-} // <- out-of-bounds: uses index 4 of an array of 4 elements
+    *word++ = 0; // <- out-of-bounds: uses index 4 of an array of 4 elements
+}
 kernel void callee_leaves_member(global Entry* out) { // range 1/1
   clear(out->values, PICK(5, 4));
 }

@@ -116,7 +116,8 @@ struct Site {
   /// Of a load or store: the size of the elements that it keeps or loses, each as a whole, where it
   /// is partly out of bounds.
   Bytes granule = 0;
-  unsigned pieces = 1; ///< How many separate accesses the PE makes of a load or store.
+  unsigned pieces = 1;     ///< How many separate accesses the PE makes of a load or store.
+  bool isIndirect = false; ///< Its address comes from memory or a hash, and follows no stride.
   AtomicOp atomicOp = AtomicOp::Load;
   std::vector<ValueLayout> printfArguments; ///< The format comes first.
   unsigned operandCount = 0;                ///< Of a service.
@@ -147,8 +148,9 @@ struct KernelLayout {
   bool mayWait = false;     ///< It has a `SiteKind::Yield`.
   std::uint64_t weight = 0; ///< The size of the code, in scalar operations.
   Cycles cyclesOfAllBlocks = 0;
-  unsigned registersNeeded =
-      0; ///< The most that are live at once. Any beyond the PE's are spilled.
+  unsigned blockCount = 0; ///< As in `model::CodeProfile`.
+  /// The most that are live at once. Any beyond the PE's are spilled.
+  unsigned registersNeeded = 0;
 
   // Only for checking.
   bool isAsWritten = false;

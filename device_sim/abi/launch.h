@@ -6,6 +6,7 @@
 #include "device_sim/model/nd_range.h"
 #include "device_sim/model/probe.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -59,6 +60,12 @@ using ValueArgument = std::vector<std::byte>;
 
 using Argument = std::variant<ValueArgument, BufferArgument, ImageArgument, LocalArgument>;
 
+/// Null for an `Argument` that is not in global memory.
+auto* bufferOf(auto& argument) {
+  auto* image = std::get_if<ImageArgument>(&argument);
+  return image != nullptr ? &image->pixels : std::get_if<BufferArgument>(&argument);
+}
+
 class DeviceRuntime;
 
 struct Launch {
@@ -69,9 +76,17 @@ struct Launch {
   config::Engine engine = config::Engine::Lockstep;
   unsigned computeUnits = 0; ///< The device's, or fewer on a sub-device.
   std::vector<model::LaunchProbe*> probes;
-  exec::Checks* checker = nullptr;  ///< Must be there if the settings ask for checks.
+  exec::Checks* checker = nullptr;  ///< Must be there if the settings check this kernel.
   DeviceRuntime* runtime = nullptr; ///< For a kernel that enqueues or has events.
+
+  // For experiments.
+  /// Takes the place of the executor's device. It may differ in its banks, in the number of pages,
+  /// and in their size down to `smallestPageOfVariant`. The launch then runs detailed code.
+  const config::Device* variant = nullptr;
+  std::optional<std::size_t> onlyChunk; ///< The others don't run.
 };
+
+constexpr Bytes smallestPageOfVariant(Bytes pageSize) { return std::max<Bytes>(pageSize / 2, 64); }
 
 /// One launch's `printf` output beyond this is dropped.
 constexpr Bytes printfBufferSize = Bytes{16} << 20;

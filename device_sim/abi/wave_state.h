@@ -122,9 +122,11 @@ struct WaveState {
   const Window* windows = nullptr;
   const std::uint64_t* evictionStamp = nullptr;
   CheckState* check = nullptr; ///< For checked code.
-  /// Detailed code: the global accesses made inline, for each site and each of the kernel's
-  /// regions.
+  // For detailed code.
+  /// The global accesses made inline, for each site and each of the kernel's regions.
   std::uint64_t* accessCounts = nullptr;
+  std::uint64_t* blockCounts = nullptr; ///< How many work-items have run each block.
+  std::uint64_t pageShift = 0;          ///< It serves for several sizes of page.
 
   // Fixed for the call. Code that runs groups goes on through `groupId[0]` to `groupEnd`.
   model::Extent groupId{};

@@ -1,7 +1,6 @@
 #include "device_sim/check/checker.h"
 
 #include "device_sim/check/host_commands.h"
-#include "device_sim/support/hash.h"
 
 #include <fmt/format.h>
 
@@ -195,12 +194,37 @@ void Checker::findRaces(PastCommand now, const Past& earlier, std::deque<PastCom
   forgetOldest(history, allocationSize);
 }
 
+/// Whatever an unchecked launch may write counts as set from now on.
+void Checker::passOver(const results::StartingLaunch& launch) {
+  const auto define = [&](const abi::BufferArgument& buffer) {
+    if (buffer.allocation != 0)
+      allocation(buffer.allocation, buffer.allocationSize, true)
+          ->shadow.fill(buffer.origin, buffer.size, true);
+  };
+  for (const abi::RegionInfo& region : launch.layout.regions)
+    if (region.parameter && !region.isOnlyRead)
+      if (const abi::BufferArgument* buffer = bufferOf(launch.input.arguments[*region.parameter]))
+        define(*buffer);
+  if (launch.layout.followsPointers)
+    for (const auto reachable : {launch.input.sharedMemory, launch.input.inherited})
+      for (const abi::ReachableBuffer& shared : reachable)
+        define(shared.buffer);
+  report({.kind = results::FindingKind::Unchecked,
+          .message = fmt::format("kernels other than {} were passed over, as --kernel asked",
+                                 fmt::join(settings_.kernels, ", ")),
+          .cause = "not-selected",
+          .severity = results::Severity::Note});
+}
+
 // The launches under one command of the host's race with each other as commands do. Their ids are
 // on lane 0. To other commands, they are all that one command.
 
 void Checker::launchStarting(const results::StartingLaunch& launch) {
-  launch.input.checker = this;
-  starting_ = {launch.sequence, hashOf(*launch.deviceIr)};
+  if (settings_.selects(launch.kernel))
+    launch.input.checker = this;
+  else
+    passOver(launch);
+  starting_ = {launch.sequence, launch.program.digest};
   if (launch.parent == 0)
     running_[launch.sequence].kernel = launch.kernel;
   if (launch.start != nullptr)

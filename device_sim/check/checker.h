@@ -66,7 +66,7 @@ struct Allocation {
 class Checker final : public results::Observer, public exec::Checks {
 public:
   /// Findings go to the observers.
-  Checker(config::CheckSettings settings, results::Observers& observers)
+  Checker(config::Settings settings, results::Observers& observers)
       : settings_(std::move(settings)), observers_(observers) {}
 
   void allocated(const abi::BufferArgument& memory, bool holdsData) override {
@@ -84,7 +84,7 @@ public:
   void launchEnded(const results::EndedLaunch& ended) override;
   void commandEnded(const results::EndedCommand& command) override;
 
-  [[nodiscard]] const config::CheckSettings& settings() const { return settings_; }
+  [[nodiscard]] const config::CheckSettings& settings() const { return settings_.check; }
   std::unique_ptr<exec::LaunchChecks> beginChecks(const exec::LaunchPlan& plan) override;
 
   /// Gives whether to stop in the debugger now. Thread-safe.
@@ -112,12 +112,13 @@ private:
     std::map<const Allocation*, std::deque<Allocation::PastCommand>> relatives;
   };
 
+  void passOver(const results::StartingLaunch& launch);
   static void add(Touches& touches, const std::shared_ptr<Allocation>& allocation, Touch touch);
   /// Finds the races of `now` with the commands of `history` that aren't in `earlier`.
   void findRaces(Allocation::PastCommand now, const Past& earlier,
                  std::deque<Allocation::PastCommand>& history, Bytes allocationSize) const;
 
-  config::CheckSettings settings_;
+  config::Settings settings_;
   results::Observers& observers_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::shared_ptr<Allocation>> allocations_;

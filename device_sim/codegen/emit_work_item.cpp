@@ -29,7 +29,10 @@ public:
     case Op::Load: return b_.CreateAlignedLoad(call.getType(), locate(call), Align(1));
     case Op::Store: b_.CreateAlignedStore(operands[3], locate(call), Align(1)); break;
     case Op::Serve: return serve(call);
-    case Op::Charge: b_.charge(operands[0]); break;
+    case Op::Charge:
+      b_.charge(operands[0]);
+      b_.countBlock(call, onlyLane_);
+      break;
     case Op::Barrier:
       b_.publishCycles();
       b_.callBack(offsetof(Callbacks, barrier), b_.getVoidTy(),

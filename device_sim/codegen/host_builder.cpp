@@ -1,5 +1,7 @@
 #include "device_sim/codegen/host_builder.h"
 
+#include "device_sim/abi/launch.h"
+
 #include <llvm/IR/MDBuilder.h>
 
 #include <bit>
@@ -37,7 +39,8 @@ std::string sleefName(StringRef primitive, const Type& type) {
 } // namespace
 
 HostBuilder::HostBuilder(LoweredKernel& kernel, const config::Device& device, bool isDetailed)
-    : IRBuilder<>(*kernel.context), layout_(kernel.layout), pageSize_(device.pageSize),
+    : IRBuilder<>(*kernel.context), layout_(kernel.layout),
+      pageSize_(isDetailed ? smallestPageOfVariant(device.pageSize) : device.pageSize),
       isDetailed_(isDetailed),
       entry_(Function::Create(FunctionType::get(getVoidTy(), {getPtrTy()}, false),
                               Function::ExternalLinkage, entryName, *kernel.module)),
@@ -185,6 +188,8 @@ Value* HostBuilder::offsetLimit(Value* region, Bytes size) {
 }
 
 Value* HostBuilder::pageOf(Value* pagedAt) {
+  if (isDetailed_)
+    return CreateLShr(pagedAt, fixedField(getInt64Ty(), offsetof(WaveState, pageShift)));
   return CreateLShr(pagedAt, std::countr_zero(pageSize_));
 }
 
@@ -206,8 +211,17 @@ void HostBuilder::countAccess(const CallInst& op, Value* region, Value* mask, Va
     return;
   Value* index = CreateAdd(CreateZExt(region, getInt64Ty()),
                            getInt64(constantOperand(op, 0) * layout_.regions.size()));
-  Value* count =
-      CreateGEP(getInt64Ty(), fixedField(getPtrTy(), offsetof(WaveState, accessCounts)), index);
+  countLanes(offsetof(WaveState, accessCounts), index, mask, times);
+}
+
+void HostBuilder::countBlock(const Instruction& charge, Value* mask, Value* times) {
+  if (const MDNode* block = charge.getMetadata(blockMetadata); block && isDetailed_)
+    countLanes(offsetof(WaveState, blockCounts),
+               mdconst::extract<ConstantInt>(block->getOperand(0)), mask, times);
+}
+
+void HostBuilder::countLanes(std::size_t counts, Value* index, Value* mask, Value* times) {
+  Value* count = CreateGEP(getInt64Ty(), fixedField(getPtrTy(), counts), index);
   Value* lanes = CreateZExt(CreateUnaryIntrinsic(Intrinsic::ctpop, mask), getInt64Ty());
   Value* accesses = times ? CreateMul(lanes, times) : lanes;
   CreateStore(CreateAdd(CreateLoad(getInt64Ty(), count), accesses), count);

@@ -18,6 +18,7 @@ public:
 
   [[nodiscard]] const KernelLayout& layout() const { return layout_; }
   [[nodiscard]] llvm::Function& entry() const { return *entry_; }
+  /// The smallest that the code must suit.
   [[nodiscard]] Bytes pageSize() const { return pageSize_; }
   [[nodiscard]] const Site& siteOf(const llvm::CallInst& op) const {
     return layout_.sites[constantOperand(op, 0)];
@@ -81,6 +82,8 @@ public:
   /// In detailed code, counts the lanes of a global access that the engine won't be asked to do.
   void countAccess(const llvm::CallInst& op, llvm::Value* region, llvm::Value* mask,
                    llvm::Value* times = nullptr);
+  /// In detailed code, counts the lanes that run the block of an Op::Charge.
+  void countBlock(const llvm::Instruction& charge, llvm::Value* mask, llvm::Value* times = nullptr);
 
   /// Calls the engine for an Op::Serve. After a slow one, the next back edge has a checkpoint.
   void serve(const llvm::CallInst& op, llvm::Value* mask);
@@ -100,6 +103,7 @@ private:
   /// A field's offset in Region, and the size of the access that it is adjusted for.
   using RegionFact = std::pair<std::size_t, Bytes>;
 
+  void countLanes(std::size_t counts, llvm::Value* index, llvm::Value* mask, llvm::Value* times);
   llvm::Value* loadFixed(llvm::Type* type, llvm::Value* address);
   /// For a constant region, emits at the kernel's start. The optimiser leaves such values in loops.
   llvm::Value* onceForRegion(llvm::Value* region, RegionFact fact,

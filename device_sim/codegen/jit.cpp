@@ -142,6 +142,11 @@ KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
       .layout;
 }
 
+model::CodeProfile profileKernel(std::string_view deviceIr, std::string_view kernel,
+                                 const config::Device& device, Checking checking) {
+  return readAndProfile(deviceIr, kernel, device, checking);
+}
+
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,
                                             const config::Device& device) {
   if (device.pesPerGroup() > laneCount)

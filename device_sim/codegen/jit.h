@@ -5,6 +5,7 @@
 #include "device_sim/codegen/codegen.h"
 #include "device_sim/codegen/wave_mapping.h"
 #include "device_sim/config/settings.h"
+#include "device_sim/model/code_profile.h"
 
 #include <filesystem>
 #include <memory>
@@ -21,6 +22,10 @@ constexpr std::uint64_t heaviestOptimised = 24'000;
 KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
                             const config::Device& device, Checking checking = Checking::Off,
                             const config::IrSettings& ir = {});
+
+/// Its schedules on the device's PE. Throws CodegenError.
+model::CodeProfile profileKernel(std::string_view deviceIr, std::string_view kernel,
+                                 const config::Device& device, Checking checking = Checking::Off);
 
 /// Why the kernel can't run in lockstep on this device, if it can't.
 std::optional<std::string> lockstepObstacle(const KernelLayout& kernel,

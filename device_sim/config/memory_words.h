@@ -17,7 +17,7 @@ struct MemoryWords {
 
 constexpr MemoryWords memoryWords(const Device& device) {
   if (device.memorySystem == MemorySystem::Lines)
-    return {"line", "lines", "miss", "misses", "cache misses"};
+    return {"cache line", "cache lines", "miss", "misses", "cache misses"};
   return {"page", "pages", "fault", "faults", "page faults"};
 }
 

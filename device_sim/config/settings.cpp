@@ -173,6 +173,17 @@ constexpr PlainOption plainOptions[] = {
      [](Settings& settings, const Choice& choice) {
        settings.cache = choice.word() == "off" ? fs::path() : pathFrom(choice);
      }},
+    {{.flag = "--sources",
+      .variable = "MPPASIM_SOURCES",
+      .valueName = "FOLDER",
+      .help = "Write each program's source there, and build it as it is edited there",
+      .changesResults = true},
+     [](Settings& settings, const Choice& choice) {
+       settings.sources = pathFrom(choice);
+       if (std::error_code error; !fs::create_directories(settings.sources, error) && error)
+         throw SettingsError(fmt::format("{}: can't make the folder '{}': {}", choice.origin,
+                                         choice.text, error.message()));
+     }},
     {{"--dump-ir", "MPPASIM_DUMP_IR", "FOLDER", "Write the IR after each stage of compilation"},
      [](Settings& settings, const Choice& choice) {
        settings.ir.dumpFolder = pathFrom(choice);
@@ -207,6 +218,10 @@ constexpr PlainOption plainOptions[] = {
     {{"", "MPPASIM_FAULT_BUDGET", "N", "How many faults of each kernel a new trace keeps singly"},
      [](Settings& settings, const Choice& choice) {
        settings.faultBudget = faultBudgetBounds.parse(choice.text, choice.origin);
+     }},
+    {{"", "MPPASIM_KERNEL", "NAME", "The only kernels to trace or check"},
+     [](Settings& settings, const Choice& choice) {
+       settings.kernels = splitWords(choice.text, ", ");
      }},
     {{"", "MPPASIM_TUNE_SHAPES", "N", "How many other work-groups to try for a launch"},
      [](Settings& settings, const Choice& choice) {
@@ -268,6 +283,12 @@ DeviceFile chosenDevice(const Flags& flags) {
   for (const Choice& choice : choicesFor(setOption, flags))
     file.apply(choice.text, choice.origin);
   return file;
+}
+
+bool Settings::selects(std::string_view kernel) const {
+  return kernels.empty() || std::ranges::any_of(kernels, [&](const std::string& name) {
+           return kernel == name || kernel.starts_with("__" + name + "_block_invoke");
+         });
 }
 
 Settings Settings::fromEnvironment(const Flags& flags) {

@@ -72,9 +72,11 @@ struct Settings {
   std::filesystem::path json;                       ///< MPPASIM_JSON
   std::filesystem::path trace;                      ///< MPPASIM_TRACE: the trace to start or add to
   std::uint64_t faultBudget = 50'000;               ///< MPPASIM_FAULT_BUDGET
-  std::filesystem::path runFolder; ///< MPPASIM_RUN_FOLDER: where the launcher collects launches
-  std::filesystem::path cache;     ///< MPPASIM_CACHE: the compile cache; empty when it is off
-  bool logApiErrors = false;       ///< MPPASIM_LOG_ERRORS: print the reason for every API error
+  std::filesystem::path runFolder;  ///< MPPASIM_RUN_FOLDER: where the launcher collects launches
+  std::filesystem::path cache;      ///< MPPASIM_CACHE: the compile cache; empty when it is off
+  bool logApiErrors = false;        ///< MPPASIM_LOG_ERRORS: print the reason for every API error
+  std::filesystem::path sources;    ///< MPPASIM_SOURCES
+  std::vector<std::string> kernels; ///< MPPASIM_KERNEL: the only ones to trace or check, if any
   CheckSettings check;
   TuneSettings tune;
   IrSettings ir;
@@ -82,6 +84,10 @@ struct Settings {
   [[nodiscard]] bool isPosingAsGpu() const { return strictDevice.has_value(); }
   /// The device as the user chose it.
   [[nodiscard]] const Device& chip() const { return strictDevice ? *strictDevice : device; }
+
+  /// A kernel's name also selects the blocks that it enqueues.
+  [[nodiscard]] bool selects(std::string_view kernel) const;
+  [[nodiscard]] bool checks(std::string_view kernel) const { return check.isOn && selects(kernel); }
 
   /// Flags override variables, but `--set` adds to MPPASIM_SET. Paths are made absolute, and `json`
   /// is checked to be writable. Throws SettingsError.

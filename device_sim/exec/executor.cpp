@@ -15,8 +15,8 @@ using config::Engine;
 
 namespace {
 
-abi::Checking checkingFor(const config::Settings& settings) {
-  if (!settings.check.isOn)
+abi::Checking checkingFor(const config::Settings& settings, std::string_view kernel) {
+  if (!settings.checks(kernel))
     return abi::Checking::Off;
   return settings.check.breaks ? abi::Checking::Debugged : abi::Checking::On;
 }
@@ -41,8 +41,8 @@ public:
     std::map<std::pair<std::optional<codegen::WaveMapping>, bool>, codegen::HostCode> code;
     /// The latest launch's. Working it out takes longer than a small launch.
     std::pair<model::Extent, codegen::WaveMapping> mapping{};
-    std::atomic<std::uint64_t> briefItems =
-        0; ///< The size of the latest launch, if that was brief.
+    /// The size of the latest launch, if that was brief.
+    std::atomic<std::uint64_t> briefItems = 0;
   };
 
   explicit Program(std::shared_ptr<const std::string> deviceIr) : deviceIr_(std::move(deviceIr)) {}
@@ -55,7 +55,7 @@ public:
     if (known == kernels_.end())
       known = kernels_
                   .emplace(name, codegen::describeKernel(deviceIr(), name, settings.device,
-                                                         checkingFor(settings), settings.ir))
+                                                         checkingFor(settings, name), settings.ir))
                   .first;
     return known->second;
   }
@@ -89,7 +89,7 @@ public:
 
   EngineChoice chooseEngine(Program& program, std::string_view name) const {
     const abi::KernelLayout& kernel = program.kernel(name, settings_).layout;
-    if (settings_.engine == Engine::Fibers || settings_.check.isOn)
+    if (settings_.engine == Engine::Fibers || settings_.checks(name))
       return {Engine::Fibers, {}, &kernel};
     if (std::optional<std::string> obstacle = codegen::lockstepObstacle(kernel, settings_.device)) {
       if (settings_.engine == Engine::Lockstep)
@@ -106,13 +106,15 @@ public:
   results::LaunchResult run(Program& program, std::string_view name, const abi::Launch& launch,
                             const WaitHandler& onWaiting) {
     std::unique_lock lock(preparing_);
-    const config::Device& device = settings_.device;
+    const config::Device& device = launch.variant ? *launch.variant : settings_.device;
     Program::Kernel& kernel = program.kernel(name, settings_);
-    const bool isDetailed = std::ranges::any_of(launch.probes, &model::LaunchProbe::wantsDetail);
+    const bool isDetailed = launch.variant != nullptr ||
+                            std::ranges::any_of(launch.probes, &model::LaunchProbe::wantsDetail);
     const auto codeFor = [&](const std::optional<codegen::WaveMapping>& wave) -> const auto& {
       codegen::HostCode& code = kernel.code[{wave, isDetailed}];
       if (!code.entry)
-        code = jit().compile(program.deviceIr(), name, wave, isDetailed);
+        code =
+            jit(checkingFor(settings_, name)).compile(program.deviceIr(), name, wave, isDetailed);
       return code;
     };
 
@@ -122,15 +124,16 @@ public:
     const codegen::HostCode& code = codeFor(wave);
     LaunchPlan plan(device, kernel.layout, code.entry, launch, program.storage());
     plan.runsGroups = wave && wave->runsGroups;
+    plan.isDetailed = isDetailed;
     plan.spillSize = code.spillSize;
     if (wave && !plan.isUniform)
       plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerGroup())).entry;
-    if (launchSeeds_)
+    if (launchSeeds_ && launch.variant == nullptr)
       plan.shuffleSeed = (*launchSeeds_)();
     lock.unlock();
 
     StopSignal stop(cancelled_, settings_.timeout);
-    if (!settings_.check.isOn) {
+    if (!settings_.checks(name)) {
       const std::uint64_t items = model::volume(launch.range.global);
       const auto start = std::chrono::steady_clock::now();
       results::LaunchResult result =
@@ -156,20 +159,20 @@ private:
     return kernel.mapping.second;
   }
 
-  codegen::Jit& jit() {
-    if (!jit_) {
+  codegen::Jit& jit(abi::Checking checking) {
+    if (jits_.empty())
       codegen::checkHostCanRun(settings_.jitCpu);
-      jit_.emplace(settings_.device, settings_.jitCpu, checkingFor(settings_),
-                   sourceFolderFor(settings_), cache_, settings_.ir);
-    }
-    return *jit_;
+    if (!jits_.contains(checking))
+      jits_.try_emplace(checking, settings_.device, settings_.jitCpu, checking,
+                        sourceFolderFor(settings_), cache_, settings_.ir);
+    return jits_.at(checking);
   }
 
   config::Settings settings_;
   codegen::CodeCache cache_;
   std::atomic<bool> cancelled_ = false;
   std::mutex preparing_;
-  std::optional<codegen::Jit> jit_;
+  std::map<abi::Checking, codegen::Jit> jits_;
   std::optional<std::mt19937> launchSeeds_;
   Workers workers_;
 };

@@ -50,6 +50,7 @@ struct LaunchPlan {
   abi::KernelEntry entry;
   abi::KernelEntry smallGroupEntry; ///< For the last groups of a non-uniform launch.
   bool runsGroups = false;          ///< As in `codegen::WaveMapping`, of `entry`.
+  bool isDetailed = false;          ///< It counts accesses and blocks.
   Bytes spillSize = 0;
   abi::DeviceRuntime* runtime;
   model::NdRange range;

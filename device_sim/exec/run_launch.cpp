@@ -16,7 +16,7 @@ model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
                              .pageCount = plan.pageCount,
                              .pes = plan.pes * plan.onUnit.groupsAtOnce};
   for (const abi::Site& site : plan.kernel.sites)
-    launch.sites.push_back({site.source.file, site.source.line});
+    launch.sites.push_back({site.source.file, site.source.line, site.isIndirect});
   for (std::uint32_t index = 0; index < plan.regions.size(); ++index) {
     const abi::RegionInfo& info = plan.infoOf(index);
     const abi::BufferArgument& buffer = plan.buffers[index];
@@ -27,13 +27,19 @@ model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
   return launch;
 }
 
+model::Dispatch dispatchOf(const abi::Launch& launch, const config::Device& device) {
+  model::Dispatch all =
+      model::dispatch(launch.range.groups(), launch.computeUnits, device.dispatch.split);
+  if (launch.onlyChunk)
+    all.chunks = {all.chunks.at(*launch.onlyChunk)};
+  return all;
+}
+
 class LaunchRun {
 public:
   LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, HostShare host)
       : plan_(plan), host_(host), probes_(launch.probes),
-        dispatch_(model::dispatch(launch.range.groups(), launch.computeUnits,
-                                  plan.device.dispatch.split)),
-        results_(dispatch_.chunks.size()) {
+        dispatch_(dispatchOf(launch, plan.device)), results_(dispatch_.chunks.size()) {
     if (HostTrafficCounter::concerns(plan))
       probes_.push_back(&hostTraffic_.emplace(plan));
     if (!probes_.empty()) {

@@ -31,6 +31,7 @@ std::vector<Wave> Unit::makeWaves() {
     wave.groupCount = plan_.range.groups();
     wave.globalOffset = plan_.range.offset;
     wave.arguments = plan_.arguments.data();
+    wave.pageShift = std::countr_zero(plan_.device.pageSize);
   }
   return waves;
 }
@@ -43,10 +44,13 @@ void Unit::start(const model::Chunk& chunk, std::size_t index,
   memory_.reset();
   clock_.reset();
   probes_.attach(probes, index, clock_);
-  if (std::ranges::any_of(probes, &model::LaunchProbe::wantsDetail)) {
+  if (plan_.isDetailed) {
     accessCounts_.assign(plan_.kernel.sites.size() * plan_.kernel.regions.size(), 0);
-    for (Wave& wave : waves_)
+    blockCounts_.assign(plan_.kernel.blockCount, 0);
+    for (Wave& wave : waves_) {
       wave.accessCounts = accessCounts_.data();
+      wave.blockCounts = blockCounts_.data();
+    }
   }
 }
 
@@ -69,7 +73,7 @@ UnitResult Unit::finish() {
   flushPages();
   scheduler_.endPhase();
   clock_.finish();
-  tellAccessCounts();
+  tellCounts();
   probes_.tell(&model::UnitProbe::finish);
   UnitResult result{clock_.cost(chunk_.unit), clock_.counters(), atomics_.finish()};
   if (!findings_.empty() || !printer_.empty())
@@ -122,7 +126,7 @@ void Unit::report(const RawFinding& finding) {
     findings_.add(finding);
 }
 
-void Unit::tellAccessCounts() {
+void Unit::tellCounts() {
   const std::size_t regions = plan_.kernel.regions.size();
   for (std::size_t index = 0; index < accessCounts_.size(); ++index) {
     if (accessCounts_[index] == 0)
@@ -131,6 +135,9 @@ void Unit::tellAccessCounts() {
     probes_.tell(&model::UnitProbe::use, site, static_cast<std::uint32_t>(index % regions),
                  accessCounts_[index] * plan_.kernel.sites[site].value.size());
   }
+  for (std::uint32_t block = 0; block < blockCounts_.size(); ++block)
+    if (blockCounts_[block] != 0)
+      probes_.tell(&model::UnitProbe::ran, block, blockCounts_[block]);
 }
 
 } // namespace mppasim::exec

@@ -81,7 +81,7 @@ private:
   void servePrefetch(const Wave& wave, std::uint32_t site, unsigned lane);
   void endPhase(bool flushes);
   void report(const RawFinding& finding);
-  void tellAccessCounts();
+  void tellCounts();
 
   StopSignal& stop_;
   Scheduler scheduler_;
@@ -92,6 +92,7 @@ private:
   DeviceEnqueue enqueue_;
   RawFindings findings_;
   std::vector<std::uint64_t> accessCounts_;
+  std::vector<std::uint64_t> blockCounts_;
   model::Chunk chunk_;
   unsigned parts_ = 1; ///< If groups have a PE each, the chunk is cut into a part for each PE.
 };

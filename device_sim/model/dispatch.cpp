@@ -12,8 +12,8 @@ std::uint64_t startOfPart(std::uint64_t total, unsigned index, unsigned parts) {
 } // namespace
 
 Extent Chunk::firstGroup() const {
-  if (skipped == 0)
-    return begin;
+  if (skipped < end[0] - begin[0]) // A tiny launch notices the divisions.
+    return {begin[0] + skipped, begin[1], begin[2]};
   const Extent within =
       positionIn({end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}, skipped);
   return {begin[0] + within[0], begin[1] + within[1], begin[2] + within[2]};

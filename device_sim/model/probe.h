@@ -31,6 +31,7 @@ struct PeSet {
 struct ProbedSite {
   std::string_view file;
   unsigned line = 0;
+  bool isIndirect = false; ///< Its address comes from memory or a hash.
 };
 
 /// A buffer or variable.
@@ -84,6 +85,8 @@ public:
   virtual void bypass(const Cause&, PeSet, Bypass, Bytes /*each*/, Cycles /*stall*/) {}
   /// Loads or stores used this much in all. Only complete for `LaunchProbe::wantsDetail`.
   virtual void use(std::uint32_t /*site*/, std::uint32_t /*region*/, Bytes) {}
+  /// So many work-items ran a block of the `CodeProfile`. Only for `LaunchProbe::wantsDetail`.
+  virtual void ran(std::uint32_t /*block*/, std::uint64_t /*times*/) {}
   /// After the last event.
   virtual void finish() {}
 };

@@ -3,14 +3,12 @@
 #include "device_sim/abi/wave_state.h"
 #include "device_sim/model/group_shapes.h"
 #include "device_sim/model/timeline.h"
-#include "device_sim/support/hash.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <numeric>
 #include <sstream>
 #include <utility>
 
@@ -22,6 +20,7 @@ using results::Trial;
 
 /// Some programs launch a kernel with a new size each time.
 constexpr std::size_t mostSizes = 4;
+constexpr const char* noRoom = "there is no room for copies of its buffers";
 
 /// The order in which work-items print is not defined.
 std::multiset<std::string> linesOf(const std::string& text) {
@@ -35,13 +34,13 @@ std::multiset<std::string> linesOf(const std::string& text) {
 /// One launch's trials.
 class Experiment {
 public:
-  Experiment(config::Settings settings, const Original& original)
-      : settings_(std::move(settings)), original_(original) {
+  Experiment(config::Settings settings, const codegen::CodeCache& cache, const Snapshot& original)
+      : settings_(std::move(settings)), cache_(cache), original_(original) {
     using namespace std::chrono;
-    expected_ = reference_.emplace(settings_, original).run();
+    expected_ = reference_.emplace(settings_, cache, original).run();
     // What atomics return depends on the host's threads, and the shape would seem to be the cause.
     if (expected_.cost.counters.globalAtomics != 0 && std::exchange(settings_.threads, 1) != 1)
-      expected_ = reference_.emplace(settings_, original).run();
+      expected_ = reference_.emplace(settings_, cache, original).run();
     if (!expected_.completed)
       throw exec::LaunchError("it doesn't end as it is");
 
@@ -49,7 +48,7 @@ public:
     const auto start = steady_clock::now();
     reference_->run();
     settings_.timeout = 1s + 50 * ceil<milliseconds>(steady_clock::now() - start);
-    candidate_.emplace(settings_, original);
+    candidate_.emplace(settings_, cache, original);
   }
 
   [[nodiscard]] Trial own() const { return measured(original_.launch.range.local, expected_); }
@@ -75,7 +74,7 @@ public:
     config::Settings other = settings_;
     const bool hasGroupOnPe = other.device.dispatch.groupOn == config::Scope::Unit;
     other.device.dispatch.groupOn = hasGroupOnPe ? config::Scope::Pe : config::Scope::Unit;
-    Replay& replay = candidate_.emplace(other, original_);
+    Replay& replay = candidate_.emplace(other, cache_, original_);
     // The launch's own engine may have no room for a unit's worth of PEs.
     if (other.device.pesPerGroup() > abi::laneCount)
       replay.launch().engine = config::Engine::Fibers;
@@ -102,10 +101,8 @@ private:
   }
 
   [[nodiscard]] Trial measured(const Extent& local, const results::LaunchResult& result) const {
-    std::vector<unsigned> units(original_.launch.computeUnits);
-    std::iota(units.begin(), units.end(), 0);
     const model::LaunchTiming timing =
-        model::Timeline(settings_.device).launch(0, result.cost, units);
+        timeAlone(settings_.device, result.cost, original_.launch.computeUnits);
     return {.local = local,
             .time = timing.interval.length(),
             .stalled = timing.stalled,
@@ -130,7 +127,8 @@ private:
   }
 
   config::Settings settings_;
-  const Original& original_;
+  const codegen::CodeCache& cache_;
+  const Snapshot& original_;
   std::optional<Replay> reference_;
   std::optional<Replay> candidate_;
   results::LaunchResult expected_;
@@ -154,50 +152,87 @@ void Tuner::launchStarting(const results::StartingLaunch& launch) {
   if (launch.parent != 0 ||
       (!settings_.tune.kernel.empty() && settings_.tune.kernel != launch.kernel))
     return;
-  const model::NdRange& range = launch.input.range;
-  Sizes& sizes = seen_[{launch.deviceIr, launch.kernel}];
-  if (sizes.size() > mostSizes || !sizes.emplace(range.global, range.local).second)
-    return;
+  // Only afterwards is it known whether the launch matters.
+  const std::scoped_lock lock(mutex_);
+  RunningLaunch& running = running_[launch.number];
+  running.start = std::chrono::steady_clock::now();
+  try {
+    running.snapshot.emplace(launch);
+  } catch (const std::bad_alloc&) {
+    running.snapshot.reset();
+  }
+}
 
-  const Original original(launch, cache_);
-  results::Tuning tuning{original.kernel, hashOf(*launch.deviceIr), range};
+void Tuner::launchPerformed(const results::StartingLaunch& launch,
+                            const results::LaunchResult& result) {
+  std::unique_lock lock(mutex_);
+  const auto running = running_.extract(launch.number);
+  if (!running)
+    return;
+  const model::NdRange& range = launch.input.range;
+  results::Tuning tuning{
+      launch.kernel, launch.program.digest, range,
+      timeAlone(settings_.device, result.cost, launch.input.computeUnits).interval.length()};
+  auto& [sizes, longestTuned] = seen_[{tuning.program, launch.kernel}];
+  const bool isMuchLonger = tuning.time > 2 * longestTuned;
+  const bool isNew = sizes.size() <= mostSizes && sizes.emplace(range.global, range.local).second;
+  const bool isTuned = isMuchLonger || (isNew && sizes.size() <= mostSizes);
+  if (isTuned)
+    longestTuned = std::max(longestTuned, tuning.time);
+  lock.unlock();
+
+  if (!isTuned && !isNew)
+    return;
+  if (!isTuned)
+    tuning.obstacle = fmt::format(
+        "only a kernel's first {} sizes are, and launches that take twice as long", mostSizes);
+  else if (launch.input.runtime != nullptr)
+    tuning.obstacle = "it enqueues others";
+  else if (!running.mapped().snapshot)
+    tuning.obstacle = noRoom;
+  else
+    tryShapes(running.mapped(), tuning);
+  if (!cancelled_)
+    log_.append(tuning);
+}
+
+void Tuner::tryShapes(const RunningLaunch& running, results::Tuning& tuning) const {
+  using namespace std::chrono;
+  const Snapshot& original = running.snapshot.value();
   std::vector<Extent> shapes;
   if (original.facts.requiresGroupSize)
     tuning.obstacle = "it has reqd_work_group_size";
-  else if (launch.input.runtime != nullptr)
-    tuning.obstacle = "it enqueues others";
   else if (shapes = otherShapes(settings_.device, original.launch); shapes.empty())
     tuning.obstacle = "no other shape divides its range";
-  else if (sizes.size() > mostSizes)
-    tuning.obstacle = fmt::format("only a kernel's first {} sizes are", mostSizes);
   if (shapes.size() > settings_.tune.shapes) {
     tuning.shapesLeftOut = shapes.size() - settings_.tune.shapes;
     shapes.resize(settings_.tune.shapes);
   }
-
   // The placement matters only if a unit has several groups and several PEs.
-  const bool triesPlacement = launch.input.runtime == nullptr && settings_.device.pesPerUnit > 1 &&
-                              model::volume(range.groups()) > original.launch.computeUnits;
-  if (sizes.size() <= mostSizes && (!shapes.empty() || triesPlacement)) {
-    try {
-      Experiment experiment(settings_, original);
-      tuning.trials.push_back(experiment.own());
-      for (const Extent& shape : shapes) {
-        if (cancelled_)
-          return;
+  const bool triesPlacement = settings_.device.pesPerUnit > 1 &&
+                              model::volume(tuning.range.groups()) > original.launch.computeUnits;
+  if (shapes.empty() && !triesPlacement)
+    return;
+
+  // A kernel that waited for another command doesn't end by itself.
+  config::Settings settings = settings_;
+  settings.timeout =
+      2s + 2 * settings.threads * ceil<milliseconds>(steady_clock::now() - running.start);
+  try {
+    Experiment experiment(settings, cache_, original);
+    tuning.trials.push_back(experiment.own());
+    for (const Extent& shape : shapes)
+      if (!cancelled_)
         tuning.trials.push_back(experiment.tryShape(shape));
-      }
-      if (triesPlacement && !cancelled_)
-        tuning.trials.push_back(experiment.tryOtherPlacement());
-    } catch (const exec::LaunchError& error) {
-      tuning.obstacle = error.what();
-      tuning.trials.clear();
-    } catch (const std::bad_alloc&) {
-      tuning.obstacle = "there is no room for copies of its buffers";
-      tuning.trials.clear();
-    }
+    if (triesPlacement && !cancelled_)
+      tuning.trials.push_back(experiment.tryOtherPlacement());
+  } catch (const exec::LaunchError& error) {
+    tuning.obstacle = error.what();
+    tuning.trials.clear();
+  } catch (const std::bad_alloc&) {
+    tuning.obstacle = noRoom;
+    tuning.trials.clear();
   }
-  log_.append(tuning);
 }
 
 } // namespace mppasim::replay

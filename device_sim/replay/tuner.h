@@ -14,19 +14,32 @@ public:
   Tuner(config::Settings settings, codegen::CodeCache cache, results::RunLog& log)
       : settings_(std::move(settings)), cache_(std::move(cache)), log_(log) {}
 
-  /// Tunes a launch of the host's unless it has seen one like it, and tells the launcher.
   void launchStarting(const results::StartingLaunch& launch) override;
+  /// Tunes a launch of the host's that has a new size, or that took much longer than those before,
+  /// and tells the launcher.
+  void launchPerformed(const results::StartingLaunch& launch,
+                       const results::LaunchResult& result) override;
   void cancel() override { cancelled_ = true; }
 
 private:
-  using Sizes = std::set<std::pair<model::Extent, model::Extent>>;
+  struct History {
+    std::set<std::pair<model::Extent, model::Extent>> sizes;
+    Nanoseconds longestTuned = 0;
+  };
+  struct RunningLaunch {
+    std::optional<Snapshot> snapshot; ///< Empty if there is no room for it.
+    std::chrono::steady_clock::time_point start;
+  };
+
+  void tryShapes(const RunningLaunch& running, results::Tuning& tuning) const;
 
   config::Settings settings_;
   codegen::CodeCache cache_;
   results::RunLog& log_;
   std::atomic<bool> cancelled_ = false;
-  /// By device IR and kernel.
-  std::map<std::pair<std::shared_ptr<const std::string>, std::string>, Sizes> seen_;
+  std::map<std::pair<std::uint64_t, std::string>, History> seen_; ///< By program and kernel.
+  std::map<std::uint64_t, RunningLaunch> running_;                ///< By number.
+  std::mutex mutex_; ///< Guards both. A launch that waits runs beside others.
 };
 
 } // namespace mppasim::replay

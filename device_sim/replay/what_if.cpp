@@ -1,162 +1,232 @@
-// With one small page for each PE, every change of page is a fault, so an observer hears the whole
-// order in which a PE uses memory. That is enough to work out the faults of any larger cache.
+// Each experiment is a real run of the kernel, so it is exact for what it runs. A small launch runs
+// whole. Of a large one, a single unit's chunk stands for all, provided that the units were alike
+// in the real launch; if they weren't, nothing is tried.
+//
+// Experiments go in the order of their worth until a budget is spent. The budget counts simulated
+// events and not the host's time, so that a trace is the same on every host.
 #include "device_sim/replay/what_if.h"
 
-#include "device_sim/config/device_keys.h"
 #include "device_sim/config/hierarchy.h"
-#include "device_sim/model/probe.h"
+#include "device_sim/model/dispatch.h"
 
 #include <algorithm>
-#include <bit>
-#include <deque>
-#include <set>
-#include <unordered_map>
+#include <cmath>
 
 namespace mppasim::replay {
 namespace {
 
-using model::Page;
+using Outcome = results::WhatIf::Outcome;
 
-constexpr std::size_t mostReferences = 1 << 17;
-/// Of a launch with more work-items, only one unit is followed.
-constexpr std::uint64_t mostItems = 1 << 16;
 constexpr Bytes mostCopied = Bytes{256} << 20;
-constexpr std::chrono::seconds mostHostTime{2};
+/// In the units of `workOf`. A launch may always spend this, and else half of its own work.
+constexpr double leastBudget = 30e6;
+/// The whole launch runs if the budget is enough for so many runs.
+constexpr double runsWanted = 12;
+constexpr double mostDifferenceOfUnits = 0.04;
+constexpr unsigned largestCache = 32; ///< Times the device's.
+constexpr unsigned mostPagesPerPe = 4096;
 
-/// The cache sizes to try, in tenths of the device's.
-constexpr std::array capacityTenths{2U, 4U, 7U, 10U, 14U, 20U, 30U, 50U, 80U, 130U};
+/// Roughly the nanoseconds that a host takes to simulate it.
+double workOf(const model::LaunchCost& cost) {
+  Cycles cycles = 0;
+  for (const model::UnitCost& unit : cost.units)
+    cycles += unit.computing * unit.groupsAtOnce;
+  return static_cast<double>(cycles + 8 * cost.counters.pageFaults);
+}
 
-struct Reference {
-  enum class Kind : std::uint8_t { Access, Prefetch, Flush };
+bool areAlike(const auto& values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  return static_cast<double>(most - least) <= mostDifferenceOfUnits * static_cast<double>(most);
+}
 
-  Kind kind = Kind::Access;
-  Page allocation = 0; ///< Its first page.
-  Page page = 0;       ///< Within it.
-};
-
-/// For a replay on one thread.
-class ReferenceLog final : public model::LaunchProbe {
+class Experiments {
 public:
-  ReferenceLog(Replay& replay, Bytes pageSize) : replay_(replay), pageSize_(pageSize) {}
-
-  void begin(const model::ProbedLaunch& launch, std::size_t) override {
-    for (const model::ProbedRegion& region : launch.regions)
-      if (region.allocation != 0)
-        allocations_.insert(static_cast<Page>((region.pagedAt - region.origin) / pageSize_));
+  Experiments(const config::Settings& settings, const codegen::CodeCache& cache,
+              const results::StartingLaunch& launch, const Snapshot& snapshot,
+              const Evidence& evidence)
+      : settings_(settings), device_(settings.device), cache_(cache), launch_(launch),
+        snapshot_(snapshot), evidence_(evidence),
+        copying_(static_cast<double>(snapshot.size()) / 8),
+        timing_(timeAlone(device_, evidence.cost, snapshot.launch.computeUnits)) {
+    const double work = workOf(evidence.cost);
+    budget_ = std::max(leastBudget, work / 2);
+    result_.isWhole = runsWanted * (work + copying_) <= budget_;
+    if (!result_.isWhole && unitsWereAlike())
+      chunk_ = evidence.cost.units.size() / 2;
+    price_ = copying_ + (chunk_ ? work / static_cast<double>(evidence.cost.units.size()) : work);
+    result_.isWhole = !chunk_;
+    result_.unchanged = {timing_.interval.length(), evidence.cost.counters.pageFaults};
   }
-  model::UnitProbe& probeFor(std::size_t chunk, const model::UnitClock&) override {
-    if (chunk != 0 && model::volume(replay_.launch().range.global) > mostItems)
-      stop();
-    return units_.emplace_back(*this, chunk);
-  }
 
-  [[nodiscard]] bool isWhole() const { return isWhole_; }
-  /// By chunk and PE.
-  [[nodiscard]] const auto& references() const { return references_; }
+  results::WhatIf run() && {
+    if (20 * timing_.stalled >= timing_.interval.length()) {
+      tryWithoutBanks("local.banks=0", device_.local.banks.count,
+                      [](config::Device& other) { other.local.banks.count = 0; });
+      tryWithoutBanks("level2.banks=0", device_.level2.size == 0 ? 0 : device_.level2.banks.count,
+                      [](config::Device& other) { other.level2.banks.count = 0; });
+    }
+    if (config::hasPlainPages(device_) && result_.unchanged.faults != 0 &&
+        !snapshot_.facts.hostKnowsPages)
+      tryOtherPages();
+    tryGroupsOnPes();
+    return std::move(result_);
+  }
 
 private:
-  class Listener final : public model::UnitProbe {
-  public:
-    Listener(ReferenceLog& log, std::size_t chunk) : log_(log), chunk_(chunk) {}
-
-    void fault(const model::Cause&, model::PeSet pe, Page page, Page, Cycles) override {
-      log_.add({chunk_, pe.first}, Reference::Kind::Access, page);
-    }
-    void prefetch(const model::Cause&, model::PeSet pe, Page page, Page, Cycles) override {
-      log_.add({chunk_, pe.first}, Reference::Kind::Prefetch, page);
-    }
-    void flush(model::PeSet pe, Page page) override {
-      log_.add({chunk_, pe.first}, Reference::Kind::Flush, page);
-    }
-
-  private:
-    ReferenceLog& log_;
-    std::size_t chunk_;
-  };
-
-  using PeKey = std::pair<std::size_t, unsigned>;
-
-  void add(PeKey pe, Reference::Kind kind, Page page) {
-    if (++count_ > mostReferences)
-      stop();
-    if (!isWhole_)
-      return;
-    const Page allocation = *allocations_.lower_bound(page);
-    references_[pe].push_back({kind, allocation, page - allocation});
+  [[nodiscard]] bool unitsWereAlike() const {
+    std::vector<Cycles> cycles(evidence_.cost.units.size());
+    std::ranges::transform(evidence_.cost.units, cycles.begin(), &model::UnitCost::total);
+    return cycles.size() > 1 && areAlike(cycles) && areAlike(evidence_.faultsOfChunks);
   }
 
-  void stop() {
-    isWhole_ = false;
-    replay_.cancel();
-  }
-
-  Replay& replay_;
-  Bytes pageSize_;
-  std::set<Page, std::greater<>> allocations_{0};
-  std::deque<Listener> units_;
-  std::map<PeKey, std::vector<Reference>> references_;
-  std::size_t count_ = 0;
-  bool isWhole_ = true;
-};
-
-/// Adds one PE's faults to `points`, whose pages hold 2^`shift` of the references' pages.
-void countFaults(std::span<const Reference> references, int shift,
-                 std::span<results::WhatIf::Point> points) {
-  // A FIFO cache holds a page until `capacity` more have been fetched.
-  using Counts = std::array<std::uint64_t, capacityTenths.size()>;
-  Counts fetched{};
-  std::unordered_map<std::uint64_t, Counts> heldUntil;
-  for (const auto& [kind, allocation, page] : references) {
-    Counts& until = heldUntil[std::uint64_t{allocation} << 32 | page >> shift];
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      if (kind == Reference::Kind::Flush) {
-        fetched[i] += points[i].pagesPerPe;
-      } else if (fetched[i] >= until[i]) {
-        until[i] = ++fetched[i] + points[i].pagesPerPe;
-        points[i].faults += kind == Reference::Kind::Access ? 1 : 0;
+  /// Empty if the budget is spent, or the run didn't end.
+  std::optional<Outcome> measure(const config::Device& device, const auto& run) {
+    if (budget_ < price_)
+      return std::nullopt;
+    const results::LaunchResult result = run();
+    model::LaunchCost cost = result.cost;
+    budget_ -= copying_ + workOf(cost);
+    if (!result.completed)
+      return std::nullopt;
+    if (chunk_) {
+      cost = evidence_.cost;
+      cost.counters = {};
+      for (model::UnitCost& unit : cost.units) {
+        const unsigned number = unit.unit;
+        unit = result.cost.units.front();
+        unit.unit = number;
+        cost.counters += result.cost.counters;
       }
     }
+    return Outcome{timeAlone(device, cost, snapshot_.launch.computeUnits).interval.length(),
+                   cost.counters.pageFaults};
   }
-}
+
+  /// For a device that the launch's own code suits.
+  std::optional<Outcome> measure(const config::Device& variant) {
+    return measure(variant, [&] {
+      if (!copy_)
+        copy_.emplace(snapshot_);
+      copy_->restore();
+      copy_->launch().variant = &variant;
+      copy_->launch().onlyChunk = chunk_;
+      return launch_.runCopy(copy_->launch());
+    });
+  }
+
+  void tryWithoutBanks(const char* setting, unsigned banks, const auto& change) {
+    config::Device other = device_;
+    change(other);
+    if (const std::optional<Outcome> outcome = banks == 0 ? std::nullopt : measure(other))
+      result_.keys.push_back({setting, *outcome});
+  }
+
+  std::optional<Outcome> tryPages(Bytes size, unsigned count) {
+    for (const results::WhatIf::OtherPages& known : result_.pages)
+      if (known.pageSize == size && known.pagesPerPe == count)
+        return known.outcome;
+    config::Device other = device_;
+    other.pageSize = size;
+    other.pagesPerPe = count;
+    // More pages change nothing for a launch that never fetches one that it had to drop.
+    const bool isSame = size == device_.pageSize && count >= device_.pagesPerPe &&
+                        (count == device_.pagesPerPe || !evidence_.hasCapacityFaults);
+    const std::optional<Outcome> outcome = isSame ? result_.unchanged : measure(other);
+    if (outcome)
+      result_.pages.push_back({size, count, *outcome});
+    return outcome;
+  }
+
+  /// Looks for the fewest pages that end nine tenths of the faults that many more would end.
+  void findCliff(unsigned most) {
+    const std::optional<Outcome> best = tryPages(device_.pageSize, most);
+    const std::uint64_t faults = result_.unchanged.faults;
+    if (!best || 5 * best->faults > 4 * faults)
+      return;
+    for (unsigned tooFew = device_.pagesPerPe, enough = most; enough - tooFew > 1 + tooFew / 32;) {
+      const auto middle = std::max(static_cast<unsigned>(std::sqrt(tooFew * enough)), tooFew + 1);
+      const std::optional<Outcome> outcome = tryPages(device_.pageSize, middle);
+      if (!outcome)
+        return;
+      (10 * outcome->faults <= faults + 9 * best->faults ? enough : tooFew) = middle;
+    }
+  }
+
+  void tryOtherPages() {
+    const Bytes size = device_.pageSize;
+    const unsigned count = device_.pagesPerPe;
+    tryPages(size, count);
+    const unsigned most = std::min(largestCache * count, mostPagesPerPe);
+    findCliff(most);
+    if (!dependsOnPageSize())
+      for (const Bytes other : {abi::smallestPageOfVariant(size), 2 * size, 4 * size})
+        tryPages(std::min(other, device_.globalMemory), count);
+    for (const unsigned other : {2 * count, 4 * count, 8 * count, count / 2})
+      tryPages(size, std::clamp(other, 1U, most));
+    if (result_.pages.size() == 1)
+      result_.pages.clear();
+  }
+
+  /// With another size, such a program would be built differently.
+  [[nodiscard]] bool dependsOnPageSize() const {
+    return std::ranges::any_of(launch_.sourcesByName(), [](const auto& source) {
+      return source.second.find("MPPA_PAGE_SIZE") != std::string::npos;
+    });
+  }
+
+  void tryGroupsOnPes() {
+    const model::NdRange& range = snapshot_.launch.range;
+    if (2 * model::volume(range.local) > device_.pesPerGroup() ||
+        model::volume(range.groups()) < 2 * evidence_.cost.units.size())
+      return;
+    config::Settings other = settings_;
+    other.device.dispatch.groupOn = config::Scope::Pe;
+    const std::optional<Outcome> outcome = measure(other.device, [&] {
+      Replay replay(other, cache_, snapshot_);
+      replay.launch().engine = config::Engine::Fibers; // It compiles faster.
+      replay.launch().onlyChunk = chunk_;
+      return replay.run();
+    });
+    if (outcome)
+      result_.keys.push_back({"dispatch.group_on=pe", *outcome});
+  }
+
+  const config::Settings& settings_;
+  const config::Device& device_;
+  const codegen::CodeCache& cache_;
+  const results::StartingLaunch& launch_;
+  const Snapshot& snapshot_;
+  const Evidence& evidence_;
+  double copying_;
+  model::LaunchTiming timing_;
+  double budget_ = 0;
+  double price_ = 0; ///< What one run is expected to cost.
+  std::optional<std::size_t> chunk_;
+  std::optional<LaunchCopy> copy_;
+  results::WhatIf result_;
+};
 
 } // namespace
 
-results::WhatIf runWhatIf(config::Settings settings, const Original& original) try {
-  const config::Device device = settings.device;
-  if (!config::hasPlainPages(device) || original.launch.runtime != nullptr)
-    return {};
-  const config::Bounds& sizes =
-      std::ranges::find(config::deviceKeys(), "page_size", &config::DeviceKey::path)->bounds;
-  const Bytes smallest = std::max(device.pageSize / 4, sizes.least);
-  settings.device.pageSize = smallest;
-  settings.device.pagesPerPe = 1;
-  settings.threads = 1;
-  settings.timeout = mostHostTime;
+bool allowsWhatIf(const results::StartingLaunch& launch) {
+  const auto isVariable = [](const abi::RegionInfo& region) {
+    return region.programVariable && !region.isOnlyRead;
+  };
+  // A kernel that waits may need units or commands that an experiment lacks.
+  return launch.parent == 0 && launch.input.runtime == nullptr && !launch.layout.mayWait &&
+         launch.input.checker == nullptr &&
+         !(launch.facts().hasVariables &&
+           (launch.layout.followsPointers ||
+            std::ranges::any_of(launch.layout.regions, isVariable))) &&
+         Snapshot::sizeFor(launch) <= mostCopied;
+}
 
-  Replay replay(settings, original);
-  if (replay.footprint() > mostCopied)
-    return {};
-  ReferenceLog log(replay, smallest);
-  replay.launch().probes = {&log};
-  // It compiles faster, and tells of one PE at a time.
-  replay.launch().engine = config::Engine::Fibers;
-  if (!replay.run().completed && log.isWhole())
-    return {};
-
-  std::set<unsigned> capacities;
-  for (const unsigned tenths : capacityTenths)
-    capacities.insert(std::max(1U, (device.pagesPerPe * tenths + 5) / 10));
-  results::WhatIf result{.isWhole = log.isWhole()};
-  for (Bytes size = smallest; size <= std::min(4 * device.pageSize, sizes.most); size *= 2) {
-    for (const unsigned capacity : capacities)
-      result.points.push_back({size, capacity});
-    for (const auto& [pe, references] : log.references())
-      countFaults(references, std::countr_zero(size / smallest),
-                  std::span(result.points).last(capacities.size()));
-  }
-  return result;
+results::WhatIf runWhatIf(const config::Settings& settings, const codegen::CodeCache& cache,
+                          const results::StartingLaunch& launch, const Snapshot& snapshot,
+                          const Evidence& evidence) try {
+  return Experiments(settings, cache, launch, snapshot, evidence).run();
 } catch (const exec::LaunchError&) {
-  return {}; // The launch itself will report it.
+  return {};
 } catch (const std::bad_alloc&) {
   return {};
 }

@@ -24,8 +24,8 @@ void serialize(auto& archive, Plain& plain) {
 
 // Naming every member makes the compiler object to one that is added and forgotten here.
 void serialize(auto& archive, mppasim::results::LaunchRecord& launch) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k] = launch;
-  archive(a, b, c, d, e, f, g, h, i, j, k);
+  auto& [a, b, c, d, e, f, g, h, i, j, k, l] = launch;
+  archive(a, b, c, d, e, f, g, h, i, j, k, l);
 }
 
 void serialize(auto& archive, mppasim::results::Finding& finding) {
@@ -39,8 +39,8 @@ void serialize(auto& archive, mppasim::results::Remark& remark) {
 }
 
 void serialize(auto& archive, mppasim::results::Tuning& tuning) {
-  auto& [a, b, c, d, e, f] = tuning;
-  archive(a, b, c, d, e, f);
+  auto& [a, b, c, d, e, f, g] = tuning;
+  archive(a, b, c, d, e, f, g);
 }
 
 void serialize(auto& archive, mppasim::results::Trial& trial) {
@@ -51,6 +51,11 @@ void serialize(auto& archive, mppasim::results::Trial& trial) {
 void serialize(auto& archive, mppasim::results::Trouble& trouble) {
   auto& [a, b, c, d, e, f] = trouble;
   archive(a, b, c, d, e, f);
+}
+
+void serialize(auto& archive, mppasim::results::ProgramName& name) {
+  auto& [a, b, c] = name;
+  archive(a, b, c);
 }
 
 } // namespace cereal

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/results/finding.h"
+#include "device_sim/results/program_name.h"
 #include "device_sim/results/records.h"
 #include "device_sim/results/trouble.h"
 #include "device_sim/results/tuning.h"
@@ -17,7 +18,8 @@
 namespace mppasim::results {
 
 /// An `Activity` is the sum of some transfers.
-using Record = std::variant<LaunchRecord, model::Activity, Finding, Tuning, TraceLoss, Trouble>;
+using Record =
+    std::variant<LaunchRecord, model::Activity, Finding, Tuning, TraceLoss, Trouble, ProgramName>;
 
 /// $TMPDIR as an absolute path if it is a folder, else /tmp.
 std::filesystem::path temporaryFolder();

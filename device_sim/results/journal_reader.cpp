@@ -49,8 +49,13 @@ JournalReader::JournalReader(const Journal& journal) : contents_(journal.content
       else
         findings_[number].count += finding->count;
     } else if (const auto* tuning = std::get_if<Tuning>(&record)) {
-      if (std::ranges::count(tunings_, identityOf(*tuning), identityOf) == 0)
+      const auto known = std::ranges::find(tunings_, identityOf(*tuning), identityOf);
+      if (known == tunings_.end())
         tunings_.push_back(*tuning);
+      else if (known->time < tuning->time)
+        *known = *tuning;
+    } else if (const auto* program = std::get_if<ProgramName>(&record)) {
+      programs_.add(*program);
     } else if (const auto* trouble = std::get_if<Trouble>(&record)) {
       if (trouble->mayBeWithdrawn())
         process.latestTroubles[trouble->kind] = *trouble;

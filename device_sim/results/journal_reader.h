@@ -22,7 +22,9 @@ public:
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   /// Likewise the notes and what was suppressed.
   [[nodiscard]] const std::vector<Finding>& asides() const { return asides_; }
-  /// Without the repeats that several processes make.
+  /// By digest.
+  [[nodiscard]] const ProgramNames& programs() const { return programs_; }
+  /// Of those with one kernel and range, the one whose launch took longest.
   [[nodiscard]] const std::vector<Tuning>& tunings() const { return tunings_; }
   /// Without repeats, and without those that were withdrawn.
   [[nodiscard]] const std::vector<Trouble>& troubles() const { return troubles_; }
@@ -42,6 +44,7 @@ private:
   std::vector<Finding> asides_;
   std::vector<Tuning> tunings_;
   std::vector<Trouble> troubles_;
+  ProgramNames programs_;
   model::Activity activity_;
   std::optional<TraceLoss> traceLoss_;
 };

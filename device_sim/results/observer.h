@@ -1,8 +1,11 @@
 // The one interface through which tools watch a run: the log, the trace, the tuner and the checker.
 #pragma once
 
+#include "device_sim/abi/kernel_layout.h"
 #include "device_sim/abi/launch.h"
 #include "device_sim/results/finding.h"
+#include "device_sim/results/launch_result.h"
+#include "device_sim/results/program_name.h"
 #include "device_sim/results/records.h"
 #include "device_sim/support/box.h"
 
@@ -73,13 +76,17 @@ struct KernelFacts {
   std::vector<std::string> parameterNames;
   Bytes localMemory = 0; ///< That of its variables, without its arguments'.
   bool requiresGroupSize = false;
+  bool hasVariables = false;   ///< Some of `variables` aren't constant.
+  bool hostKnowsPages = false; ///< It has asked about the pages, and may have adapted to them.
 };
 
 /// A launch that is about to run. An observer may attach probes or a checker to `input`.
 struct StartingLaunch {
   abi::Launch& input;
   const std::string& kernel;
+  const abi::KernelLayout& layout;
   const std::shared_ptr<const std::string>& deviceIr;
+  const ProgramName& program;
   std::uint64_t sequence = 0; ///< Of the host's command.
   std::uint64_t number = 0;   ///< From 1, within the process.
   std::uint64_t parent = 0;   ///< The number of the launch that enqueued it, if any.
@@ -89,6 +96,8 @@ struct StartingLaunch {
   // These take too long to work out for every launch.
   std::function<KernelFacts()> facts;
   std::function<std::vector<std::pair<std::string, std::string>>()> sourcesByName;
+  /// Runs the same code with other input, unseen by observers. Only in `launchPerformed`.
+  std::function<LaunchResult(const abi::Launch&)> runCopy;
 };
 
 /// A launch that has run and has its place on the timeline.
@@ -121,8 +130,13 @@ public:
   /// The program has made sure that a queue's commands up to this one reach the device.
   virtual void flushed(QueuePosition) {}
 
+  /// An executable has been built.
+  virtual void built(const ProgramName&) {}
+
   virtual void launchStarting(const StartingLaunch&) {}
-  /// Left out for a launch that could not start.
+  // These two are left out for a launch that could not start.
+  /// It has run, but has no place on the timeline yet.
+  virtual void launchPerformed(const StartingLaunch&, const LaunchResult&) {}
   virtual void launchEnded(const EndedLaunch&) {}
   virtual void transferred(const TransferRecord&) {}
   /// Comes before the program can learn of the end.

@@ -21,6 +21,7 @@ struct LaunchRecord {
   model::LaunchTiming timing;
   Cycles peCycles = 0;          ///< In which a PE was busy, summed over all.
   unsigned registersNeeded = 0; ///< The most that its kernel has live at once.
+  std::uint64_t program = 0;    ///< As `ProgramName::digest`.
 
   [[nodiscard]] model::Activity activity() const {
     return {.peCycles = peCycles,

@@ -67,11 +67,24 @@ void RunLog::diagnose(const Finding& finding) {
                          finding.variable));
 }
 
+void RunLog::built(const ProgramName& name) {
+  std::unique_lock lock(mutex_);
+  const bool isNew = programs_.add(name);
+  lock.unlock();
+  if (isNew)
+    append(name);
+}
+
 void RunLog::found(const Finding& finding, bool isRepeat) {
-  if (!isRepeat && !settings_.check.isOn)
-    tellUser(describeFinding(finding));
-  else if (!isRepeat && finding.severity != Severity::Suppressed)
-    diagnose(finding);
+  if (!isRepeat) {
+    std::unique_lock lock(mutex_);
+    const Finding shown = programs_.shown(finding);
+    lock.unlock();
+    if (!settings_.check.isOn)
+      tellUser(describeFinding(shown));
+    else if (finding.severity != Severity::Suppressed)
+      diagnose(shown);
+  }
   // Only `check` counts the repeats.
   if (!isRepeat || settings_.check.isOn)
     append(finding);

@@ -18,6 +18,7 @@ public:
   /// Other observers reach the launcher through this too.
   void append(const Record& record);
 
+  void built(const ProgramName& name) override;
   void launchEnded(const EndedLaunch& launch) override {
     if (journal_)
       append(launch.record);
@@ -38,6 +39,7 @@ private:
   std::mutex mutex_;
   std::optional<Journal> journal_;
   bool hasStopped_ = false;
+  ProgramNames programs_;
   std::map<std::string, std::size_t> findingsOfCause_;
   std::vector<Finding> heldBack_; ///< Only if there is no launcher to list them.
 };

@@ -25,6 +25,7 @@ struct Tuning {
   std::string kernel;
   std::uint64_t program = 0; ///< A digest.
   model::NdRange range;      ///< As the program launched it.
+  Nanoseconds time = 0;      ///< Of that launch.
   std::uint64_t shapesLeftOut = 0;
   std::string obstacle;      ///< Why no other shape was tried.
   std::vector<Trial> trials; ///< The program's own shape comes first.

@@ -1,22 +1,33 @@
-// One launch's faults on devices with other pages.
+// What a launch cost when it ran again on devices that differ in one thing.
 #pragma once
 
 #include "device_sim/config/device.h"
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace mppasim::results {
 
 struct WhatIf {
-  struct Point {
-    Bytes pageSize = 0;
-    unsigned pagesPerPe = 0;
+  struct Outcome {
+    Nanoseconds time = 0;
     std::uint64_t faults = 0;
   };
+  struct OtherPages {
+    Bytes pageSize = 0;
+    unsigned pagesPerPe = 0;
+    Outcome outcome;
+  };
+  struct OtherKey {
+    std::string setting; ///< As `--set` takes it.
+    Outcome outcome;
+  };
 
-  std::vector<Point> points;
-  bool isWhole = false; ///< Else only the launch's start was followed.
+  Outcome unchanged;
+  std::vector<OtherPages> pages; ///< If there are any, the device's own are among them.
+  std::vector<OtherKey> keys;
+  bool isWhole = false; ///< Else one of several like units was run, and stands for all.
 };
 
 } // namespace mppasim::results

@@ -4,6 +4,7 @@
 #include "runtime/api/platform.h"
 #include "runtime/compiler/compiler.h"
 #include "runtime/core/limits.h"
+#include "runtime/core/source_folder.h"
 
 namespace mppasim::api {
 namespace {
@@ -53,6 +54,8 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   if (isOpenCl12() && name >= CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS &&
       name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
     failUnknownQuery(name);
+  if (name >= CL_MPPA_PAGE_SIZE_KALRAY && name <= CL_MPPA_PAGE_PER_CU_KALRAY)
+    device.platform().werePagesQueried = true;
 
   switch (name) {
   // Identity
@@ -66,7 +69,8 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   case CL_DEVICE_VENDOR_ID: return Info::of<cl_uint>(0);
   // Programs key their caches of binaries by this.
   case CL_DRIVER_VERSION:
-    return Info::text(MPPASIM_VERSION "+" + compiler::binaryTag(device.platform().settings()));
+    return Info::text(MPPASIM_VERSION "+" + compiler::binaryTag(device.platform().settings()) +
+                      core::stampOfSources(device.platform().settings().sources));
   case CL_DEVICE_PROFILE: return Info::text(profileName);
   case CL_DEVICE_VERSION: return Info::text(versionText());
   case CL_DEVICE_NUMERIC_VERSION: return Info::of<cl_version>(openClVersion);

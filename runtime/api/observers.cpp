@@ -12,7 +12,7 @@ void attachObservers(core::Simulator& simulator) {
   results::Observers& observers = simulator.observers;
   auto& log = observers.attach<results::RunLog>(settings);
   if (settings.check.isOn)
-    observers.attach<check::Checker>(settings.check, observers);
+    observers.attach<check::Checker>(settings, observers);
   if (settings.tune.shapes != 0)
     observers.attach<replay::Tuner>(settings, simulator.codeCache, log);
   if (!settings.trace.empty())

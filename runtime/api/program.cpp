@@ -2,6 +2,8 @@
 
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
+#include "runtime/core/platform.h"
+#include "runtime/core/source_folder.h"
 
 namespace mppasim::api {
 namespace {
@@ -110,6 +112,12 @@ private:
   void* userData_;
 };
 
+std::string sourceToBuild(const core::Program& program) {
+  if (program.origin() != Origin::Source)
+    return {};
+  return core::sourceToBuild(program.context().platform().settings().sources, program.source());
+}
+
 void buildProgram(cl_program handle, cl_uint count, const cl_device_id* handles,
                   const char* options, BuildCallback callback, void* userData) {
   const Ref<core::Program> program = resolve(handle);
@@ -117,9 +125,10 @@ void buildProgram(cl_program handle, cl_uint count, const cl_device_id* handles,
   const BuildRequest request(options, callback, userData);
   require(program->origin() != Origin::Link, CL_INVALID_OPERATION,
           "a program that clLinkProgram made can't be built");
+  const std::string source = sourceToBuild(*program);
   const auto step = [&](const Compiler& compiler, const ModulePointer& binary) {
     return binary ? compiler.build(binary, request.options())
-                  : compiler.build(program->source(), request.options());
+                  : compiler.build(source, request.options());
   };
   request.conclude(handle, program->build(devices, request.options(), step),
                    CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE);
@@ -149,8 +158,9 @@ void compileProgram(cl_program handle, cl_uint count, const cl_device_id* handle
   const BuildRequest request(options, callback, userData);
   const auto headers = gatherHeaders(headerCount, headerPrograms, headerNames);
   require(program->origin() == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+  const std::string source = sourceToBuild(*program);
   const auto step = [&](const Compiler& compiler, const ModulePointer& /*binary*/) {
-    return compiler.compile(program->source(), request.options(), headers);
+    return compiler.compile(source, request.options(), headers);
   };
   request.conclude(handle, program->build(devices, request.options(), step),
                    CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE);

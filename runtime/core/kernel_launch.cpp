@@ -114,7 +114,9 @@ results::StartingLaunch KernelLaunch::describe(const LaunchSlot& slot) {
   const auto facts = [this] {
     results::KernelFacts known{.variables = exec::variablesOf(*build_->code),
                                .localMemory = info_->local.size,
-                               .requiresGroupSize = info_->requiredGroupSize.has_value()};
+                               .requiresGroupSize = info_->requiredGroupSize.has_value(),
+                               .hasVariables = build_->module->variableBytes != 0,
+                               .hostKnowsPages = device_->platform().werePagesQueried};
     for (const compiler::Parameter& parameter : info_->parameters)
       known.parameterNames.push_back(parameter.name);
     return known;
@@ -125,16 +127,13 @@ results::StartingLaunch KernelLaunch::describe(const LaunchSlot& slot) {
       texts.emplace_back(std::move(source.name), std::move(source.text));
     return texts;
   };
-  return {launch_,
-          info_->name,
-          build_->module->bitcode,
-          slot.booking.sequence,
-          number_,
-          slot.parent,
-          slot.start,
-          slot.family,
-          facts,
-          sources};
+  const auto runCopy = [this](const abi::Launch& copy) {
+    return context_->simulator().executor.run(*build_->code, info_->name, copy);
+  };
+  return {launch_,      info_->name,           *layout_, build_->module->bitcode,
+          build_->name, slot.booking.sequence, number_,  slot.parent,
+          slot.start,   slot.family,           facts,    sources,
+          runCopy};
 }
 
 Footprint KernelLaunch::footprint() const {
@@ -142,9 +141,7 @@ Footprint KernelLaunch::footprint() const {
   for (const abi::RegionInfo& region : layout_->regions) {
     if (!region.parameter)
       continue;
-    const abi::Argument& argument = launch_.arguments[*region.parameter];
-    const auto* image = std::get_if<abi::ImageArgument>(&argument);
-    if (const auto* buffer = image ? &image->pixels : std::get_if<abi::BufferArgument>(&argument))
+    if (const abi::BufferArgument* buffer = bufferOf(launch_.arguments[*region.parameter]))
       all.add(buffer->allocationData + buffer->origin, buffer->size, !region.isOnlyRead);
   }
   // The program's variables may not have been made yet, so the program stands for them.
@@ -162,8 +159,10 @@ bool KernelLaunch::perform(const LaunchSlot& slot, const exec::WaitHandler& onWa
   launch_.sharedMemory = svm ? std::span(svm->buffers) : std::span<const abi::ReachableBuffer>();
   launch_.computeUnits = static_cast<unsigned>(slot.units.size());
   number_ = ++simulator.launchCount;
-  simulator.observers.notify(&results::Observer::launchStarting, describe(slot));
+  const results::StartingLaunch starting = describe(slot);
+  simulator.observers.notify(&results::Observer::launchStarting, starting);
   result_ = simulator.executor.run(*build_->code, info_->name, launch_, onWaiting);
+  simulator.observers.notify(&results::Observer::launchPerformed, starting, result_);
   launch_.sharedMemory = {};
   return result_.completed;
 }
@@ -193,9 +192,10 @@ LaunchOutcome KernelLaunch::book(const LaunchSlot& slot) {
       .timing = timing,
       .peCycles = model::busyPeCycles(device_->chip(), launch_.range, result.cost),
       .registersNeeded = result.registersNeeded,
+      .program = build_->name.digest,
   };
   for (results::Finding& finding : result.findings) {
-    finding.program = hashOf(*build_->module->bitcode);
+    finding.program = build_->name.digest;
     simulator.observers.reportOnHost(std::move(finding));
   }
   simulator.observers.notify(

@@ -1,7 +1,6 @@
 #include "runtime/core/launch_tree.h"
 
 #include "device_sim/model/dispatch.h"
-#include "device_sim/support/hash.h"
 #include "runtime/core/child_commands.h"
 #include "runtime/core/child_launch.h"
 #include "runtime/core/error.h"
@@ -259,7 +258,7 @@ private:
                               .file = std::string(caller.file),
                               .line = caller.line,
                               .message = std::move(message),
-                              .program = hashOf(*kernel_.build()->module->bitcode)});
+                              .program = kernel_.build()->name.digest});
   }
 
   Tree& tree_;

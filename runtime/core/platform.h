@@ -22,6 +22,8 @@ public:
   /// Made when it is first needed, so a program that only lists platforms may still fork.
   Simulator& simulator();
 
+  std::atomic<bool> werePagesQueried = false; ///< With Kalray's queries.
+
 private:
   config::Settings settings_;
   AttachObservers attachObservers_;

@@ -1,5 +1,8 @@
 #include "runtime/core/program.h"
 
+#include "device_sim/support/hash.h"
+#include "device_sim/support/text.h"
+#include "runtime/compiler/embedded_sources.h"
 #include "runtime/core/error.h"
 #include "runtime/core/process.h"
 #include "runtime/core/simulator.h"
@@ -17,6 +20,18 @@ compiler::Result runStep(const Program::Step& step, const compiler::Compiler& co
   } catch (const std::exception& error) {
     return {compiler::Status::Failure, fmt::format("error: {}\n", error.what()), nullptr};
   }
+}
+
+/// The main source of a binary, or all sources of a linked program.
+std::string textOf(const compiler::Module& module) {
+  const ExitGuard guard;
+  std::string all;
+  for (compiler::Header& source : compiler::embeddedSources(module)) {
+    if (source.name == results::unnamedSource)
+      return std::move(source.text);
+    all += source.text;
+  }
+  return all.empty() ? *module.bitcode : all;
 }
 
 } // namespace
@@ -132,6 +147,10 @@ void Program::endBuild(const Device& device, const compiler::Result& result) {
         build->code = other->code;
     if (!build->code)
       build->code = context().simulator().executor.load(result.module->bitcode);
+    build->name = {hashOf(*result.module->bitcode),
+                   results::labelOf(origin_ == Origin::Source ? source_ : textOf(*result.module)),
+                   std::string(trimmed(build->options))};
+    context().observers().notify(&results::Observer::built, build->name);
   }
   const std::scoped_lock lock(mutex_);
   builds_[&device] = std::move(build);

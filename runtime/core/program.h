@@ -18,6 +18,7 @@ struct Build {
   std::string log;
   ModulePointer module;                ///< The binary, if there is one.
   std::shared_ptr<exec::Program> code; ///< Only if an executable was built.
+  results::ProgramName name;           ///< Likewise.
 
   /// Null unless an executable with this kernel was built.
   [[nodiscard]] const compiler::KernelInfo* findKernel(std::string_view name) const;

@@ -1,7 +1,10 @@
 #include "tools/cc/assessment.h"
 
+#include "device_sim/codegen/jit.h"
 #include "device_sim/exec/executor.h"
 #include "runtime/compiler/build_log.h"
+#include "tools/mppasim/text/figures.h"
+#include "tools/mppasim/text/schedule.h"
 #include "tools/mppasim/text/table.h"
 
 #include <fmt/core.h>
@@ -73,6 +76,32 @@ std::string kernelTable(const compiler::Module& program, const config::Settings&
                              kernel.name, spilled);
   }
   return aligned(rows, "<>>><<") + reasons;
+}
+
+std::string loopList(const compiler::Module& program, const config::Device& device, bool isInFull) {
+  constexpr std::size_t mostCycles = 8;
+  std::string text;
+  for (const KernelInfo& kernel : program.kernels) {
+    const model::CodeProfile code = codegen::profileKernel(*program.bitcode, kernel.name, device);
+    for (int index = 0; const model::LoopProfile& loop : code.loops) {
+      const model::BlockProfile* longest = &code.blocks.at(loop.header);
+      Cycles cycles = 0;
+      for (const model::BlockProfile& block : code.blocks) {
+        if (block.loop != index)
+          continue;
+        cycles += block.cycles + block.overhead;
+        longest = block.cycles > longest->cycles ? &block : longest;
+      }
+      ++index;
+      if (loop.isInnermost)
+        text += fmt::format("{}:{}: a loop of {} takes {}{} a turn, limited by {}\n{}",
+                            code.files.at(loop.place.file), loop.place.line, kernel.name,
+                            longest->isWholeLoop ? "" : "up to ",
+                            counted(cycles, "cycle", "cycles"), model::limitOf(*longest),
+                            scheduleText(*longest, isInFull ? SIZE_MAX : mostCycles));
+    }
+  }
+  return text;
 }
 
 std::string refusals(const compiler::Module& program, const config::Device& device) {

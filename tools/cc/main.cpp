@@ -72,7 +72,10 @@ public:
     }
 
     const compiler::Module& program = *attempt.result.module;
-    const std::string table = program.kernels.empty() ? "" : kernelTable(program, settings_);
+    const std::string table = program.kernels.empty() ? ""
+                                                      : kernelTable(program, settings_) +
+                                                            loopList(program, settings_.device,
+                                                                     arguments_.showsSchedules);
     const std::vector<std::byte> binary = compiler::saveBinary(program);
     createFile(output_).write({reinterpret_cast<const char*>(binary.data()), binary.size()});
     fmt::print(report(), "{}: {} for {}\n{}", output_.string(),

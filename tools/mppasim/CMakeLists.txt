@@ -2,7 +2,8 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
           DOC "Chart.js 3, which the report's page embeds")
 
 # The report's page, with its style and scripts inside, becomes a string in page.cpp.
-set(scripts format widgets overview source timeline pe_map what_if pages main)
+set(scripts format widgets tips overview advice bound source timeline pe_map what_if pages
+            navigation main)
 list(TRANSFORM scripts REPLACE .+ report/views/page/\\0.js)
 mppasim_read_files(scripts ${scripts})
 mppasim_read_files(chart_js "${CHART_JS}")
@@ -17,7 +18,7 @@ target_compile_options(mppasim_command_line PRIVATE -O0)
 
 mppasim_add_library(text FOLDERS text plot PUBLIC mppasim_model)
 
-mppasim_add_library(command FOLDERS device fit launch report report/advice report/views run sweep
+mppasim_add_library(command FOLDERS device fit launch report report/advice report/analysis report/views run sweep
                     PUBLIC mppasim_command_line mppasim_text mppasim_trace_file
                     PRIVATE nlohmann_json::nlohmann_json)
 

@@ -162,9 +162,12 @@ private:
 
   void account() {
     b_.countIterations(iterations_);
-    for (Instruction& instruction : *walk_.loop)
-      if (opOf(instruction) == Op::Charge)
+    for (Instruction& instruction : *walk_.loop) {
+      if (opOf(instruction) == Op::Charge) {
         clock_.charge(b_.CreateMul(instruction.getOperand(0), iterations_), mask_);
+        b_.countBlock(instruction, mask_, iterations_);
+      }
+    }
     for (CallInst* access : walk_.accesses)
       b_.countAccess(*access, values_.first(access->getArgOperand(1)), mask_, iterations_);
   }

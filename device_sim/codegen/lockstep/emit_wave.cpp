@@ -218,7 +218,10 @@ private:
     case Op::Load:
     case Op::Store: emitAccess(call, mask, context_); break;
     case Op::Serve: emitServe(call, mask); break;
-    case Op::Charge: clock_.charge(call.getArgOperand(0), mask); break;
+    case Op::Charge:
+      clock_.charge(call.getArgOperand(0), mask);
+      b_.countBlock(call, mask);
+      break;
     case Op::Barrier: emitBarrier(call, mask); break;
     case Op::BackEdge: b_.backEdge(call, mask, [&] { clock_.publish(); }); break;
     case Op::Yield: emitYield(call, mask); break;

@@ -66,12 +66,17 @@ void charge(const ScheduledStretch& scheduled, const DominatorTree& dominators,
       assert(cycles + overhead >= charged && "a schedule only grows");
       if (const Cycles due = cycles + overhead - charged; due != 0) {
         IRBuilder<> builder(&instruction);
-        createOp(builder, Op::Charge, builder.getVoidTy(), {builder.getInt64(due)});
+        CallInst* op = createOp(builder, Op::Charge, builder.getVoidTy(), {builder.getInt64(due)});
+        if (charged == 0)
+          op->setMetadata(blockMetadata,
+                          MDNode::get(op->getContext(), ConstantAsMetadata::get(
+                                                            builder.getInt32(layout.blockCount))));
         charged += due;
       }
     }
   }
   layout.cyclesOfAllBlocks += charged;
+  ++layout.blockCount;
 }
 
 } // namespace
@@ -82,6 +87,7 @@ void chargeCycles(Function& kernel, const config::Device& device, KernelLayout& 
   });
 
   const CodePlan plan(kernel, device.compiler);
+  markIndirect(kernel, plan.loops());
   for (const ScheduledStretch& scheduled : scheduleKernel(kernel, plan, device)) {
     charge(scheduled, plan.dominators(), device, layout);
     layout.registersNeeded = std::max(layout.registersNeeded, scheduled.registersNeeded);

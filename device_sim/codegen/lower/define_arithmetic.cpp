@@ -166,7 +166,8 @@ void defineArithmetic(Function& kernel) {
       continue;
     }
     instruction.dropPoisonGeneratingAnnotations();
-    instruction.dropUBImplyingAttrsAndUnknownMetadata();
+    instruction.dropUBImplyingAttrsAndUnknownMetadata(
+        kernel.getContext().getMDKindID(blockMetadata));
     if (isa<FPMathOperator>(instruction))
       instruction.copyFastMathFlags(FastMathFlags());
   }

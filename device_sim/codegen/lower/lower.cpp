@@ -38,6 +38,12 @@ LoweredKernel readKernel(std::string_view deviceIr, std::string_view name, Check
   return kernel;
 }
 
+SourceLine startOf(const Function& kernel) {
+  const DISubprogram* subprogram = kernel.getSubprogram();
+  return subprogram ? SourceLine{subprogram->getFilename().str(), subprogram->getLine()}
+                    : SourceLine{};
+}
+
 /// An access or a branch becomes several blocks of host code, and costs the JIT that much more.
 std::uint64_t weigh(const Function& kernel) {
   constexpr unsigned blockWeight = 24;
@@ -60,6 +66,13 @@ std::unique_ptr<Module> readLazily(std::string_view deviceIr, LLVMContext& conte
   return module;
 }
 
+model::CodeProfile readAndProfile(std::string_view deviceIr, std::string_view name,
+                                  const config::Device& device, Checking checking) {
+  const LoweredKernel kernel = readKernel(deviceIr, name, checking);
+  Function& function = normalize(*kernel.function, kernel.layout.isAsWritten);
+  return profileCode(function, device, startOf(function));
+}
+
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
                           const config::Device& device, Checking checking, IrStages stages) {
   LoweredKernel kernel = readKernel(deviceIr, name, checking);
@@ -68,8 +81,7 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   kernel.layout.name = name;
   kernel.layout.timesAccesses = config::timesAccesses(device);
   kernel.layout.pagesLocalMemory = config::modelsLocalMemory(device);
-  if (const DISubprogram* subprogram = function.getSubprogram())
-    kernel.layout.source = {subprogram->getFilename().str(), subprogram->getLine()};
+  kernel.layout.source = startOf(function);
 
   if (checking == Checking::Debugged)
     declareStaticVariables(function);

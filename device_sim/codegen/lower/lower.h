@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device_sim/codegen/ir_stages.h"
-#include "device_sim/config/device.h"
+#include "device_sim/model/code_profile.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/LLVMContext.h>
@@ -12,7 +12,16 @@
 #include <memory>
 #include <string_view>
 
+namespace llvm {
+class LoopInfo;
+} // namespace llvm
+
 namespace mppasim::codegen {
+
+/// On a load or store: its `Site::isIndirect`.
+constexpr llvm::StringLiteral indirectMetadata = "mppa.indirect";
+/// On one Op::Charge of each block: the block's index in `model::CodeProfile::blocks`.
+constexpr llvm::StringLiteral blockMetadata = "mppa.block";
 
 /// The function is reducible, has one return and no switches, and its loops are in simplified and
 /// LCSSA form. It can't trap and holds no undef or poison.
@@ -30,6 +39,10 @@ std::unique_ptr<llvm::Module> readLazily(std::string_view deviceIr, llvm::LLVMCo
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
                           const config::Device& device, Checking checking, IrStages stages);
 
+/// Throws CodegenError.
+model::CodeProfile readAndProfile(std::string_view deviceIr, std::string_view name,
+                                  const config::Device& device, Checking checking);
+
 // The passes, in their order. Each one's file explains it.
 
 /// Leaves plain loads and stores as the only way to move data, and simplifies the control flow.
@@ -39,6 +52,10 @@ llvm::Function& normalize(llvm::Function& original, bool keepsDeadCode);
 void declareStaticVariables(llvm::Function& kernel);
 /// Inserts Op::Charge for the cycles that each block takes.
 void chargeCycles(llvm::Function& kernel, const config::Device& device, KernelLayout& layout);
+void markIndirect(llvm::Function& kernel, const llvm::LoopInfo& loops);
+/// Of a normalized kernel that starts at `start`. It has the blocks that `chargeCycles` numbers.
+model::CodeProfile profileCode(llvm::Function& kernel, const config::Device& device,
+                               const SourceLine& start);
 /// Gives each loop an Op::BackEdge, and an Op::Yield if it may wait for another work-item.
 void markLoops(llvm::Function& kernel, KernelLayout& layout);
 /// Replaces variables, parameters, memory instructions and primitives with ops.

@@ -45,8 +45,10 @@ private:
     ScheduledStretch result{{.blocks = {&block}}};
     result.code = selectOperations(result.stretch, plan_, liveness_, device_);
     result.registersNeeded = model::registersNeeded(result.code);
-    if (spills(result.registersNeeded))
+    if (spills(result.registersNeeded)) {
+      result.cyclesWithoutSpills = model::scheduleBlock(result.code, device_.slots).cycles;
       result.code = model::withSpills(result.code, device_);
+    }
     result.schedule = model::scheduleBlock(result.code, device_.slots);
     return result;
   }

@@ -15,6 +15,7 @@ struct ScheduledStretch {
   unsigned registersNeeded = 0;
   /// Of a preheader: setting up its loop, and filling and draining that loop's pipeline.
   Cycles loopEntry = 0;
+  std::optional<Cycles> cyclesWithoutSpills; ///< If it has any.
 };
 
 /// Each block is in one stretch. The plan must be that of the kernel, whose loops are simplified.

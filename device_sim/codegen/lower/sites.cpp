@@ -55,6 +55,7 @@ ConstantInt* addSite(KernelLayout& layout, Site site, Instruction& instruction) 
   }
   if (const MDNode* pieces = instruction.getMetadata(piecesMetadata))
     site.pieces = mdconst::extract<ConstantInt>(pieces->getOperand(0))->getZExtValue();
+  site.isIndirect = instruction.hasMetadata(indirectMetadata);
   layout.sites.push_back(std::move(site));
   return ConstantInt::get(Type::getInt32Ty(instruction.getContext()), layout.sites.size() - 1);
 }

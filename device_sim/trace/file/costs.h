@@ -35,6 +35,10 @@ struct LineCost {
   std::uint64_t nearFaults = 0;
   std::uint64_t nearDistance = 0;
   std::uint64_t unusedPrefetches = 0;
+  std::uint64_t repeatFaults = 0;
+  std::uint64_t indirectFaults = 0;
+  std::uint64_t copyWaits = 0;
+  Cycles copyWaitCycles = 0;
 
   [[nodiscard]] std::uint64_t faults() const {
     return firstTouchFaults + capacityFaults + barrierFaults;
@@ -58,7 +62,11 @@ struct LineCost {
                                             {"sequential_faults", &LineCost::sequentialFaults},
                                             {"near_faults", &LineCost::nearFaults},
                                             {"near_distance", &LineCost::nearDistance},
-                                            {"unused_prefetches", &LineCost::unusedPrefetches}});
+                                            {"unused_prefetches", &LineCost::unusedPrefetches},
+                                            {"repeat_faults", &LineCost::repeatFaults},
+                                            {"indirect_faults", &LineCost::indirectFaults},
+                                            {"copy_waits", &LineCost::copyWaits},
+                                            {"copy_wait_cycles", &LineCost::copyWaitCycles}});
   }
 };
 

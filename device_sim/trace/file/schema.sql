@@ -1,5 +1,6 @@
 -- Format 1 of the trace file. docs/reference/trace-file.md explains how the tables fit together.
--- Times are simulated nanoseconds since the process started to use the device.
+-- Times are simulated nanoseconds since the process started to use the device. A column that is
+-- added goes at the end of its table, and its default stands for it in older files.
 
 CREATE TABLE device (
   id INTEGER PRIMARY KEY,
@@ -16,7 +17,8 @@ CREATE TABLE run ( -- one row
   exit_status INTEGER, -- NULL unless the launcher saw the end
   signal INTEGER, -- the one that ended the command, or 0; NULL if the end wasn't recorded
   lost_launches INTEGER NOT NULL DEFAULT 0, -- they ran, but could not be written
-  model INTEGER NOT NULL -- the version of the model; a trace without this column is of version 1
+  model INTEGER NOT NULL DEFAULT 1, -- the version of the model
+  only_kernels TEXT NOT NULL DEFAULT '' -- if any are named, the others' launches are left out
 );
 
 CREATE TABLE process (
@@ -77,6 +79,12 @@ CREATE TABLE source (
   text TEXT NOT NULL -- empty if the program's binary doesn't hold it
 );
 
+CREATE TABLE program (
+  digest INTEGER PRIMARY KEY, -- of its code
+  label TEXT NOT NULL, -- of its source, and the same in every run
+  options TEXT NOT NULL
+);
+
 CREATE TABLE kernel ( -- one for each program and device, so names may repeat
   id INTEGER PRIMARY KEY,
   program INTEGER NOT NULL, -- a digest of its code
@@ -86,6 +94,12 @@ CREATE TABLE kernel ( -- one for each program and device, so names may repeat
   line INTEGER NOT NULL,
   faults_kept INTEGER NOT NULL DEFAULT 0,
   UNIQUE (program, device, name)
+);
+
+CREATE TABLE kernel_code ( -- its blocks and loops, with their schedules on a PE
+  kernel INTEGER PRIMARY KEY REFERENCES kernel,
+  json TEXT NOT NULL, -- the members of model::CodeProfile
+  sources TEXT NOT NULL -- a JSON array with the source of each of its files
 );
 
 CREATE TABLE buffer ( -- global memory, as one kernel names it
@@ -133,7 +147,8 @@ CREATE TABLE launch (
   bytes_in INTEGER NOT NULL,
   bytes_out INTEGER NOT NULL,
   pe_cycles INTEGER NOT NULL, -- in which a PE was busy, summed over all
-  registers_needed INTEGER NOT NULL -- the most that are live at once; older traces lack it
+  registers_needed INTEGER NOT NULL DEFAULT 0, -- the most that are live at once
+  compute_ns INTEGER DEFAULT NULL -- the mean time for which its PEs computed
 );
 
 CREATE TABLE profile_line (
@@ -157,7 +172,18 @@ CREATE TABLE profile_line (
   near_faults INTEGER NOT NULL, -- capacity faults within two cachefuls of the page's last fetch
   near_distance INTEGER NOT NULL, -- the PE's fetches since then, summed over those faults
   unused_prefetches INTEGER NOT NULL, -- the page left before its first use
+  repeat_faults INTEGER NOT NULL DEFAULT 0, -- on the page of the same access's previous fault
+  indirect_faults INTEGER NOT NULL DEFAULT 0, -- at an address that came from memory or a hash
+  copy_waits INTEGER NOT NULL DEFAULT 0,
+  copy_wait_cycles INTEGER NOT NULL DEFAULT 0, -- a part of stall_cycles
   PRIMARY KEY (profile, source, line, buffer)
+) WITHOUT ROWID;
+
+CREATE TABLE profile_block (
+  profile INTEGER NOT NULL REFERENCES profile,
+  block INTEGER NOT NULL, -- its index in the kernel's code
+  runs INTEGER NOT NULL, -- by all work-items
+  PRIMARY KEY (profile, block)
 ) WITHOUT ROWID;
 
 CREATE TABLE profile_unit (
@@ -217,8 +243,18 @@ CREATE TABLE what_if ( -- a launch run again on a device with other pages
   page_size INTEGER NOT NULL,
   pages_per_pe INTEGER NOT NULL,
   faults INTEGER NOT NULL,
-  whole INTEGER NOT NULL, -- 0 if only the launch's start was followed
+  whole INTEGER NOT NULL, -- 0 if it comes from a part of the launch
+  time_ns INTEGER DEFAULT NULL,
   PRIMARY KEY (kernel, page_size, pages_per_pe)
+) WITHOUT ROWID;
+
+CREATE TABLE experiment ( -- the same launch, run again with one other key changed
+  kernel INTEGER NOT NULL REFERENCES kernel,
+  setting TEXT NOT NULL, -- as for --set; empty for the launch as it was
+  launch INTEGER NOT NULL REFERENCES launch,
+  time_ns INTEGER NOT NULL,
+  faults INTEGER NOT NULL,
+  PRIMARY KEY (kernel, setting)
 ) WITHOUT ROWID;
 
 CREATE VIEW fault AS

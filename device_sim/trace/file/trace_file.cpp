@@ -1,6 +1,8 @@
 #include "device_sim/trace/file/trace_file.h"
 
 #include "device_sim/config/device_file.h"
+#include "device_sim/config/memory_words.h"
+#include "device_sim/trace/file/read_cost.h"
 #include "device_sim/trace/file/trace_format.h"
 
 #include <fmt/core.h>
@@ -11,16 +13,6 @@
 
 namespace mppasim::trace {
 namespace {
-
-template <typename Cost>
-Cost readCost(Query& row, std::uint64_t weight = 1) {
-  Cost cost;
-  for (const Column<Cost>& column : Cost::columns()) {
-    row.read(cost.*column.field);
-    cost.*column.field *= weight;
-  }
-  return cost;
-}
 
 /// The end of a list of columns: each counter of a launch, as the argument of `function`.
 std::string counterColumns(std::string_view function = {}) {
@@ -66,6 +58,10 @@ TraceFile::TraceFile(const std::filesystem::path& path)
   database_.execute("BEGIN");
   loadRun();
   loadKernels();
+  nameKernels();
+  loadCode();
+  for (Kernel& kernel : kernels_)
+    loadExperiments(kernel);
   loadLines();
 }
 
@@ -85,35 +81,44 @@ void TraceFile::loadRun() {
 
   Query row(database_,
             "SELECT writer, command, device, fault_budget, signal NOT NULL, exit_status, signal, "
-            "lost_launches, "
+            "lost_launches, model, only_kernels, "
             "(SELECT count(*) FROM launch WHERE profile IN (SELECT id FROM profile WHERE pooled)), "
             "(SELECT count(*) FROM process) FROM run");
   if (!row.next(run_.writer, run_.command, id, run_.faultBudget, run_.hasEnded, run_.exitStatus,
-                run_.signal, run_.lostLaunches, run_.pooledLaunches, run_.processes))
+                run_.signal, run_.lostLaunches, run_.modelVersion, run_.onlyKernels,
+                run_.pooledLaunches, run_.processes))
     missing("run", 1);
   if (!devices_.contains(id))
     missing("device", id);
   run_.device = devices_[id];
-  if (database_.number("SELECT count(*) FROM pragma_table_info('run') WHERE name = 'model'") != 0)
-    run_.modelVersion = database_.number("SELECT model FROM run");
 }
 
 void TraceFile::loadKernels() {
-  static const std::string sql =
-      fmt::format("SELECT kernel.id, name, source, line, device, faults_kept, count(*), "
-                  "sum(end_ns - start_ns) AS time, sum(stalled_ns){} "
-                  "FROM launch JOIN kernel ON kernel.id = launch.kernel "
-                  "GROUP BY kernel.id ORDER BY time DESC, name, kernel.id",
-                  counterColumns("sum"));
+  static const std::string sql = fmt::format(
+      "SELECT kernel.id, name, source, line, device, faults_kept, program, count(*), "
+      "sum(end_ns - start_ns) AS time, sum(stalled_ns), sum(compute_ns), sum(units_used), "
+      "sum(pe_cycles), max(registers_needed), max(local_x * local_y * local_z){} "
+      "FROM launch JOIN kernel ON kernel.id = launch.kernel "
+      "GROUP BY kernel.id ORDER BY time DESC, name, kernel.id",
+      counterColumns("sum"));
   Query row(database_, sql.c_str());
   Id device = 0;
-  for (Kernel kernel;
-       row.next(kernel.id, kernel.name, kernel.place.source, kernel.place.line, device,
-                kernel.faultsKept, kernel.launches, kernel.time, kernel.stalled);) {
+  std::optional<Nanoseconds> compute;
+  for (Kernel kernel; row.next(kernel.id, kernel.name, kernel.place.source, kernel.place.line,
+                               device, kernel.faultsKept, kernel.program.digest, kernel.launches,
+                               kernel.time, kernel.stalled, compute, kernel.unitLaunches,
+                               kernel.computeCycles, kernel.registersNeeded, kernel.pesInGroup);) {
     readCounters(row, kernel.counters);
     if (!devices_.contains(device))
       missing("device", device);
     kernel.device = devices_[device];
+    // For an older trace. `loadCode` knows better.
+    kernel.computeCycles -= std::min(kernel.counters.pageFaults * kernel.device.latencies.faultTrap,
+                                     kernel.computeCycles);
+    kernel.pesInGroup = std::min(kernel.pesInGroup, kernel.device.pesPerGroup());
+    const Nanoseconds otherwise = kernel.stalled + kernel.launches * kernel.device.latencies.launch;
+    const Nanoseconds rest = kernel.time - std::min(otherwise, kernel.time);
+    kernel.compute = std::min(compute.value_or(rest), rest);
     kernelPlaces_[kernel.id] = kernels_.size();
     kernels_.push_back(kernel);
   }
@@ -123,43 +128,34 @@ void TraceFile::loadKernels() {
   Id owner = 0;
   for (Buffer buffer; buffers.next(id, owner, buffer.name, buffer.size);)
     kernelToLoad(owner).buffers[id] = buffer;
+
+  Query waits(database_, R"(
+      SELECT kernel, sum(max(simulated_ns - launches * (
+               SELECT max(start_ns + busy_ns) FROM profile_unit WHERE profile = used.profile), 0))
+      FROM profile_use AS used WHERE profile NOT IN (SELECT id FROM profile WHERE pooled)
+      GROUP BY kernel)");
+  for (Nanoseconds wait = 0; waits.next(owner, wait);)
+    kernelToLoad(owner).ddrWait = std::min(wait, kernel(owner).stalled);
 }
 
-void TraceFile::loadLines() {
-  std::map<std::pair<Id, SourceLocation>, Line> lines;
-  Query row(database_,
-            "SELECT kernel, weight, 1.0 * stalled_ns / max(weight * profile_use.stall_cycles, 1), "
-            "profile_line.* "
-            "FROM profile_use JOIN profile_line USING (profile)");
-  Id id = 0;
-  std::uint64_t weight = 0;
-  double nsPerStallCycle = 0;
-  Id profile = 0;
-  SourceLocation place;
-  for (Id buffer = 0;
-       row.next(id, weight, nsPerStallCycle, profile, place.source, place.line, buffer);) {
-    TotalCost total{readCost<LineCost>(row, weight)};
-    total.stalledNs = nsPerStallCycle * static_cast<double>(total.cost.stallCycles);
-    Kernel& kernel = kernelToLoad(id);
-    Line& line = lines[{id, place}];
-    line.place = place;
-    line += total;
-    kernel.cost += total.cost;
-    if (buffer == 0)
-      continue;
-    if (!kernel.buffers.contains(buffer))
-      missing("buffer", buffer);
-    line.buffers[buffer] += total;
-    kernel.buffers[buffer] += total;
+void TraceFile::nameKernels() {
+  results::ProgramNames names;
+  std::map<std::string, unsigned> kernelsOfName;
+  for (Kernel& kernel : kernels_) {
+    Query(database_, "SELECT label, options FROM program WHERE digest = ?", kernel.program.digest)
+        .next(kernel.program.label, kernel.program.options);
+    names.add(kernel.program);
+    ++kernelsOfName[kernel.name];
   }
-
-  for (auto& [key, line] : lines)
-    kernelToLoad(key.first).lines.push_back(std::move(line));
-  for (Kernel& kernel : kernels_)
-    std::ranges::sort(kernel.lines, std::greater(), [](const Line& line) {
-      return std::tuple(line.stalledNs, line.cost.stallCycles, -line.place.source,
-                        ~line.place.line);
-    });
+  for (Kernel& kernel : kernels_) {
+    kernel.shownName = kernel.name;
+    if (names.find(kernel.program.digest) == nullptr)
+      continue;
+    if (kernelsOfName[kernel.name] > 1)
+      kernel.shownName += " [" + kernel.program.tag() + ']';
+    if (const auto own = sources_.find(kernel.place.source); own != sources_.end())
+      own->second.showAs(kernel.program.shown(own->second.name()));
+  }
 }
 
 Kernel& TraceFile::kernelToLoad(Id id) { return const_cast<Kernel&>(kernel(id)); }
@@ -226,6 +222,12 @@ std::vector<std::string> TraceFile::caveats() const {
     caveats.push_back(
         fmt::format("The program ended with status {}.", run_.exitStatus.value_or(0)));
 
+  if (!run_.onlyKernels.empty())
+    caveats.push_back(fmt::format("Only these kernels were traced: {}.", run_.onlyKernels));
+  if (std::ranges::any_of(kernels_,
+                          [](const Kernel& kernel) { return kernel.code.blocks.empty(); }))
+    caveats.emplace_back("An older mppasim recorded no loops, and no computing by line.");
+
   std::uint64_t faults = 0;
   std::uint64_t kept = 0;
   for (const Kernel& kernel : kernels_) {
@@ -233,9 +235,10 @@ std::vector<std::string> TraceFile::caveats() const {
     kept += kernel.faultsKept;
   }
   if (kept < faults)
-    caveats.push_back(fmt::format("The trace holds {} of {} faults individually (the budget is {} "
+    caveats.push_back(fmt::format("The trace holds {} of {} {} individually (the budget is {} "
                                   "a kernel). All totals are exact.",
-                                  kept, faults, run_.faultBudget));
+                                  kept, faults, config::memoryWords(run_.device).faults,
+                                  run_.faultBudget));
   if (run_.pooledLaunches != 0)
     caveats.push_back(fmt::format("To keep the file small, the lines, units and PEs of {} launches "
                                   "are summed by kernel. All totals are exact.",
@@ -275,20 +278,13 @@ void TraceFile::forEachLaunch(const Visitor<Launch>& visit) const {
     return cost;
   };
 
-  const auto select = [](std::string_view registers) {
-    return fmt::format(
-        "SELECT pooled, launch.id, command, launch.kernel, profile, board, engine, "
-        "fallback_reason, "
-        "dimensions, offset_x, offset_y, offset_z, global_x, global_y, global_z, local_x, local_y, "
-        "local_z, units_used, start_ns, end_ns, launch.stalled_ns, pe_cycles, {}{} "
-        "FROM launch JOIN profile ON profile.id = launch.profile ORDER BY command, launch.id",
-        registers, counterColumns());
-  };
-  static const std::string withRegisters = select("registers_needed");
-  static const std::string without = select("0");
-  const bool hasRegisters = database_.number("SELECT count(*) FROM pragma_table_info('launch') "
-                                             "WHERE name = 'registers_needed'") != 0;
-  Query row(database_, (hasRegisters ? withRegisters : without).c_str());
+  static const std::string sql = fmt::format(
+      "SELECT pooled, launch.id, command, launch.kernel, profile, board, engine, fallback_reason, "
+      "dimensions, offset_x, offset_y, offset_z, global_x, global_y, global_z, local_x, local_y, "
+      "local_z, units_used, start_ns, end_ns, launch.stalled_ns, pe_cycles, registers_needed{} "
+      "FROM launch JOIN profile ON profile.id = launch.profile ORDER BY command, launch.id",
+      counterColumns());
+  Query row(database_, sql.c_str());
   Launch launch;
   results::LaunchRecord& record = launch.record;
   Id id = 0;

@@ -1,7 +1,9 @@
 // Reads a trace. Totals are loaded at once; launches, commands and faults are streamed.
 #pragma once
 
+#include "device_sim/model/code_profile.h"
 #include "device_sim/results/run_log.h"
+#include "device_sim/results/what_if.h"
 #include "device_sim/trace/file/costs.h"
 #include "device_sim/trace/file/database.h"
 
@@ -24,6 +26,7 @@ struct Run {
   std::uint64_t lostLaunches = 0;
   std::uint64_t pooledLaunches = 0; ///< Their details are only known as sums for their kernel.
   std::uint64_t processes = 0;
+  std::string onlyKernels; ///< Empty if all were traced.
 
   /// Whether the trace has all the launches of a program that succeeded.
   [[nodiscard]] bool isWhole() const {
@@ -36,6 +39,9 @@ public:
   Source(std::string name, std::string_view text);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// In a trace of several programs, it tells their "program.cl" apart.
+  [[nodiscard]] const std::string& shownName() const { return shownName_; }
+  void showAs(std::string name) { shownName_ = std::move(name); }
   /// Without their line ends. None if the trace doesn't hold the text.
   [[nodiscard]] std::span<const std::string> lines() const { return lines_; }
   /// Lines count from 1. One that doesn't exist is empty.
@@ -43,6 +49,7 @@ public:
 
 private:
   std::string name_;
+  std::string shownName_ = name_;
   std::vector<std::string> lines_;
 };
 
@@ -74,21 +81,59 @@ struct Buffer : TotalCost {
 struct Line : TotalCost {
   SourceLocation place;
   std::map<Id, TotalCost> buffers; ///< By `Kernel::buffers`' keys.
+  TotalCost copyWaits;
+  double computeNs = 0; ///< Its part of `Kernel::compute`.
+};
+
+/// A kernel's schedules, and how often they ran.
+struct Code : model::CodeProfile {
+  std::vector<Id> sources;         ///< For each file.
+  std::vector<std::uint64_t> runs; ///< For each block.
+
+  [[nodiscard]] SourceLocation locate(model::CodePlace place) const {
+    return {sources[place.file], place.line};
+  }
+  /// Summed over all PEs.
+  [[nodiscard]] double cycles() const;
+};
+
+/// What experiments on one of a kernel's launches say of those that are like it.
+struct Experiments : results::WhatIf {
+  // The sums of those launches.
+  Nanoseconds timeCovered = 0;
+  std::uint64_t faultsCovered = 0;
+
+  /// What those launches would save.
+  [[nodiscard]] Nanoseconds timeSaved(const Outcome& outcome) const;
+  /// The same for a setting such as "local.banks=0". It is 0 if that wasn't tried.
+  [[nodiscard]] Nanoseconds timeSaved(std::string_view setting) const;
 };
 
 struct Kernel {
   Id id = 0;
   std::string name;
+  std::string shownName; ///< With its program's tag if another kernel has the same name.
+  results::ProgramName program;
   SourceLocation place;
   config::Device device;
   std::uint64_t launches = 0;
   Nanoseconds time = 0;
   Nanoseconds stalled = 0;
+  Nanoseconds compute = 0;        ///< For how long the PEs that had work computed, on average.
+  Nanoseconds ddrWait = 0;        ///< The part of `stalled` that came after the last unit was done.
+  Nanoseconds localWait = 0;      ///< Another part: for local memory, as far as that is known.
+  std::uint64_t unitLaunches = 0; ///< The units that a launch used, summed over all.
+  Cycles computeCycles = 0;       ///< Summed over all PEs.
+  unsigned registersNeeded = 0;
+  unsigned pesInGroup = 1; ///< One of them starts a copy and waits for it, and holds up all.
   model::Counters counters;
   std::uint64_t faultsKept = 0; ///< Individually.
   LineCost cost;                ///< Of all lines.
-  std::vector<Line> lines;      ///< Those that use global memory, the longest stalled first.
+  Cycles copyStalls = 0;   ///< The part of its stall cycles that starts copies or waits for them.
+  std::vector<Line> lines; ///< The longest stalled first.
   std::map<Id, Buffer> buffers;
+  Code code; ///< Empty in an older trace.
+  Experiments experiments;
 };
 
 struct PeTotal {
@@ -165,7 +210,10 @@ public:
 private:
   void loadRun();
   void loadKernels();
+  void nameKernels();
+  void loadCode();
   void loadLines();
+  void loadExperiments(Kernel& kernel) const;
   Kernel& kernelToLoad(Id id);
   [[noreturn]] void missing(std::string_view what, Id id) const;
 

@@ -21,6 +21,10 @@ constexpr const char* schema =
 
 constexpr std::uint32_t applicationId = 0x4d'50'50'41; // "MPPA"
 
+/// A file that lacks any other table is damaged.
+constexpr std::array<std::string_view, 4> laterTables{"program", "kernel_code", "profile_block",
+                                                      "experiment"};
+
 /// The start of an SQLite file. It is read by hand, so that SQLite never opens a foreign file.
 class FileHeader {
 public:
@@ -82,6 +86,47 @@ void requireTrace(const fs::path& path, bool mayBeGrowing) {
                        header.statedSize()));
 }
 
+/// Adds what the schema has gained since the file was written. A reader leaves the file as it is,
+/// and gets temporary tables and views that hide the file's own.
+void completeSchema(const Database& database, Database::Mode mode) {
+  const bool isInPlace = mode == Database::Mode::Write;
+  const SQLite::Database latest = [] {
+    SQLite::Database inMemory(":memory:", SQLite::OPEN_READWRITE);
+    inMemory.exec(schema);
+    return inMemory;
+  }();
+  const auto has = [&](const std::string& table, const std::string& column) {
+    return database.number("SELECT count(*) FROM pragma_table_info(?1) WHERE ?2 IN (name, '')",
+                           table, column) != 0;
+  };
+  for (SQLite::Statement tables(latest, "SELECT name, sql FROM sqlite_schema WHERE type = 'table'");
+       tables.executeStep();) {
+    const std::string table = tables.getColumn(0);
+    if (!has(table, "")) {
+      if (std::ranges::count(laterTables, table) != 0)
+        database.execute(tables.getColumn(1).getString().replace(
+            0, std::size("CREATE"), isInPlace ? "CREATE " : "CREATE TEMP "));
+      continue;
+    }
+    std::string added;
+    SQLite::Statement columns(latest, "SELECT name, type, dflt_value FROM pragma_table_info(?) "
+                                      "WHERE dflt_value NOT NULL");
+    for (columns.bind(1, table); columns.executeStep();) {
+      const std::string name = columns.getColumn(0);
+      const std::string value = columns.getColumn(2);
+      if (has(table, name))
+        continue;
+      added += fmt::format(", {} AS {}", value, name);
+      if (isInPlace)
+        database.execute(fmt::format("ALTER TABLE {} ADD {} {} DEFAULT {}", table, name,
+                                     columns.getColumn(1).getString(), value));
+    }
+    if (!added.empty() && !isInPlace)
+      database.execute(
+          fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, added));
+  }
+}
+
 bool isAbsentOrEmpty(const fs::path& path) {
   std::error_code ignored;
   return !fs::exists(path, ignored) || FileHeader(path).isEmpty();
@@ -109,6 +154,8 @@ Database startTrace(const fs::path& path, const config::Device& device, std::str
                  "VALUES (?, ?, ?, ?, ?, ?)",
                  MPPASIM_VERSION, command, idOfDevice(database, device), budgets.faultsPerKernel,
                  budgets.rows, model::version);
+  } else {
+    completeSchema(database, Database::Mode::Write);
   }
   database.commit();
   database.execute("PRAGMA journal_mode = WAL");
@@ -118,7 +165,10 @@ Database startTrace(const fs::path& path, const config::Device& device, std::str
 Database openTrace(const fs::path& path, Database::Mode mode) {
   std::error_code ignored;
   requireTrace(path, fs::exists(beside(path, "-wal"), ignored));
-  return {path, mode};
+  Database database(path, mode);
+  if (mode == Database::Mode::Read)
+    completeSchema(database, mode);
+  return database;
 }
 
 void sealTrace(const Database& database) {

@@ -5,6 +5,7 @@ namespace mppasim::trace {
 void LaunchProfiler::begin(const model::ProbedLaunch& launch, std::size_t chunks) {
   launch_ = launch;
   accesses_.clear();
+  blockRuns_.clear();
   pes_.assign(chunks * launch.pes, {});
 }
 
@@ -26,8 +27,12 @@ void LaunchProfiler::collect(UnitProfiler& unit) {
   for (const AccessCost& own : unit.accesses()) {
     AccessCost& sum = accesses_.try_emplace(own.access, AccessCost{own.access}).first->second;
     sum.cost += own.cost;
+    if (launch_.sites[own.access.site].isIndirect)
+      sum.cost.indirectFaults = sum.cost.faults();
     sum.writes |= own.writes;
   }
+  for (const auto& [block, times] : unit.blockRuns())
+    blockRuns_[block] += times;
   idle_.push_back(&unit);
 }
 

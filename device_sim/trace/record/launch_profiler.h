@@ -23,6 +23,10 @@ public:
   [[nodiscard]] const model::ProbedLaunch& launch() const { return launch_; }
   [[nodiscard]] FaultSample& sample() { return sample_; }
   [[nodiscard]] const std::map<Access, AccessCost>& accesses() const { return accesses_; }
+  /// Of the blocks that ran.
+  [[nodiscard]] const std::map<std::uint32_t, std::uint64_t>& blockRuns() const {
+    return blockRuns_;
+  }
   [[nodiscard]] std::span<const PeCost> pesOf(std::size_t chunk) const {
     return std::span(pes_).subspan(chunk * launch_.pes, launch_.pes);
   }
@@ -36,6 +40,7 @@ private:
   std::vector<std::unique_ptr<UnitProfiler>> units_;
   std::vector<UnitProfiler*> idle_;
   std::map<Access, AccessCost> accesses_;
+  std::map<std::uint32_t, std::uint64_t> blockRuns_;
   std::vector<PeCost> pes_;
 };
 

@@ -1,11 +1,13 @@
 #include "device_sim/trace/record/launch_writer.h"
 
 #include "device_sim/support/hash.h"
+#include "device_sim/trace/file/code_json.h"
 #include "device_sim/trace/file/trace_format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace mppasim::trace {
@@ -82,7 +84,7 @@ public:
     addMemoryUses();
     if (profiler_.sample().isWanted() && record_.counters.pageFaults != 0)
       addFaults(profile);
-    if (!launch_.whatIf.points.empty())
+    if (!launch_.whatIf.pages.empty() || !launch_.whatIf.keys.empty())
       replaceWhatIf();
   }
 
@@ -113,17 +115,47 @@ private:
       return;
     database_.run("INSERT OR IGNORE INTO kernel (program, device, name, source, line) "
                   "VALUES (?, ?, ?, ?, ?)",
-                  program_.digest, owner_.device, record_.kernel, idOfSource(observed_.kernel.file),
-                  observed_.kernel.line);
+                  program_.name.digest, owner_.device, record_.kernel,
+                  idOfSource(observed_.kernel.file), observed_.kernel.line);
     kernel_.id = database_.number("SELECT id FROM kernel WHERE (program, device, name) = (?, ?, ?)",
-                                  program_.digest, owner_.device, record_.kernel);
+                                  program_.name.digest, owner_.device, record_.kernel);
+    database_.run("INSERT OR IGNORE INTO program VALUES (?, ?, ?)", program_.name.digest,
+                  program_.name.label, program_.name.options);
+    std::vector<Id> sources;
+    sources.reserve(kernel_.code.files.size());
+    for (const std::string& file : kernel_.code.files)
+      sources.push_back(idOfSource(file));
+    database_.run("INSERT OR IGNORE INTO kernel_code VALUES (?, ?, ?)", kernel_.id,
+                  jsonOf(kernel_.code), fmt::format("[{}]", fmt::join(sources, ",")));
   }
 
   void replaceWhatIf() {
+    const results::WhatIf& whatIf = launch_.whatIf;
     database_.run("DELETE FROM what_if WHERE kernel = ?", kernel_.id);
-    for (const auto& [pageSize, pagesPerPe, faults] : launch_.whatIf.points)
-      database_.run("INSERT INTO what_if VALUES (?, ?, ?, ?, ?)", kernel_.id, pageSize, pagesPerPe,
-                    faults, launch_.whatIf.isWhole);
+    database_.run("DELETE FROM experiment WHERE kernel = ?", kernel_.id);
+    for (const auto& [pageSize, pagesPerPe, outcome] : whatIf.pages)
+      database_.run("INSERT INTO what_if VALUES (?, ?, ?, ?, ?, ?)", kernel_.id, pageSize,
+                    pagesPerPe, outcome.faults, whatIf.isWhole, outcome.time);
+    const auto add = [&](const std::string& setting, results::WhatIf::Outcome outcome) {
+      database_.run("INSERT INTO experiment VALUES (?, ?, ?, ?, ?)", kernel_.id, setting,
+                    idOf(launch_.number), outcome.time, outcome.faults);
+    };
+    add("", whatIf.unchanged);
+    for (const auto& [setting, outcome] : whatIf.keys)
+      add(setting, outcome);
+  }
+
+  [[nodiscard]] Nanoseconds computeTime() const {
+    double cycles = 0;
+    for (const auto& [block, runs] : profiler_.blockRuns()) {
+      const model::BlockProfile& code = kernel_.code.blocks.at(block);
+      cycles += static_cast<double>(runs) * static_cast<double>(code.cycles + code.overhead);
+    }
+    const config::Device& device = profiler_.device();
+    double pes = 0;
+    for (const model::UnitCost& unit : launch_.cost.units)
+      pes += device.pesPerGroup() == 1 ? unit.groupsAtOnce : observed_.pes;
+    return std::llround(cycles * 1000 / device.clockMhz / pes);
   }
 
   Id idOfBuffer(std::uint32_t index) {
@@ -150,6 +182,8 @@ private:
     Digest digest;
     for (const auto& [key, cost] : lines_)
       digest.addEach(key, cost);
+    for (const auto& [block, runs] : profiler_.blockRuns())
+      digest.addEach(block, runs);
     for (std::size_t chunk = 0; chunk < launch_.bookings.size(); ++chunk) {
       const model::UnitBooking& booking = launch_.bookings[chunk];
       const model::UnitCost& cost = launch_.cost.units[chunk];
@@ -165,7 +199,8 @@ private:
                                           kernel_.id, digest))
       return known;
 
-    const std::uint64_t rows = lines_.size() + launch_.bookings.size() * (1 + observed_.pes);
+    const std::uint64_t rows = lines_.size() + profiler_.blockRuns().size() +
+                               launch_.bookings.size() * (1 + observed_.pes);
     if (rows <= rowsLeft())
       spendRows(rows);
     else
@@ -190,6 +225,10 @@ private:
 
     for (const auto& [key, cost] : lines_)
       database_.run(addLine->c_str(), profile, key.source, key.line, key.buffer, countsOf(cost));
+    for (const auto& [block, runs] : profiler_.blockRuns())
+      database_.run("INSERT INTO profile_block VALUES (?, ?, ?) "
+                    "ON CONFLICT DO UPDATE SET runs = runs + excluded.runs",
+                    profile, block, runs);
     for (std::size_t chunk = 0; chunk < launch_.bookings.size(); ++chunk) {
       const model::UnitBooking& booking = launch_.bookings[chunk];
       const model::UnitCost& cost = launch_.cost.units[chunk];
@@ -209,14 +248,15 @@ private:
     const model::Counters& counters = record_.counters;
     const model::LaunchTiming& timing = record_.timing;
     database_.run("INSERT INTO launch VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, nullif(?, ''), ?, "
-                  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   idOf(launch_.number), idOf(record_.sequence),
                   launch_.parent == 0 ? 0 : idOf(launch_.parent), kernel_.id, profile,
                   record_.board, nameOf(record_.engine), record_.fallbackReason, range.dimensions,
                   range.offset, range.global, range.local, launch_.unitsOffered, record_.unitsUsed,
                   timing.interval.start, timing.interval.end, timing.stalled, counters.pageFaults,
                   counters.writeBacks, counters.prefetches, counters.globalAtomics,
-                  counters.bytesIn, counters.bytesOut, record_.peCycles, record_.registersNeeded);
+                  counters.bytesIn, counters.bytesOut, record_.peCycles, record_.registersNeeded,
+                  computeTime());
   }
 
   void addMemoryUses() {

@@ -21,13 +21,14 @@ struct TracedProgram {
     std::optional<std::uint64_t> faultsLeft; ///< Of its budget, when this process last looked.
     std::map<std::uint64_t, Id> firstFaults; ///< By the digest of a launch's faults.
     ByName<Buffer> buffers;
+    model::CodeProfile code;
+    std::uint64_t whatIfItems = 0; ///< The size of the launch that its experiments were made on.
   };
 
-  std::uint64_t digest = 0;
+  results::ProgramName name;
   ByName<std::string> texts;
   ByName<Id> sources;
   ByName<Kernel> kernels;
-  ByName<std::uint64_t> whatIfItems; ///< The size of the launch that gave each kernel's what-if.
 };
 
 /// A launch that has run and has its place on the timeline.
@@ -38,7 +39,7 @@ struct FinishedLaunch {
   unsigned unitsOffered = 0;
   std::uint64_t number = 0; ///< From 1, within the process.
   std::uint64_t parent = 0; ///< The number of the launch that enqueued it, if any.
-  results::WhatIf whatIf;   ///< If it has points, they replace the kernel's.
+  results::WhatIf whatIf;   ///< If it has any experiments, they replace the kernel's.
 };
 
 struct LaunchOwner {

@@ -1,8 +1,10 @@
 #include "device_sim/trace/record/recorder.h"
 
+#include "device_sim/codegen/jit.h"
 #include "device_sim/replay/what_if.h"
-#include "device_sim/support/hash.h"
 #include "device_sim/trace/file/trace_format.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -29,6 +31,20 @@ MemoryUse extentOf(const abi::BufferArgument& memory, const results::BoxUse& use
           extentOf(use.place, use.shape), use.access != results::Access::Read};
 }
 
+/// Only of a kernel's first launch, and of one that is much larger than those before: a program
+/// often warms up with a small one, which says little about the real ones.
+std::optional<replay::Snapshot> snapshotFor(const results::StartingLaunch& launch,
+                                            TracedProgram::Kernel& kernel) try {
+  constexpr std::uint64_t muchLarger = 4;
+  const std::uint64_t items = model::volume(launch.input.range.global);
+  if (items / muchLarger < kernel.whatIfItems)
+    return std::nullopt;
+  kernel.whatIfItems = items;
+  return replay::allowsWhatIf(launch) ? std::optional<replay::Snapshot>(launch) : std::nullopt;
+} catch (const std::bad_alloc&) {
+  return std::nullopt;
+}
+
 } // namespace
 
 /// Not before the first command, whose thread blocks the signal that a limit on file sizes raises.
@@ -41,6 +57,9 @@ void Recorder::open() {
   device_ = idOfDevice(database, settings_.device);
   process_ =
       database.number("INSERT INTO process VALUES (NULL, ?, ?) RETURNING id", getpid(), command);
+  if (!settings_.kernels.empty())
+    database.run("UPDATE run SET only_kernels = ?",
+                 fmt::to_string(fmt::join(settings_.kernels, ", ")));
   database.commit();
 }
 
@@ -75,43 +94,55 @@ TracedProgram& Recorder::programOf(const results::StartingLaunch& launch) {
     return known->second;
   std::erase_if(programs_, [](const auto& entry) { return entry.first.expired(); });
   TracedProgram& program = programs_[launch.deviceIr];
-  program.digest = hashOf(*launch.deviceIr);
+  program.name = launch.program;
   for (auto& [name, text] : launch.sourcesByName())
     program.texts.try_emplace(std::move(name), std::move(text));
   return program;
-}
-
-/// Without points unless the launch is the host's, and its kernel's first or much larger than those
-/// before: a program often warms up with a small one, which says little about the real ones.
-results::WhatIf Recorder::whatIfFor(const results::StartingLaunch& launch) {
-  constexpr std::uint64_t muchLarger = 4;
-  const std::uint64_t items = model::volume(launch.input.range.global);
-  std::uint64_t& before = programOf(launch).whatIfItems[launch.kernel];
-  if (launch.parent != 0 || items / muchLarger < before)
-    return {};
-  before = items;
-  return replay::runWhatIf(settings_, {launch, cache_});
 }
 
 void Recorder::launchStarting(const results::StartingLaunch& launch) {
   const std::scoped_lock lock(mutex_);
   // Other processes must not wait while a kernel runs.
   attempt([&](const Database& database) { commit(database); });
-  if (hasStopped_)
+  if (hasStopped_ || !settings_.selects(launch.kernel))
     return;
   std::unique_ptr<LaunchProfiler> profiler =
       spareProfiler_ ? std::move(spareProfiler_)
                      : std::make_unique<LaunchProfiler>(settings_.device);
-  const auto& kernels = programOf(launch).kernels;
-  const auto known = kernels.find(launch.kernel);
-  profiler->sample().reset(
-      known == kernels.end() ? faultBudget_ : known->second.faultsLeft.value_or(faultBudget_));
+  TracedProgram::Kernel& kernel = programOf(launch).kernels[launch.kernel];
+  if (kernel.code.blocks.empty())
+    kernel.code =
+        codegen::profileKernel(*launch.deviceIr, launch.kernel, settings_.device,
+                               launch.layout.isAsWritten ? abi::Checking::On : abi::Checking::Off);
+  profiler->sample().reset(kernel.faultsLeft.value_or(faultBudget_));
   launch.input.probes.push_back(profiler.get());
-  launches_[launch.number] = {launch.sequence, std::move(profiler), whatIfFor(launch)};
+  launches_[launch.number] = {launch.sequence, std::move(profiler), snapshotFor(launch, kernel)};
+}
+
+void Recorder::launchPerformed(const results::StartingLaunch& launch,
+                               const results::LaunchResult& result) {
+  std::unique_lock lock(mutex_);
+  const auto found = launches_.find(launch.number);
+  if (found == launches_.end())
+    return;
+  RunningLaunch& running = found->second;
+  lock.unlock(); // Other fibers of this thread run during the experiments.
+  const std::optional<replay::Snapshot> snapshot = std::exchange(running.snapshot, std::nullopt);
+  if (!snapshot || !result.completed)
+    return;
+  replay::Evidence evidence{result.cost, std::vector<std::uint64_t>(result.cost.units.size())};
+  for (std::size_t chunk = 0; chunk < result.cost.units.size(); ++chunk)
+    for (const PeCost& pe : running.profiler->pesOf(chunk))
+      evidence.faultsOfChunks[chunk] += pe.faults;
+  for (const auto& [access, own] : running.profiler->accesses())
+    evidence.hasCapacityFaults |= own.cost.capacityFaults + own.cost.prefetches != 0;
+  running.whatIf = replay::runWhatIf(settings_, cache_, launch, *snapshot, evidence);
 }
 
 void Recorder::launchEnded(const results::EndedLaunch& ended) {
   const std::scoped_lock lock(mutex_);
+  if (!settings_.selects(ended.launch.kernel))
+    return;
   if (hasStopped_)
     return log_.append(results::TraceLoss{1});
   const results::StartingLaunch& launch = ended.launch;

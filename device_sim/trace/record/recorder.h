@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/code_cache.h"
+#include "device_sim/replay/snapshot.h"
 #include "device_sim/results/run_log.h"
 #include "device_sim/trace/file/trace_file.h"
 #include "device_sim/trace/record/launch_writer.h"
@@ -17,6 +18,8 @@ public:
       : settings_(std::move(settings)), cache_(std::move(cache)), log_(log) {}
 
   void launchStarting(const results::StartingLaunch& launch) override;
+  void launchPerformed(const results::StartingLaunch& launch,
+                       const results::LaunchResult& result) override;
   void launchEnded(const results::EndedLaunch& ended) override;
   void transferred(const results::TransferRecord& transfer) override;
   void commandEnded(const results::EndedCommand& command) override;
@@ -32,11 +35,11 @@ private:
   struct RunningLaunch {
     std::uint64_t command = 0;
     std::unique_ptr<LaunchProfiler> profiler;
+    std::optional<replay::Snapshot> snapshot; ///< If it is to run again.
     results::WhatIf whatIf;
   };
 
   TracedProgram& programOf(const results::StartingLaunch& launch);
-  results::WhatIf whatIfFor(const results::StartingLaunch& launch);
 
   void open();
   /// Gives `action` the database, unless recording has ended. A failure ends it.

@@ -41,6 +41,8 @@ void UnitProfiler::start(std::size_t chunk, const model::UnitClock& clock) {
   samples_ = launch_.sample().isWanted();
 
   accesses_.clear();
+  latestFaults_.clear();
+  blockRuns_.clear();
   latestOfSite_.assign(launch.sites.size(), none);
   displaced_.clear();
   blockCount_ = (launch.pes + blockSize - 1) / blockSize;
@@ -72,6 +74,7 @@ UnitProfiler::Index UnitProfiler::indexOfRare(Access access) {
   if (const auto known = displaced_.find(access); known != displaced_.end())
     return latest = known->second;
   accesses_.push_back({access});
+  latestFaults_.resize(accesses_.size() * blockCount_);
   return latest = static_cast<Index>(accesses_.size() - 1);
 }
 
@@ -209,6 +212,12 @@ void UnitProfiler::noteFault(const Cause& cause, auto pes, Page page, Page evict
   if (const Mask afterBarrier = pes.mask & history.flushed)
     line.barrierFaults += pes.countIn(afterBarrier);
   line.bytesFetched += pageSize_ * pes.count;
+  std::uint32_t repeats = 0;
+  pes.forEach(pes.mask,
+              [&, &latest = latestFaults_[access * blockCount_ + pes.block]](unsigned pe) {
+                repeats += std::exchange(latest[pe], page) == page ? 1 : 0;
+              });
+  line.repeatFaults += repeats;
 
   if (samples_)
     sample(cause, pes, history, page, evicted);
@@ -271,6 +280,10 @@ void UnitProfiler::bypass(const Cause& cause, PeSet set, model::Bypass kind, Byt
     access.cost.globalAtomics += pes.count;
   else if (kind == model::Bypass::CopyIn || kind == model::Bypass::CopyOut)
     access.cost.bytesCopied += each * pes.count;
+  if (kind == model::Bypass::CopyWait) {
+    access.cost.copyWaits += pes.count;
+    access.cost.copyWaitCycles += stall * pes.count;
+  }
   access.writes |= kind != model::Bypass::CopyIn && kind != model::Bypass::CopyWait &&
                    kind != model::Bypass::Load;
   charge(access.cost, pes, stall);

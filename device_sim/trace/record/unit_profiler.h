@@ -35,6 +35,8 @@ public:
 
   [[nodiscard]] std::size_t chunk() const { return chunk_; }
   [[nodiscard]] std::span<const AccessCost> accesses() const { return accesses_; }
+  /// Each block that ran, and how often.
+  [[nodiscard]] const auto& blockRuns() const { return blockRuns_; }
   [[nodiscard]] PeCost costOf(unsigned pe) const;
 
 private:
@@ -110,6 +112,9 @@ private:
   void bypass(const model::Cause& cause, model::PeSet set, model::Bypass kind, Bytes each,
               Cycles stall) override;
   void use(std::uint32_t site, std::uint32_t region, Bytes bytes) override;
+  void ran(std::uint32_t block, std::uint64_t times) override {
+    blockRuns_.emplace_back(block, times);
+  }
   void finish() override;
 
   static unsigned countOf(Mask mask);
@@ -136,6 +141,8 @@ private:
   bool samples_ = false;
 
   std::vector<AccessCost> accesses_;
+  std::vector<PerPe> latestFaults_; ///< By access and block: the page of each PE's.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> blockRuns_;
   std::vector<Index> latestOfSite_;
   std::map<Access, Index> displaced_; ///< Those that have been replaced in `latestOfSite_`.
 

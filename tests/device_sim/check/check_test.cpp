@@ -64,7 +64,8 @@ TEST(CheckPairs, EachDefectIsFoundAndNothingElse) {
     SCOPED_TRACE(section.name);
     EXPECT_THAT(section.text, HasSubstr(section.fragment));
     if (section.line != 0)
-      EXPECT_THAT(section.text, HasSubstr("program.cl:" + std::to_string(section.line) + ':'));
+      EXPECT_THAT(section.text, testing::ContainsRegex("program(-[0-9a-f]+)?.cl:" +
+                                                       std::to_string(section.line) + ':'));
     EXPECT_EQ(section.errors.empty(), section.kind == "note");
     if (section.kind == "note")
       continue;

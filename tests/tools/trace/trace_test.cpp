@@ -1,41 +1,15 @@
 #include "device_sim/config/device_file.h"
-#include "device_sim/trace/file/trace_file.h"
 #include "device_sim/trace/file/trace_format.h"
-#include "tests/support/process.h"
-
-#include <gmock/gmock.h>
-#include <nlohmann/json.hpp>
+#include "tests/tools/trace/fixture.h"
 
 #include <csignal>
 
 namespace mppasim::tools {
 namespace {
 
-namespace fs = std::filesystem;
-using nlohmann::json;
-using test::Outcome;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
-
-constexpr const char* counted = TEST_DATA "/counted.cl";
-constexpr const char* advised = TEST_DATA "/advised.cl";
-
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
-/// The number of the line that ends in this comment.
-unsigned lineMarked(const char* file, const std::string& comment) {
-  const std::string text = test::readFile(file);
-  return 1 + std::ranges::count(text.substr(0, text.find("// " + comment + '\n')), '\n');
-}
-
-Words program(const Words& steps, const std::string& file = counted) {
-  return Words{SCRIPTED_PROGRAM, file} + steps;
-}
 
 /// One work-item goes three times round `pages` pages.
 Words rounds(unsigned pages) {
@@ -46,55 +20,6 @@ Words medley() {
   return {"buffer in 65536", "buffer out 131072", "buffer bins 8",
           "run medley 320x2 16x1 in out bins 65536"};
 }
-
-class Trace : public testing::Test {
-protected:
-  [[nodiscard]] Outcome mppasim(const Words& words) const {
-    return test::runProcess({Words{MPPASIM_COMMAND} + words, {}, folder.path()});
-  }
-  Outcome record(const Words& command, const Words& options = {},
-                 const std::string& file = "t.db") const {
-    return mppasim(Words{"trace", "-o", file} + options + Words{"--"} + command);
-  }
-  [[nodiscard]] json written(const char* name) const {
-    return json::parse(test::readFile(folder / name));
-  }
-  [[nodiscard]] json report(const std::string& file = "t.db") const {
-    const Outcome outcome = mppasim({"report", file, "--json", "report.json"});
-    const bool hasLost = outcome.err.find("The trace is incomplete") != std::string::npos;
-    EXPECT_EQ(outcome.status, hasLost ? 2 : 0) << outcome.err;
-    return written("report.json");
-  }
-  /// A line for each row. The statement must give one column.
-  [[nodiscard]] std::string select(const std::string& sql, const char* file = "t.db") const {
-    const trace::Database database(folder / file, trace::Database::Mode::Read);
-    trace::Query rows(database, sql.c_str());
-    std::string text;
-    for (std::string row; rows.next(row);)
-      text += (text.empty() ? "" : "\n") + row;
-    return text;
-  }
-  /// The lines, buffers and PEs of each kernel must add up to what its launches counted.
-  void expectExactTotals() const {
-    const trace::TraceFile file(folder / "t.db");
-    for (const trace::Kernel& kernel : file.kernels()) {
-      trace::PeCost pes;
-      for (const trace::PeTotal& pe : file.pes(kernel))
-        pes += pe.cost;
-      const model::Counters& counters = kernel.counters;
-      const trace::LineCost& lines = kernel.cost;
-      EXPECT_EQ(pes, (trace::PeCost{counters.pageFaults, counters.writeBacks, counters.prefetches,
-                                    lines.stallCycles}));
-      EXPECT_EQ(lines.faults(), counters.pageFaults);
-      EXPECT_EQ(lines.writeBacks, counters.writeBacks);
-      EXPECT_EQ(lines.prefetches, counters.prefetches);
-      EXPECT_EQ(lines.globalAtomics, counters.globalAtomics);
-      EXPECT_EQ(lines.bytesFetched + lines.bytesCopied + 4 * lines.globalAtomics, counters.bytesIn);
-    }
-  }
-
-  test::ScratchFolder folder;
-};
 
 TEST_F(Trace, CountsAndExplainsEachLinesFaults) {
   ASSERT_EQ(record(program(rounds(12) + Words{"run fenced 16 16 out 5"})).status, 0);
@@ -262,11 +187,11 @@ TEST_F(Trace, LongRunsShareAndThenPoolTheirDetails) {
       {program(steps), {"OCL_ICD_VENDORS=" MPPASIM_ICD, "MPPASIM_TRACE=t.db"}, folder.path()});
   ASSERT_EQ(outcome.err, "");
   EXPECT_FALSE(fs::exists(folder / "t.db-wal"));
-  // 100 rows hold `rounds` and five profiles of `fenced`.
-  EXPECT_EQ(select("SELECT count(*) || ' ' || sum(pooled) FROM profile"), "7 1");
+  // 100 rows hold `rounds` and four profiles of `fenced`.
+  EXPECT_EQ(select("SELECT count(*) || ' ' || sum(pooled) FROM profile"), "6 1");
   EXPECT_EQ(select("SELECT max(launches) FROM profile_use"), "51");
   expectExactTotals();
-  EXPECT_THAT(mppasim({"report", "t.db"}).out, HasSubstr("PEs of 15 launches are summed"));
+  EXPECT_THAT(mppasim({"report", "t.db"}).out, HasSubstr("PEs of 16 launches are summed"));
 }
 
 TEST_F(Trace, AFullDiskIsAnErrorButTheProgramRunsOn) {
@@ -385,85 +310,6 @@ TEST_F(Trace, DiffMatchesMovedLinesAndGates) {
 
   record(program(rounds(10) + Words{"buffer more 1000000", "write more"}), {}, "copying.db");
   EXPECT_THAT(gate("fast.db", "copying.db", 5).err, HasSubstr("the run from start to end is"));
-}
-
-/// The advice of one kind for a kernel, or null.
-json adviceFor(const json& report, const std::string& kernel, const std::string& kind) {
-  for (const json& piece : report["advice"])
-    if (piece["kernel"] == kernel && piece["kind"] == kind)
-      return piece;
-  return {};
-}
-
-TEST_F(Trace, EachCureEndsItsAdviceAndSavesTime) {
-  struct Case {
-    std::string kind;
-    std::string drawing;
-    std::string cured;
-  };
-  const Case cases[] = {
-      {"shared-fetch", "sharedFetch 256 16 in out", "sharedFetchCured 256 16 in out"},
-      {"working-set", "workingSet 16 16 in out 12", "workingSetCured 16 16 in out 12"},
-      {"stride", "stride 1 1 in out 32", "strideCured 1 1 in out 32"},
-      {"prefetch", "stream 1 1 in out 32", "streamCured 1 1 in out 32"},
-      {"unused-prefetch", "streamTooEager 1 1 in out 32", "streamCured 1 1 in out 32"},
-      {"shared-write", "sharedWrite 256 16 out", "sharedWriteCured 256 16 out"},
-      {"global-fence", "fence 16 16 in out", "fenceCured 16 16 in out"},
-      {"global-atomics", "count 256 16 out 100", "countCured 256 16 out 100"},
-      {"idle-units", "columns 32x16 16x1 out", "columnsCured 256x2 16x1 out"},
-      {"small-groups", "groups 256 4 out", "groupsCured 256 16 out"},
-  };
-  Words steps{"buffer in 524288"};
-  for (const Case& each : cases)
-    for (const std::string& launch : {each.drawing, each.cured})
-      steps = steps + Words{"buffer out 524288", "run " + launch, "checksum out"};
-  const Outcome outcome = record(program(steps, advised));
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  const json result = report();
-
-  std::istringstream checksums(outcome.out);
-  for (std::size_t index = 0; const Case& each : cases) {
-    SCOPED_TRACE(each.kind);
-    const json& before = result["launches"][index++];
-    const json& after = result["launches"][index++];
-    std::array<std::string, 2> sums;
-    checksums >> sums[0] >> sums[1];
-    EXPECT_EQ(sums[0], sums[1]);
-    EXPECT_EQ(adviceFor(result, after["kernel"], each.kind), nullptr);
-
-    const json piece = adviceFor(result, before["kernel"], each.kind);
-    ASSERT_NE(piece, nullptr) << result["advice"].dump(1);
-    EXPECT_EQ(piece["line"], lineMarked(advised, each.kind));
-    const double saved = before["simulated_ns"].get<double>() - after["simulated_ns"].get<double>();
-    EXPECT_GT(saved, 0.1 * before["simulated_ns"].get<double>());
-    EXPECT_NEAR(piece["at_stake_ns"].get<double>() / saved, 1.25, 0.75);
-  }
-  EXPECT_THAT(adviceFor(result, "workingSet", "working-set")["evidence"].get<std::string>(),
-              HasSubstr("about 12 pages"));
-}
-
-TEST_F(Trace, OnlyIndependentCommandsAreHeldInOrder) {
-  const auto reportOn = [&](const Words& steps) {
-    const Words buffers{"buffer a 256", "buffer b 256"};
-    EXPECT_EQ(record(program(buffers + steps, advised)).status, 0);
-    return report();
-  };
-  const Words independent{"run ordered 128 16 a", "run ordered 128 16 b"};
-  const json held = reportOn(independent);
-  const json cured = reportOn(Words{"queue out-of-order"} + independent);
-  const json piece = adviceFor(held, "ordered", "in-order");
-  ASSERT_NE(piece, nullptr);
-  EXPECT_EQ(piece["line"], lineMarked(advised, "in-order"));
-  EXPECT_EQ(cured["advice"].size(), 0) << cured["advice"];
-  const auto elapsed = [](const json& run) { return run["totals"]["elapsed_ns"].get<double>(); };
-  EXPECT_NEAR(elapsed(held) - elapsed(cured), piece["at_stake_ns"].get<double>(),
-              elapsed(held) / 100);
-
-  // These share a buffer, need every unit, and are waited for one by one.
-  const json needed = reportOn({"run ordered 128 16 a", "run ordered 128 16 a", "finish",
-                                "run ordered 256 16 a", "run ordered 256 16 b", "finish",
-                                "run ordered 128 16 a", "finish", "run ordered 128 16 b"});
-  EXPECT_EQ(adviceFor(needed, "ordered", "in-order"), nullptr);
 }
 
 } // namespace

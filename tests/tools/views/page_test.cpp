@@ -32,36 +32,59 @@ protected:
     return json::parse(between(readFile(folder / "run.html"), "application/json\">", "</script>"));
   }
 
-  /// What data/visit.js finds in the page.
-  [[nodiscard]] json visited() const {
-    std::string page = readFile(folder / "run.html");
-    page.insert(page.find("</head>"), "<script>" + readFile(DATA_FOLDER "/visit.js") + "</script>");
-    writeFile(folder / "visited.html", page);
-    Words chromium{"chromium",       "--headless",
-                   "--disable-gpu",  "--disable-quic",
-                   "--no-first-run", "--disable-background-networking",
-                   "--disable-sync", "--disable-component-update",
-                   "--dump-dom",     "--window-size=1400,900"};
-    if (geteuid() == 0)
-      chromium.emplace_back("--no-sandbox");
-    const Outcome browser = runProcess({chromium + Words{"--user-data-dir=" + folder / "profile",
-                                                         "file://" + folder / "visited.html"}});
-    EXPECT_EQ(browser.status, 0) << browser.err;
-    return json::parse(between(browser.out, "<body>SEEN ", "</body>"));
-  }
-
   static std::string between(const std::string& text, const std::string& from, const char* to) {
     const std::string rest = text.substr(text.find(from)).substr(from.size());
     return rest.substr(0, rest.find(to));
   }
 };
 
-TEST_F(Views, ThePageWorksInABrowser) {
+class Browser : public Views, public testing::WithParamInterface<std::string> {
+protected:
+  /// What the function of data/visit.js that is named `tour` finds in the page.
+  [[nodiscard]] json visited(const std::string& tour, const std::string& size,
+                             const std::string& hash = "") const {
+    std::string page = readFile(folder / "run.html");
+    page.insert(page.find("</head>"), "<script>" + readFile(DATA_FOLDER "/visit.js") +
+                                          "startTour(" + tour + ");</script>");
+    writeFile(folder / "visited.html", page);
+    const Words command = GetParam() == "chromium" ? chromium() : firefox();
+    const Outcome browser = runProcess(
+        {command + Words{"--window-size=" + size, "file://" + folder / "visited.html" + hash},
+         {"HOME=" + folder.path().string()}});
+    EXPECT_EQ(browser.status, 0) << browser.err;
+    return json::parse(between(browser.out, "SEEN:", ":SEEN"));
+  }
+
+private:
+  [[nodiscard]] Words chromium() const {
+    Words words{"chromium",       "--headless",
+                "--disable-gpu",  "--disable-quic",
+                "--no-first-run", "--disable-background-networking",
+                "--disable-sync", "--disable-component-update",
+                "--dump-dom",     "--user-data-dir=" + folder / "profile"};
+    if (geteuid() == 0)
+      words.emplace_back("--no-sandbox");
+    return words;
+  }
+
+  /// It ends once it has taken the screenshot.
+  [[nodiscard]] Words firefox() const {
+    writeFile(folder / "user.js", R"(user_pref("browser.dom.window.dump.enabled", true);)");
+    return {"firefox-esr", "--headless",   "--offline",        "--profile",
+            folder.path(), "--screenshot", folder / "page.png"};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Page, Browser, testing::Values("chromium", "firefox"));
+
+TEST_P(Browser, ShowsTheTrace) {
   report(program({"accumulate:4096:16*3", "cycle:32:16"}));
-  const json seen = visited();
+  const json seen = visited("read", "1400,900");
   ASSERT_THAT(seen["errors"], IsEmpty()) << seen["errors"];
   EXPECT_THAT(seen["kernels"], testing::UnorderedElementsAre("accumulate", "cycle"));
-  EXPECT_THAT(seen["advice"], Contains("cycle:8"));
+  EXPECT_THAT(seen["advice"], Contains("program.cl:8 in cycle"));
+
+  EXPECT_EQ(seen["scrolledAtFirst"], 0);
 
   // The source has markup in it.
   EXPECT_EQ(seen["source"].get<std::string>() + '\n', readFile(DATA_FOLDER "/kernels.cl"));
@@ -69,33 +92,67 @@ TEST_F(Views, ThePageWorksInABrowser) {
   EXPECT_EQ(seen["requests"], 0);
 
   // Each of 32 PEs faults on 12 pages, twice more on each, and on one page of `out`.
-  EXPECT_EQ(seen["hotLine"][1], "1,152");
+  EXPECT_EQ(seen["hotLine"][2], "1,152");
   EXPECT_THAT(seen["dots"], ElementsAre(32 * 12, 32 * 24, 0));
   EXPECT_EQ(seen["cells"], 256);
   EXPECT_EQ(seen["idleCells"], 256 - 32);
   EXPECT_THAT(seen["firstPe"], testing::IsSupersetOf({"Faults37", "Write-backs1"}));
   EXPECT_THAT(seen["whatIf"], Contains(json{{"x", 10}, {"y", 32 * 37}}));
-  EXPECT_THAT(seen["whatIf"], Contains(json{{"x", 14}, {"y", 32 * 13}}));
+  EXPECT_THAT(seen["whatIf"], Contains(json{{"x", 12}, {"y", 32 * 13}}));
 
-  EXPECT_EQ(seen["rows"].size(), 1U + 2 + 16);
+  EXPECT_EQ(seen["rows"].size(), 1U + 2 + 16 + 1);
   EXPECT_THAT(seen["lastCommand"], testing::IsSupersetOf({"read_buffer", "Size256 KiB"}));
   EXPECT_NEAR(seen["zoom"].get<double>(), 2, 1e-9);
 }
 
-TEST_F(Views, WhatIfFaultsEqualThoseOfRunningWithThoseCaches) {
-  const Words command = program({"refetch:512:16"});
-  report(command);
-  std::map<Words, std::string> estimates;
-  const json points = pageData()["kernels"][0]["whatIf"];
-  for (const json& point : points)
-    estimates[{point["pageSize"].dump(), point["pagesPerPe"].dump()}] = point["faults"].dump();
-  EXPECT_EQ(estimates.size(), 50U);
+TEST_P(Browser, ShowsALoopsScheduleAndThePartsOfTheTime) {
+  report(program({"endless_alone:2:2"}));
+  const json seen = visited("readLoop", "1400,900");
+  ASSERT_THAT(seen["errors"], IsEmpty()) << seen["errors"];
+  EXPECT_THAT(seen["summary"].get<std::string>(), testing::HasSubstr("cycles a turn limited by"));
+  EXPECT_THAT(seen["slots"], ElementsAre("cycle", "alu", "multiply", "memory", "branch", "lines"));
+  EXPECT_THAT(seen["parts"], testing::IsSupersetOf({"Launching", "Computing", "Stalled", "load"}));
+}
 
-  const Words sweep{"sweep", "--vary", "page_size=2K,32K", "--vary", "pages_per_pe=2,10"};
-  ASSERT_EQ(mppasim(sweep + command).status, 0);
-  EXPECT_THAT(column("mppasim-sweep/sweep.csv", "page_faults"),
-              ElementsAre(estimates[{"2048", "2"}], estimates[{"2048", "10"}],
-                          estimates[{"32768", "2"}], estimates[{"32768", "10"}]));
+TEST_P(Browser, KeepsItsPlaceInANarrowWindowAndByKeyboard) {
+  report(program({"accumulate:4096:16*3", "cycle:32:16"}));
+  const json seen = visited("navigate", "800,700", "#kernel=cycle&at=line-1-8");
+  ASSERT_THAT(seen["errors"], IsEmpty()) << seen["errors"];
+  EXPECT_EQ(seen["opened"],
+            json({{"kernel", "cycle"}, {"focus", "line-1-8"}, {"advice", "cycle"}}));
+  EXPECT_EQ(seen["chosen"]["hash"], "#kernel=accumulate");
+  EXPECT_EQ(seen["chosen"]["advice"], "accumulate");
+  EXPECT_EQ(seen["chosen"]["newEntries"], 1);
+  EXPECT_NEAR(seen["chosen"]["jump"].get<double>(), 0, 1);
+  EXPECT_EQ(seen["back"], "cycle");
+  EXPECT_THAT(seen["tipByKeyboard"], Contains("accumulate"));
+  EXPECT_THAT(seen["zoomNames"], Contains("Zoom in"));
+  EXPECT_EQ(seen["hiddenLinks"], 0);
+  EXPECT_THAT(seen["cutOff"], IsEmpty());
+}
+
+TEST_F(Views, WhatIfAgreesWithRunningOnThoseCaches) {
+  // Only one unit's part of the second launch is run again.
+  for (const auto& [launch, tolerance] :
+       {std::pair("refetch:512:16", 0.0), {"cycle:65536:16", 0.1}}) {
+    const Words command = program({launch});
+    report(command);
+    const json kernel = pageData()["kernels"][0];
+    EXPECT_EQ(kernel["isWhatIfExact"], tolerance == 0);
+    EXPECT_GE(kernel["whatIf"].size(), 5U);
+    for (const json& point : kernel["whatIf"]) {
+      SCOPED_TRACE(point.dump());
+      ASSERT_EQ(mppasim(Words{"run", "--json", "other.json", "--set",
+                              "page_size=" + point["pageSize"].dump(), "--set",
+                              "pages_per_pe=" + point["pagesPerPe"].dump()} +
+                        command)
+                    .status,
+                0);
+      const json real = parsed("other.json")["launches"][0];
+      EXPECT_NEAR(point["faults"].get<double>() / real["page_faults"].get<double>(), 1, tolerance);
+      EXPECT_NEAR(point["time"].get<double>() / real["simulated_ns"].get<double>(), 1, tolerance);
+    }
+  }
 }
 
 TEST_F(Views, ThePageMergesSlicesAndSamplesFaultsButKeepsTotals) {
@@ -138,7 +195,8 @@ TEST_F(Views, PerfettoHasEveryCommandTransferAndUnit) {
   }
 
   const Words commands{"write_buffer", "accumulate", "cycle", "read_buffer"};
-  EXPECT_EQ(rowNames.size(), 1U + 2 + 16);
+  EXPECT_EQ(rowNames.size(), 1U + 2 + 16 + 1);
+  EXPECT_THAT(slices["Waiting for the DDR"], ElementsAre("accumulate", "accumulate"));
   EXPECT_EQ(slices["Queue 1"], commands + commands);
   EXPECT_THAT(slices["Device to host"], ElementsAre("read_buffer", "read_buffer"));
   EXPECT_THAT(slices["Unit 1"], ElementsAre("accumulate", "cycle", "accumulate", "cycle"));

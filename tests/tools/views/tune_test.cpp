@@ -91,6 +91,13 @@ TEST_F(Tune, KeepsToTheKernelShapesAndSizesAskedFor) {
   EXPECT_THAT(mppasim({"tune", "--csv", "no/such.csv", "true"}).err, HasSubstr("--csv: can't"));
 }
 
+TEST_F(Tune, JudgesAKernelByTheLaunchesThatCarryItsTime) {
+  const Outcome outcome = mppasim(tune + program({"accumulate:16", "accumulate:32", "accumulate:48",
+                                                  "accumulate:64", "accumulate:65536:16"}));
+  EXPECT_THAT(outcome.err, HasSubstr("accumulate over 65536: "));
+  EXPECT_THAT(outcome.err, testing::Not(HasSubstr("accumulate over 32: ")));
+}
+
 TEST(GroupShapes, TheFirstKeepsEveryUnitAndPeBusy) {
   using model::Extent;
   const std::pair<Extent, Extent> cases[] = {

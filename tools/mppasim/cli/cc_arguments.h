@@ -17,6 +17,7 @@ struct CcArguments {
   std::vector<std::string> includeFolders;
   std::string options;
   bool isStrict = false;
+  bool showsSchedules = false;
   config::Flags flags;
 
   explicit CcArguments(CommandLine& line) {
@@ -30,6 +31,7 @@ struct CcArguments {
     line.flag(
         "--strict", &isStrict,
         "Exit with 1 if a kernel doesn't fit, or if it is for mppa256 and mppa256-k1 objects");
+    line.flag("--schedules", &showsSchedules, "Show each inner loop's schedule in full");
     for (const std::string_view flag :
          {"--device", "--set", "--as-gpu", "--engine", "--cache", "--dump-ir"})
       line.setting(&flags, flag);

@@ -6,11 +6,12 @@
 #include "tools/mppasim/launch/diagnosis.h"
 #include "tools/mppasim/launch/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include <fcntl.h>
 
@@ -51,6 +52,7 @@ void exportSettings(const config::Flags& flags, const config::Settings& settings
   exportVariable("MPPASIM_DEVICE", folder.path() / "device.toml");
   exportVariable("MPPASIM_CACHE", settings.cache.empty() ? "off" : settings.cache);
   exportVariable("MPPASIM_DUMP_IR", settings.ir.dumpFolder);
+  exportVariable("MPPASIM_SOURCES", settings.sources);
   exportVariable("MPPASIM_RUN_FOLDER", folder.path());
   exportVariable("MPPASIM_SUPPRESSIONS", settings.check.suppressions);
   unsetenv("MPPASIM_SARIF");
@@ -90,6 +92,11 @@ fs::path findRuntimeLibrary() {
 
 void exportVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 
+void selectKernels(const std::vector<std::string>& names) {
+  if (!names.empty())
+    exportVariable("MPPASIM_KERNEL", fmt::to_string(fmt::join(names, ",")));
+}
+
 Launcher::Launcher(const config::Flags& flags)
     : settings_(config::Settings::fromEnvironment(flags)),
       journal_(results::Journal::create(folder_.path())) {
@@ -128,6 +135,14 @@ Ending Launcher::report() const {
     if (ending.status == 0)
       ending.status = failureStatus;
   }
+  std::set<std::string> absent(settings_.kernels.begin(), settings_.kernels.end());
+  if (!absent.empty())
+    record().forEachLaunch(
+        [&](const results::LaunchRecord& launch) { absent.erase(launch.kernel); });
+  for (const std::string& name : absent)
+    text += fmt::format("mppasim: no kernel named '{}' ran\n", name);
+  if (!absent.empty() && ending.status == 0)
+    ending.status = failureStatus;
   text += diagnose(settings_, record(), ending_.status != 0 || ending_.signal != 0);
   std::fputs(text.c_str(), stderr);
   return ending;

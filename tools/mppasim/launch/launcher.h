@@ -35,6 +35,8 @@ std::filesystem::path findRuntimeLibrary();
 
 /// Sets a variable for the programs that this process starts.
 void exportVariable(const char* name, const std::string& value);
+/// Limits tracing and checking to these kernels, if there are any. Call it before `Launcher`.
+void selectKernels(const std::vector<std::string>& names);
 
 /// It changes this process's environment, so a process has one. Between the steps a subcommand
 /// may export more variables.

@@ -20,14 +20,22 @@ void KernelTotals::add(const results::LaunchRecord& launch) {
 
 RunTotals totalsOf(const results::JournalReader& run) {
   RunTotals totals;
-  std::map<std::string, std::size_t> places;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  std::map<std::string, unsigned> kernelsOfName;
   run.forEachLaunch([&](const results::LaunchRecord& launch) {
-    const auto [place, isNew] = places.try_emplace(launch.kernel, totals.kernels.size());
-    if (isNew)
-      totals.kernels.push_back({launch.kernel});
+    const results::ProgramName* program = run.programs().find(launch.program);
+    const std::string tag = program == nullptr ? "" : program->tag();
+    const auto [place, isNew] = places.try_emplace({launch.kernel, tag}, totals.kernels.size());
+    if (isNew) {
+      totals.kernels.push_back({launch.kernel, tag});
+      ++kernelsOfName[launch.kernel];
+    }
     totals.kernels[place->second].add(launch);
     totals.all.add(launch);
   });
+  for (KernelTotals& kernel : totals.kernels)
+    if (kernelsOfName[kernel.name] == 1)
+      kernel.tag.clear();
   return totals;
 }
 

@@ -12,6 +12,7 @@ namespace mppasim::tools {
 
 struct KernelTotals {
   std::string name;
+  std::string tag; ///< Of its program, if another one has a kernel of that name.
   std::uint64_t launches = 0;
   Nanoseconds time = 0;
   Nanoseconds stalled = 0;

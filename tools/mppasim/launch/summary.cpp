@@ -16,7 +16,7 @@ namespace mppasim::tools {
 namespace {
 
 Row rowOf(const KernelTotals& totals) {
-  return {totals.name,
+  return {totals.tag.empty() ? totals.name : fmt::format("{} [{}]", totals.name, totals.tag),
           std::to_string(totals.launches),
           timeText(totals.time),
           std::to_string(totals.counters.pageFaults),

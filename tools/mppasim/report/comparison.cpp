@@ -59,6 +59,9 @@ double Comparison::Entry::growthInPercent() const {
 
 Comparison::Comparison(const trace::TraceFile& a, const trace::TraceFile& b) : traces_{&a, &b} {
   const auto renaming = renamedKernel(a, b);
+  const auto hasCode = [](const trace::Kernel& kernel) { return !kernel.code.blocks.empty(); };
+  hasComputing_ =
+      std::ranges::all_of(a.kernels(), hasCode) && std::ranges::all_of(b.kernels(), hasCode);
   std::map<std::string, std::size_t> kernelPlaces;
   std::map<std::pair<std::string, std::string>, std::size_t> linePlaces;
   for (std::size_t side = 0; side < traces_.size(); ++side) {
@@ -74,12 +77,14 @@ Comparison::Comparison(const trace::TraceFile& a, const trace::TraceFile& b) : t
       all_.add(side, figures);
 
       for (const trace::Line& line : kernel.lines) {
-        const std::string place = placeText(trace, line.place);
-        const std::string text(trimmed(trace.source(line.place.source).line(line.place.line)));
-        Entry& part = entryFor({name, text.empty() ? place : text}, linePlaces, lines_);
-        part = {whole.kernel, place, excerptOf(trace, line.place), part.sides};
-        part.add(side,
-                 {static_cast<Nanoseconds>(std::llround(line.stalledNs)), line.cost.faults()});
+        const trace::Source& source = trace.source(line.place.source);
+        const std::string number = fmt::format("{}:{}", source.name(), line.place.line);
+        const std::string text(trimmed(source.line(line.place.line)));
+        Entry& part = entryFor({name, text.empty() ? number : text}, linePlaces, lines_);
+        part = {whole.kernel, placeText(trace, line.place), number, excerptOf(trace, line.place),
+                part.sides};
+        const double time = line.stalledNs + (hasComputing_ ? line.computeNs : 0);
+        part.add(side, {static_cast<Nanoseconds>(std::llround(time)), line.cost.faults()});
       }
     }
   }
@@ -97,16 +102,16 @@ void Comparison::joinEditedLines() {
   std::map<std::pair<std::string, std::string>, Entry*> gone;
   for (Entry& line : lines_)
     if (!line.sides[1])
-      gone[{line.kernel, line.place}] = &line;
+      gone[{line.kernel, line.number}] = &line;
   for (Entry& line : lines_)
-    if (const auto old = gone.find({line.kernel, line.place});
+    if (const auto old = gone.find({line.kernel, line.number});
         line.sides[1] && !line.sides[0] && old != gone.end())
       std::swap(line.sides[0], old->second->sides[0]);
 }
 
 std::string Comparison::table(std::span<const Entry> entries, bool areLines) const {
   const std::string faults(config::memoryWords(traces_[1]->run().device).faults);
-  const std::string time = areLines ? "stalled" : "time";
+  const std::string time = areLines && !hasComputing_ ? "stalled" : "time";
   std::vector<Row> rows{
       {"kernel", time + " A", time + " B", "change", faults + " A", faults + " B"}};
   if (areLines)

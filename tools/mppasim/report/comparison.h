@@ -21,7 +21,7 @@ public:
 
 private:
   struct Figures {
-    Nanoseconds time = 0; ///< Of a line, the time that it stalls.
+    Nanoseconds time = 0; ///< Of a line, the time that it computes and stalls.
     std::uint64_t faults = 0;
     std::uint64_t launches = 0;
 
@@ -31,6 +31,7 @@ private:
   struct Entry {
     std::string kernel;
     std::string place;
+    std::string number; ///< The place without the program's label, which an edit changes.
     std::string text;
     std::array<std::optional<Figures>, 2> sides;
 
@@ -47,6 +48,7 @@ private:
   std::vector<Entry> kernels_;
   std::vector<Entry> lines_;
   Entry all_{"(all)"};
+  bool hasComputing_ = false; ///< An older trace knows only the stalls of a line.
 };
 
 } // namespace mppasim::tools

@@ -1,6 +1,8 @@
 #include "tools/mppasim/report/report_json.h"
 
 #include "device_sim/results/run_json.h"
+#include "tools/mppasim/report/analysis/breakdown.h"
+#include "tools/mppasim/report/analysis/loops.h"
 #include "tools/mppasim/text/figures.h"
 
 #include <nlohmann/json.hpp>
@@ -48,16 +50,47 @@ Json buffersJson(const trace::Kernel& kernel, const auto& totalsByBuffer) {
   return buffers;
 }
 
+Json breakdownJson(const trace::Kernel& kernel) {
+  const Breakdown all = breakdownOf(kernel);
+  Json entry{{"launch_ns", all.parts.launch},
+             {"compute_ns", all.parts.compute},
+             {"imbalance_ns", all.parts.imbalance},
+             {"ddr_ns", all.parts.ddr},
+             {"float_operations", all.floatOperations},
+             {"peak_share", all.peakShare},
+             {"bound", all.bound.name},
+             {"bound_reason", all.bound.reason}};
+  for (std::size_t kind = 0; kind < all.mix.size(); ++kind)
+    entry["operations"][std::string(model::mixKinds.at(kind))] = all.mix.at(kind);
+  return entry;
+}
+
+Json loopsJson(const TraceFile& trace, const trace::Kernel& kernel) {
+  Json loops = Json::array();
+  for (const HotLoop& loop : loopsOf(kernel)) {
+    Json& entry = loops.emplace_back(placeJson(trace, loop.place));
+    entry.update({{"compute_ns", std::llround(loop.computeNs)},
+                  {"turns", loop.turns},
+                  {"cycles_per_turn", loop.cyclesPerTurn()},
+                  {"limit", model::limitOf(*loop.main)}});
+  }
+  return loops;
+}
+
 Json kernelJson(const TraceFile& trace, const trace::Kernel& kernel) {
   Json entry{{"kernel", kernel.name}};
   entry.update(placeJson(trace, kernel.place));
   entry.update(withCost({{"launches", kernel.launches}, {"simulated_ns", kernel.time}},
                         {kernel.cost, static_cast<double>(kernel.stalled)}));
+  entry.update(breakdownJson(kernel));
+  entry["program"] = {{"label", kernel.program.label}, {"options", kernel.program.options}};
+  entry["loops"] = loopsJson(trace, kernel);
   entry["faults_kept"] = kernel.faultsKept;
   entry["buffers"] = buffersJson(kernel, kernel.buffers);
   entry["lines"] = Json::array();
   for (const trace::Line& line : kernel.lines) {
     Json& added = entry["lines"].emplace_back(withCost(placeJson(trace, line.place), line));
+    added["compute_ns"] = std::llround(line.computeNs);
     added["buffers"] = buffersJson(kernel, line.buffers);
   }
   return entry;
@@ -71,7 +104,9 @@ Json adviceJson(const TraceFile& trace, const Advice& piece) {
                 {"title", piece.title},
                 {"evidence", piece.evidence},
                 {"cure", piece.cure},
-                {"at_stake_ns", piece.atStake}});
+                {"at_stake_ns", piece.atStake},
+                {"basis", nameOf(piece.basis)},
+                {"other_lines", piece.otherLines}});
   return entry;
 }
 

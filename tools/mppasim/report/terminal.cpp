@@ -31,7 +31,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string placeText(const trace::TraceFile& trace, trace::SourceLocation place) {
-  return fmt::format("{}:{}", printable(trace.source(place.source).name()), place.line);
+  return fmt::format("{}:{}", printable(trace.source(place.source).shownName()), place.line);
 }
 
 std::string excerptOf(const trace::TraceFile& trace, trace::SourceLocation place) {

@@ -64,12 +64,14 @@ Ending traceMain(CommandLine& line) {
   config::Flags flags;
   fs::path file;
   std::string faultBudget;
+  std::vector<std::string> kernels;
   std::vector<std::string> command;
   line.option("-o,--output", "FILE", &file, "The trace to write; it replaces an older trace",
               CommandLine::Need::Required);
   line.option("--fault-budget", "N", &faultBudget,
               fmt::format("How many faults of each kernel are kept singly; {} by default",
                           config::Settings{}.faultBudget));
+  line.option("--kernel", "NAME", &kernels, "Trace only this kernel; may be repeated");
   line.settings(&flags);
   line.program(&command);
   line.parse();
@@ -77,6 +79,7 @@ Ending traceMain(CommandLine& line) {
     throw std::runtime_error("--output needs the name of a file");
   refuseStandardOutput(file, "--output");
 
+  selectKernels(kernels);
   Launcher launcher(flags);
   requireDistinctFiles({file, launcher.settings().json});
   startFile(file, launcher.settings().device, command,

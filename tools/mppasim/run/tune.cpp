@@ -20,6 +20,7 @@ using results::Trial;
 using results::Tuning;
 
 constexpr std::size_t ranksShown = 8;
+constexpr Nanoseconds leastPartOfLongest = 10;
 constexpr double leastGain = 1.005;
 
 bool hasOtherPlacement(const Tuning& tuning, const Trial& trial) {
@@ -153,8 +154,16 @@ Ending tuneMain(CommandLine& line) {
   Ending ending = launcher.report();
 
   const std::vector<Tuning>& tunings = launcher.record().tunings();
+  // Advice from a launch that is far shorter than the kernel's longest would mislead.
+  std::map<std::pair<std::string, std::uint64_t>, Nanoseconds> longest;
+  for (const Tuning& tuning : tunings) {
+    Nanoseconds& time = longest[{tuning.kernel, tuning.program}];
+    time = std::max(time, tuning.time);
+  }
   for (const Tuning& tuning : tunings)
-    fmt::print(stderr, "\n{}", tuningText(tuning, launcher.settings().device));
+    if (tuning.trials.empty() ||
+        leastPartOfLongest * tuning.time >= longest[{tuning.kernel, tuning.program}])
+      fmt::print(stderr, "\n{}", tuningText(tuning, launcher.settings().device));
   if (tunings.empty() && !kernel.empty()) {
     fmt::print(stderr, "mppasim: no kernel named '{}' ran\n", kernel);
     if (ending.status == 0)

@@ -1,6 +1,9 @@
 #include "tools/mppasim/report/advice/advice.h"
 
 #include "tools/mppasim/report/advice/rules.h"
+#include "tools/mppasim/report/analysis/breakdown.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <list>
@@ -30,28 +33,49 @@ std::map<trace::Id, std::vector<ShapeUse>> shapesByKernel(const trace::TraceFile
 
 } // namespace
 
-Nanoseconds timeOfTraffic(const trace::Kernel& kernel, double units) {
-  const config::Device& device = kernel.device;
-  const model::Counters& counters = kernel.counters;
-  const double onLinks = static_cast<double>(std::max(counters.bytesIn, counters.bytesOut)) * 1e3 /
-                         units /
-                         static_cast<double>(device.bandwidths.linkPerCycle * device.clockMhz);
-  const double inDdr = static_cast<double>(counters.bytesIn + counters.bytesOut) * 1e9 /
-                       static_cast<double>(device.bandwidths.ddrPerSecond);
-  return kernel.launches * device.latencies.launch +
-         static_cast<Nanoseconds>(std::max(onLinks, inDdr));
+std::string_view nameOf(Basis basis) {
+  return std::array{"replay", "schedule", "counts"}.at(static_cast<std::size_t>(basis));
+}
+
+double footprintOf(const trace::Kernel& kernel) {
+  double bytes = 0;
+  for (const auto& [id, buffer] : kernel.buffers) {
+    const trace::LineCost& cost = buffer.cost;
+    const Bytes fetched = (cost.firstTouchFaults + cost.prefetches) * kernel.device.pageSize;
+    const Bytes used = fetched == 0 ? cost.bytesUsed : std::min(cost.bytesUsed, fetched);
+    bytes += static_cast<double>(std::min(kernel.launches * buffer.size, used + cost.bytesCopied));
+  }
+  return bytes;
+}
+
+std::string whyNoAdvice(const trace::Kernel& kernel) {
+  const Breakdown all = breakdownOf(kernel);
+  const std::map<std::string_view, std::string_view> whatIsLeft{
+      {"issue", "fewer or cheaper operations"},
+      {"latency", "more independent operations"},
+      {"spills", "fewer live values"},
+      {"cache", "fewer accesses to global memory"},
+      {"link", "moving fewer bytes"},
+      {"ddr", "moving fewer bytes"},
+      {"idle", "more work-items"},
+      {"launch", "more work in a launch"}};
+  return fmt::format("No known cure saves 5% of the time of {}. {} What would help is {}.",
+                     kernel.shownName, all.bound.reason, whatIsLeft.at(all.bound.name));
 }
 
 std::vector<Advice> advise(const trace::TraceFile& trace) {
   std::vector<Advice> advice;
   auto shapes = shapesByKernel(trace);
   for (const trace::Kernel& kernel : trace.kernels()) {
-    adviseOnMemory(kernel, shapes[kernel.id], advice);
-    adviseOnShapes(kernel, shapes[kernel.id], advice);
+    std::vector<Advice> found;
+    adviseOnMemory(kernel, found);
+    adviseOnCopies(kernel, shapes[kernel.id], found);
+    adviseOnLoops(kernel, found);
+    adviseOnShapes(kernel, shapes[kernel.id], found);
+    std::ranges::copy_if(found, std::back_inserter(advice), [&](const Advice& piece) {
+      return piece.atStake > kernel.time / leastPart;
+    });
   }
-  std::erase_if(advice, [&](const Advice& piece) {
-    return piece.atStake <= trace.kernel(piece.kernel).time / leastPart;
-  });
   if (std::optional<Advice> piece = adviseOnOrder(trace))
     advice.push_back(std::move(*piece));
 

@@ -1,41 +1,53 @@
 #include "device_sim/config/memory_words.h"
 #include "device_sim/model/unit_clock.h"
 #include "tools/mppasim/report/advice/rules.h"
+#include "tools/mppasim/report/analysis/retiming.h"
 #include "tools/mppasim/text/figures.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace mppasim::tools {
 namespace {
 
 using trace::LineCost;
 
-/// What one rule has found at one line.
+/// What one rule has found at one line, or at several close together.
 struct Symptom {
-  trace::SourceLocation place;
-  std::vector<trace::Id> buffers;
+  trace::SourceLocation place; ///< The line that stalls longest.
+  std::set<unsigned> lines;
+  std::set<trace::Id> buffers;
   LineCost cost; ///< Of those buffers.
-  double atStake = 0;
+  Relief relief;
+  double longestStall = 0;
+
+  void absorb(const Symptom& other) {
+    if (lines.empty() || other.longestStall > longestStall)
+      std::tie(place, longestStall) = std::tie(other.place, other.longestStall);
+    if (other.place.source == place.source)
+      lines.insert(other.lines.begin(), other.lines.end());
+    buffers.insert(other.buffers.begin(), other.buffers.end());
+    cost += other.cost;
+    relief += other.relief;
+  }
 };
+
+using Cause = std::optional<Relief>;
 
 class MemoryRules {
 public:
-  MemoryRules(const trace::Kernel& kernel, std::span<const ShapeUse> shapes,
-              std::vector<Advice>& advice)
-      : kernel_(kernel), device_(kernel.device), clock_(device_, {}), advice_(advice) {
-    for (const ShapeUse& shape : shapes)
-      unitLaunches_ += shape.launches * shape.unitsUsed;
-  }
+  MemoryRules(const trace::Kernel& kernel, std::vector<Advice>& advice)
+      : kernel_(kernel), device_(kernel.device), clock_(device_, {}), advice_(advice) {}
 
   void sharedFetch() {
-    const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
-      return isMostOf(cost.sharedFaults, cost.faults()) && !sharesWrites(cost)
-                 ? cost.sharedFaults * clock_.missStall()
-                 : 0;
+    const auto cause = [&](const LineCost& cost, const trace::Buffer&) -> Cause {
+      if (!isMostOf(cost.sharedFaults, cost.faults()) || sharesWrites(cost) || isIndirect(cost))
+        return {};
+      return without(cost.sharedFaults, 0);
     };
-    for (const Symptom& found : find(stalls))
+    for (const Symptom& found : find(cause))
       add("shared-fetch", found,
           say("The PEs of a group fetch the same {pages} of {}", namesOf(found)),
           say("{} of {} {faults} fetch a {page} that another PE fetches for the same "
@@ -47,12 +59,11 @@ public:
   }
 
   void sharedWrite() {
-    const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
-      return sharesWrites(cost) ? cost.sharedFaults * clock_.missStall() +
-                                      cost.sharedWriteBacks * clock_.writeBackStall()
-                                : 0;
+    const auto cause = [&](const LineCost& cost, const trace::Buffer&) {
+      return sharesWrites(cost) ? Cause(without(cost.sharedFaults, cost.sharedWriteBacks))
+                                : Cause();
     };
-    for (const Symptom& found : find(stalls))
+    for (const Symptom& found : find(cause))
       add("shared-write", found, say("Several PEs write each {page} of {}", namesOf(found)),
           say("{} of {} write-backs are of a {page} that another PE writes for the same "
               "work-group. Each PE fetches the whole {page} and writes it all back.",
@@ -64,108 +75,140 @@ public:
 
   /// All of a PE's lines compete for its pages, so this is one piece, at the worst of them.
   void workingSet() {
-    const std::vector<Symptom> lines = find([&](const LineCost& cost, const trace::Buffer& buffer) {
-      return isMostOf(cost.nearFaults, cost.faults()) && !wastesPrefetches(buffer.cost)
-                 ? timeOfFaults(cost, cost.nearFaults)
-                 : 0;
-    });
-    if (lines.empty())
+    Symptom all;
+    for (const Symptom& line : find([&](const LineCost& cost, const trace::Buffer& buffer) {
+           return isMostOf(cost.capacityFaults, cost.faults()) && !isIndirect(cost) &&
+                          !wastesPrefetches(buffer.cost)
+                      ? Cause(withoutFaults(cost, cost.capacityFaults))
+                      : Cause();
+         }))
+      all.absorb(line);
+    if (all.lines.empty() || isIndirect(kernel_.cost))
       return;
-    Symptom all{std::ranges::max_element(lines, {}, &Symptom::atStake)->place};
-    for (const Symptom& line : lines) {
-      all.cost += line.cost;
-      all.atStake += line.atStake;
-      for (const trace::Id buffer : line.buffers)
-        if (std::ranges::count(all.buffers, buffer) == 0)
-          all.buffers.push_back(buffer);
+    const auto advise = [&](std::uint64_t pages, const std::string& evidence) {
+      add("working-set", all,
+          pages <= std::uint64_t{2} * device_.pagesPerPe
+              ? say("The working set is just over a PE's {} {pages}", device_.pagesPerPe)
+              : say("The working set is far over a PE's {} {pages}", device_.pagesPerPe),
+          say("A PE goes round about {} {pages} of {}, and drops each before it comes back to it. "
+              "{}",
+              pages, namesOf(all), evidence),
+          say("Split or tile the loop so that a pass touches at most {} {pages}, pack small "
+              "buffers into one, or keep a table in __local memory.",
+              device_.pagesPerPe));
+    };
+
+    const trace::Experiments& tried = kernel_.experiments;
+    if (const results::WhatIf::OtherPages* cliff = findCliff()) {
+      advise(cliff->pagesPerPe,
+             say("Run again with that many, a launch has {} {faults} in place of {}.",
+                 cliff->outcome.faults, tried.unchanged.faults));
+      advice_.back().atStake = tried.timeSaved(cliff->outcome);
+      advice_.back().basis = Basis::Replay;
+    } else if (isMostOf(all.cost.repeatFaults, all.cost.capacityFaults)) {
+      add("working-set", all, say("A busy {page} of {} keeps being pushed out", namesOf(all)),
+          say("{} of {} {faults} fetch the same {page} as the one before. It leaves in its turn "
+              "while others stream by, however often it is used.",
+              all.cost.repeatFaults, all.cost.faults()),
+          "Copy that data to __local memory or to private variables.");
+    } else if (10 * kernel_.cost.nearFaults > 9 * kernel_.cost.capacityFaults) {
+      // The distance between two fetches of a page is only known for a small round.
+      advise((kernel_.cost.nearDistance + kernel_.cost.nearFaults / 2) / kernel_.cost.nearFaults,
+             say("{} of {} {faults} fetch a {page} that has only just been evicted.",
+                 all.cost.nearFaults, all.cost.faults()));
     }
-    const std::uint64_t pages =
-        (all.cost.nearDistance + all.cost.nearFaults / 2) / all.cost.nearFaults;
-    add("working-set", all,
-        say("The working set is just over a PE's {} {pages}", device_.pagesPerPe),
-        say("{} of {} {faults} on {} fetch a {page} that has only just been evicted. A PE "
-            "goes round about {} {pages}, and drops the oldest before it comes back to it.",
-            all.cost.nearFaults, all.cost.faults(), namesOf(all), pages),
-        say("Split or tile the loop so that a pass touches at most {} {pages}, pack small "
-            "buffers into one, or keep a table in __local memory.",
-            device_.pagesPerPe));
+  }
+
+  void indirect() {
+    const auto cause = [&](const LineCost& cost, const trace::Buffer& buffer) -> Cause {
+      if (!isIndirect(cost))
+        return {};
+      // Even then each unit fetches the buffer once, or its own part of one that is too large.
+      const std::uint64_t needed = (fitsLocally(buffer) ? kernel_.unitLaunches : kernel_.launches) *
+                                   ((buffer.size + device_.pageSize - 1) / device_.pageSize);
+      return withoutFaults(cost, cost.indirectFaults - std::min(needed, cost.indirectFaults));
+    };
+    for (const Symptom& found : find(cause))
+      add("indirect", found, say("Indirect accesses jump about in {}", namesOf(found)),
+          say("{} of {} {faults} are at an address that depends on loaded data or on a hash, so "
+              "no order of the loops brings them together.",
+              found.cost.indirectFaults, found.cost.faults()),
+          std::ranges::all_of(found.buffers,
+                              [&](trace::Id id) { return fitsLocally(kernel_.buffers.at(id)); })
+              ? "The buffer fits in __local memory. Copy it there once for each unit, with as few "
+                "work-groups as there are units."
+              : say("Sort or bucket the work by its index, so that a work-item stays on one {page} "
+                    "({}) for many accesses, or make a pass for each part that fits in __local "
+                    "memory.",
+                    page()));
   }
 
   /// Judged by buffer, since one line may fetch the page that others use.
   void stride() {
-    const auto isWasteful = [&](const trace::Buffer& buffer) {
+    const auto cause = [&](const LineCost& cost, const trace::Buffer& buffer) -> Cause {
       const std::uint64_t fetches = distinctFetches(buffer.cost);
-      return buffer.size > device_.pageSize && fetches >= leastFetchesOfStride * unitLaunches_ &&
-             buffer.cost.bytesUsed * wasteOfStride < fetches * device_.pageSize;
+      if (isIndirect(cost) || buffer.size <= device_.pageSize ||
+          fetches < leastFetchesOfStride * kernel_.unitLaunches ||
+          buffer.cost.bytesUsed * wasteOfStride >= fetches * device_.pageSize)
+        return {};
+      return withoutFaults(cost, cost.faults() - refetches(cost))
+          .times(1 - ratio(buffer.cost.bytesUsed, fetches * device_.pageSize));
     };
-    const auto stalls = [&](const LineCost& cost, const trace::Buffer& buffer) {
-      return isWasteful(buffer) ? timeOfFaults(cost, cost.faults() - refetches(cost)) : 0;
-    };
-    for (Symptom& found : find(stalls)) {
+    for (const Symptom& found : find(cause)) {
       LineCost whole;
       for (const trace::Id buffer : found.buffers)
         whole += kernel_.buffers.at(buffer).cost;
       const Bytes used = whole.bytesUsed / distinctFetches(whole);
-      found.atStake *= 1 - ratio(used, device_.pageSize);
       add("stride", found, say("The stride through {} wastes most of each {page}", namesOf(found)),
           say("The kernel uses only {} of each {} {page} that a group fetches, and "
               "{} {faults} happen here.",
               bytesText(used), page(), found.cost.faults()),
-          "Make a work-item's next access lie beside its last: swap the loops or the dimensions, "
-          "or transpose the data. Or gather the elements into __local memory with "
-          "async_work_group_strided_copy.");
+          "Make a group's accesses lie side by side: swap the loops or the dimensions, widen the "
+          "groups along the rows, or transpose the data. Or gather the elements into __local "
+          "memory with async_work_group_strided_copy.");
     }
   }
 
   void prefetch() {
-    const auto stalls = [&](const LineCost& cost, const trace::Buffer& buffer) {
-      return isMostOf(cost.sequentialFaults, cost.faults()) && buffer.cost.prefetches == 0
-                 ? cost.sequentialFaults * clock_.missStall()
-                 : 0;
+    const auto cause = [&](const LineCost& cost, const trace::Buffer& buffer) -> Cause {
+      if (!isMostOf(cost.sequentialFaults, cost.faults()) || buffer.cost.prefetches != 0)
+        return {};
+      // A prefetch only hides a wait, and the traffic remains.
+      const Cycles hidden =
+          clock_.missStall() - std::min(clock_.prefetchStall(), clock_.missStall());
+      return Relief{.stallCycles = static_cast<double>(cost.sequentialFaults * hidden),
+                    .overlaps = true};
     };
-    // A prefetch only hides a wait. The computing and the traffic remain.
-    const Nanoseconds floor =
-        std::max(kernel_.time - kernel_.stalled,
-                 timeOfTraffic(kernel_, std::max(ratio(unitLaunches_, kernel_.launches), 1.0)));
-    const auto hideable = static_cast<double>(kernel_.time - std::min(floor, kernel_.time));
-    for (Symptom& found : find(stalls)) {
-      found.atStake *= hideable / std::max(static_cast<double>(kernel_.stalled), 1.0);
+    for (const Symptom& found : find(cause))
       add("prefetch", found, say("A prefetch would hide the {faults} on {}", namesOf(found)),
           say("{} of {} {faults} are on the {page} after the one that the PE was using, and "
               "the link has time to spare while the PEs compute.",
               found.cost.sequentialFaults, found.cost.faults()),
           say("On reaching a {page}, call prefetch for the address {} further on.", page()));
-    }
   }
 
   /// The cost shows elsewhere: as traffic in the way of others, and as faults after all.
   void unusedPrefetch() {
-    const std::uint64_t fetches = kernel_.counters.pageFaults + kernel_.counters.prefetches;
-    for (const trace::Line& line : kernel_.lines) {
-      if (!wastesPrefetches(line.cost))
-        continue;
-      Symptom found{line.place, {}, line.cost};
-      for (const auto& [buffer, total] : line.buffers)
-        if (total.cost.unusedPrefetches != 0)
-          found.buffers.push_back(buffer);
-      found.atStake =
-          static_cast<double>(kernel_.stalled) * ratio(line.cost.unusedPrefetches, fetches);
+    const auto cause = [&](const LineCost& cost, const trace::Buffer&) {
+      return wastesPrefetches(cost) ? Cause(without(cost.unusedPrefetches, 0)) : Cause();
+    };
+    for (const Symptom& found : find(cause))
       add("unused-prefetch", found,
           say("Prefetched {pages} of {} are dropped unused", namesOf(found)),
           say("{} of {} prefetched {pages} leave the PE before their first use. A prefetch "
               "evicts as a {fault} does, and a PE holds {} {pages}.",
-              line.cost.unusedPrefetches, line.cost.prefetches, device_.pagesPerPe),
+              found.cost.unusedPrefetches, found.cost.prefetches, device_.pagesPerPe),
           say("Prefetch only a {page} or two ahead, and only what this work-item will use before "
               "the next barrier with CLK_GLOBAL_MEM_FENCE."));
-    }
   }
 
   void globalFence() {
-    const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
-      return isMostOf(cost.barrierFaults, cost.faults()) ? timeOfFaults(cost, cost.barrierFaults)
-                                                         : 0;
+    const auto cause = [&](const LineCost& cost, const trace::Buffer&) {
+      return isMostOf(cost.barrierFaults, cost.faults())
+                 ? Cause(withoutFaults(cost, cost.barrierFaults))
+                 : Cause();
     };
-    for (const Symptom& found : find(stalls))
+    for (const Symptom& found : find(cause))
       add("global-fence", found, say("Barriers keep emptying the caches of {}", namesOf(found)),
           say("{} of {} {faults} fetch a {page} that the PE held until a barrier with "
               "CLK_GLOBAL_MEM_FENCE.",
@@ -174,12 +217,13 @@ public:
   }
 
   void globalAtomics() {
-    const auto stalls = [&](const LineCost& cost, const trace::Buffer&) {
-      return cost.globalAtomics >= leastAtomics * unitLaunches_
-                 ? cost.globalAtomics * device_.latencies.nocRoundTrip
-                 : 0;
+    const auto cause = [&](const LineCost& cost, const trace::Buffer&) -> Cause {
+      if (cost.globalAtomics < leastAtomics * kernel_.unitLaunches)
+        return {};
+      return Relief{.stallCycles =
+                        static_cast<double>(cost.globalAtomics * device_.latencies.nocRoundTrip)};
     };
-    for (const Symptom& found : find(stalls))
+    for (const Symptom& found : find(cause))
       add("global-atomics", found, say("Atomics on {} wait for the DDR", namesOf(found)),
           say("Each of {} global atomics is a round trip of {} cycles.", found.cost.globalAtomics,
               device_.latencies.nocRoundTrip),
@@ -192,6 +236,7 @@ private:
   static constexpr std::uint64_t leastFetchesOfStride = 4; ///< By each unit in each launch.
   static constexpr std::uint64_t leastAtomics = 64;        ///< Likewise.
   static constexpr std::uint64_t partUnused = 4;
+  static constexpr unsigned nearby = 4; ///< Lines no further apart share a piece of advice.
 
   static bool isMostOf(std::uint64_t part, std::uint64_t whole) {
     return part != 0 && 2 * part >= whole;
@@ -202,9 +247,16 @@ private:
   static bool wastesPrefetches(const LineCost& cost) {
     return cost.unusedPrefetches * partUnused > cost.prefetches;
   }
-  /// Faults that other advice explains.
+  static bool isIndirect(const LineCost& cost) {
+    return isMostOf(cost.indirectFaults, cost.faults());
+  }
+  [[nodiscard]] bool fitsLocally(const trace::Buffer& buffer) const {
+    return buffer.size <= device_.localMemory;
+  }
+  /// Faults that other advice explains. A page that others keep pushing out counts in two ways.
   static std::uint64_t refetches(const LineCost& cost) {
-    return cost.nearFaults + cost.barrierFaults;
+    return std::min(std::max(cost.nearFaults + cost.barrierFaults, cost.repeatFaults),
+                    cost.faults());
   }
   /// What is left of the fetches without repeats in one PE and copies in one group.
   static std::uint64_t distinctFetches(const LineCost& cost) {
@@ -212,28 +264,53 @@ private:
     return static_cast<std::uint64_t>(unrepeated * (1 - ratio(cost.sharedFaults, cost.faults())));
   }
 
-  /// The stall cycles of some of the faults, with their part of the write-backs.
-  [[nodiscard]] Cycles timeOfFaults(const LineCost& cost, std::uint64_t faults) const {
-    const Cycles all =
-        cost.faults() * clock_.missStall() + cost.writeBacks * clock_.writeBackStall();
-    return static_cast<Cycles>(static_cast<double>(all) * ratio(faults, cost.faults()));
+  [[nodiscard]] Relief without(std::uint64_t faults, std::uint64_t writeBacks) const {
+    // An outer level serves some of the fetches, which then don't cross the link.
+    const double reachesDdr = std::min(
+        ratio(kernel_.counters.bytesIn, kernel_.cost.bytesFetched + kernel_.cost.bytesCopied), 1.0);
+    return {.stallCycles = static_cast<double>(faults * clock_.missStall() +
+                                               writeBacks * clock_.writeBackStall()),
+            .bytesIn = reachesDdr * static_cast<double>(faults * device_.pageSize),
+            .bytesOut = static_cast<double>(writeBacks * device_.pageSize)};
   }
 
-  /// `stalls` gives the stall cycles that a rule attributes to a line's use of a buffer.
-  [[nodiscard]] std::vector<Symptom> find(const auto& stalls) const {
+  /// Some of the faults, with their part of the write-backs.
+  [[nodiscard]] Relief withoutFaults(const LineCost& cost, std::uint64_t faults) const {
+    return without(cost.faults(), cost.writeBacks).times(ratio(faults, cost.faults()));
+  }
+
+  /// The fewest pages that end nine tenths of the faults that any experiment ended, if that is
+  /// many.
+  [[nodiscard]] const results::WhatIf::OtherPages* findCliff() const {
+    const trace::Experiments& tried = kernel_.experiments;
+    std::uint64_t fewest = tried.unchanged.faults;
+    for (const results::WhatIf::OtherPages& point : tried.pages)
+      if (point.pageSize == device_.pageSize)
+        fewest = std::min(fewest, point.outcome.faults);
+    if (tried.timeCovered == 0 || 5 * fewest >= 4 * tried.unchanged.faults)
+      return nullptr;
+    return &*std::ranges::find_if(tried.pages, [&](const results::WhatIf::OtherPages& point) {
+      return point.pageSize == device_.pageSize &&
+             10 * point.outcome.faults <= tried.unchanged.faults + 9 * fewest;
+    });
+  }
+
+  /// `cause` gives what a rule's cure would take from a line's use of a buffer, if it applies.
+  [[nodiscard]] std::vector<Symptom> find(const auto& cause) const {
+    std::map<trace::SourceLocation, Symptom> byLine;
+    for (const trace::Line& line : kernel_.lines)
+      for (const auto& [buffer, total] : line.buffers)
+        if (const Cause relief = cause(total.cost, kernel_.buffers.at(buffer)))
+          byLine[line.place].absorb(
+              {line.place, {line.place.line}, {buffer}, total.cost, *relief, line.stalledNs});
+
     std::vector<Symptom> symptoms;
-    for (const trace::Line& line : kernel_.lines) {
-      Symptom symptom{line.place};
-      for (const auto& [buffer, total] : line.buffers) {
-        const Cycles cycles = stalls(total.cost, kernel_.buffers.at(buffer));
-        if (cycles == 0)
-          continue;
-        symptom.buffers.push_back(buffer);
-        symptom.cost += total.cost;
-        symptom.atStake += total.stalledNs * std::min(ratio(cycles, total.cost.stallCycles), 1.0);
-      }
-      if (!symptom.buffers.empty())
-        symptoms.push_back(std::move(symptom));
+    trace::SourceLocation last;
+    for (const auto& [place, symptom] : byLine) {
+      if (place.source != last.source || place.line > last.line + nearby)
+        symptoms.emplace_back();
+      symptoms.back().absorb(symptom);
+      last = place;
     }
     return symptoms;
   }
@@ -258,24 +335,25 @@ private:
 
   void add(std::string_view kind, const Symptom& symptom, const std::string& title,
            const std::string& evidence, const std::string& cure) {
-    advice_.push_back({kind, kernel_.id, symptom.place, namesOf(symptom, ""), title, evidence, cure,
-                       static_cast<Nanoseconds>(symptom.atStake)});
+    std::vector<unsigned> others(symptom.lines.begin(), symptom.lines.end());
+    std::erase(others, symptom.place.line);
+    advice_.push_back({kind, kernel_.id, symptom.place, others, namesOf(symptom, ""), title,
+                       evidence, cure, timeSaved(kernel_, symptom.relief)});
   }
 
   const trace::Kernel& kernel_;
   const config::Device& device_;
   model::UnitClock clock_;
   std::vector<Advice>& advice_;
-  std::uint64_t unitLaunches_ = 0; ///< The units that a launch used, summed over all.
 };
 
 } // namespace
 
-void adviseOnMemory(const trace::Kernel& kernel, std::span<const ShapeUse> shapes,
-                    std::vector<Advice>& advice) {
-  MemoryRules rules(kernel, shapes, advice);
+void adviseOnMemory(const trace::Kernel& kernel, std::vector<Advice>& advice) {
+  MemoryRules rules(kernel, advice);
   rules.sharedFetch();
   rules.workingSet();
+  rules.indirect();
   rules.stride();
   rules.prefetch();
   rules.unusedPrefetch();

@@ -162,7 +162,8 @@ std::optional<Advice> adviseOnOrder(const trace::TraceFile& trace) {
                               holder.text(trace), timeText(longest)),
       .cure = "Create the queue with CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, and give events only "
               "to the commands that depend on each other.",
-      .atStake = saved};
+      .atStake = saved,
+      .basis = Basis::Replay};
 }
 
 } // namespace mppasim::tools

@@ -1,5 +1,7 @@
 #include "device_sim/model/dispatch.h"
 #include "tools/mppasim/report/advice/rules.h"
+#include "tools/mppasim/report/analysis/breakdown.h"
+#include "tools/mppasim/report/analysis/retiming.h"
 #include "tools/mppasim/text/figures.h"
 
 #include <fmt/format.h>
@@ -11,6 +13,7 @@ namespace {
 
 /// A shape that loses less than this part of its time isn't worth changing.
 constexpr double leastLoss = 0.05;
+constexpr std::uint64_t leastLaunches = 8;
 
 /// The time that a kernel's shapes lose in all, and the shape that loses most.
 struct Loss {
@@ -92,18 +95,68 @@ Advice smallGroups(const ShapeUse& shape, unsigned pes) {
                               pes)};
 }
 
+Advice unevenWork(const TimeParts& parts) {
+  return {.kind = "uneven-work",
+          .title = "Some PEs have more work than others",
+          .evidence =
+              fmt::format("A PE computes for {} on average, but the slowest of each group "
+                          "and the slowest unit take {}.",
+                          timeText(parts.compute), timeText(parts.compute + parts.imbalance)),
+          .cure = "Give each work-item the same mix of long and short pieces: pair the first with "
+                  "the last, deal them out in turn, or sort them by their length."};
+}
+
+Advice groupMapping(const trace::Kernel& kernel) {
+  return {.kind = "group-mapping",
+          .title = "Each PE could run work-groups of its own",
+          .evidence =
+              fmt::format("The groups are too small for a unit's {} PEs, and the launch ran "
+                          "faster with a group on each PE.",
+                          kernel.device.pesPerUnit),
+          .cure = "If the groups must stay as they are, run them in LW mode: "
+                  "--set dispatch.group_on=pe.",
+          .basis = Basis::Replay};
+}
+
+Advice launches(const trace::Kernel& kernel) {
+  return {.kind = "launches",
+          .title = "The launches are too short",
+          .evidence = fmt::format("Each of {} launches takes {} to start, of {} in all.",
+                                  kernel.launches, timeText(kernel.device.latencies.launch),
+                                  timeText(kernel.time / kernel.launches)),
+          .cure = "Do the work of many launches in one: with a larger range if they are "
+                  "independent, and else with a loop in the kernel."};
+}
+
+/// No rearrangement of its work gets a kernel below this while it moves as many bytes.
+Nanoseconds timeOfTraffic(const trace::Kernel& kernel) {
+  const Demands demands = demandsOf(kernel);
+  const double unitsInUse =
+      ratio(kernel.unitLaunches, kernel.launches * kernel.device.computeUnits);
+  return partsOf(kernel).launch +
+         static_cast<Nanoseconds>(
+             std::max(unitsInUse * std::max(demands.linkIn, demands.linkOut), demands.ddr));
+}
+
 } // namespace
 
 void adviseOnShapes(const trace::Kernel& kernel, std::span<const ShapeUse> shapes,
                     std::vector<Advice>& advice) {
   const config::Device& device = kernel.device;
-  const Nanoseconds floor = std::min(timeOfTraffic(kernel, device.computeUnits), kernel.time);
-  const auto add = [&](Advice piece, const Loss& loss) {
+  const TimeParts parts = partsOf(kernel);
+  const Nanoseconds most = kernel.time - std::min(timeOfTraffic(kernel), kernel.time);
+  const auto add = [&](Advice piece, Nanoseconds atStake) {
     piece.kernel = kernel.id;
     piece.place = kernel.place;
-    piece.atStake = std::min(static_cast<Nanoseconds>(loss.time), kernel.time - floor);
+    piece.atStake = atStake;
     advice.push_back(std::move(piece));
   };
+  const auto within = [&](const Loss& loss) {
+    return std::min(static_cast<Nanoseconds>(loss.time), most);
+  };
+
+  if (kernel.launches >= leastLaunches)
+    add(launches(kernel), parts.launch - parts.launch / kernel.launches);
 
   const Loss onUnits = lossOf(kernel, shapes, [&](const ShapeUse& shape) {
     const std::uint64_t groups = model::volume(shape.range.groups());
@@ -114,7 +167,13 @@ void adviseOnShapes(const trace::Kernel& kernel, std::span<const ShapeUse> shape
            ratio(groups, groupsOfBusiestUnit(shape, device.dispatch.split) * shape.unitsOffered);
   });
   if (onUnits.worst != nullptr)
-    add(idleUnits(*onUnits.worst, device.dispatch.split), onUnits);
+    add(idleUnits(*onUnits.worst, device.dispatch.split), within(onUnits));
+  // Uneven numbers of groups are imbalance too, and have their own cure.
+  if (2 * onUnits.time < static_cast<double>(parts.imbalance))
+    add(unevenWork(parts),
+        timeSaved(kernel, Relief{.computeCycles =
+                                     static_cast<double>(kernel.computeCycles) *
+                                     ratio(parts.imbalance, parts.compute + parts.imbalance)}));
 
   if (device.dispatch.groupOn == config::Scope::Pe)
     return; // Then a small group leaves no PE idle.
@@ -128,7 +187,8 @@ void adviseOnShapes(const trace::Kernel& kernel, std::span<const ShapeUse> shape
     return 1 - ratio(rounds(pes), rounds(model::volume(shape.range.local)));
   });
   if (onPes.worst != nullptr)
-    add(smallGroups(*onPes.worst, pes), onPes);
+    add(smallGroups(*onPes.worst, pes), within(onPes));
+  add(groupMapping(kernel), kernel.experiments.timeSaved("dispatch.group_on=pe"));
 }
 
 } // namespace mppasim::tools

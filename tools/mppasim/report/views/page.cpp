@@ -3,8 +3,12 @@
 #include "device_sim/config/memory_words.h"
 #include "device_sim/support/files.h"
 #include "device_sim/support/text.h"
+#include "tools/mppasim/report/analysis/breakdown.h"
+#include "tools/mppasim/report/analysis/loops.h"
 #include "tools/mppasim/report/views/tracks.h"
 #include "tools/mppasim/report/views/views.h"
+#include "tools/mppasim/text/figures.h"
+#include "tools/mppasim/text/schedule.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -41,16 +45,24 @@ json costJson(const trace::LineCost& cost, double stalledNs) {
 }
 
 json deviceJson(const config::Device& device) {
-  return {{"name", device.name},         {"units", device.computeUnits},
-          {"pes", device.pesPerUnit},    {"clockMhz", device.clockMhz},
-          {"pageSize", device.pageSize}, {"pagesPerPe", device.pagesPerPe}};
+  return {{"name", device.name},
+          {"units", device.computeUnits},
+          {"pes", device.pesPerUnit},
+          {"clockMhz", device.clockMhz},
+          {"pageSize", device.pageSize},
+          {"pagesPerPe", device.pagesPerPe},
+          {"peak", model::peakFloatOperations(device)},
+          {"ddrBandwidth", device.bandwidths.ddrPerSecond}};
 }
 
 json linesJson(const trace::Kernel& kernel) {
   json lines = json::array();
   for (const trace::Line& line : kernel.lines) {
     json& entry = lines.emplace_back(costJson(line.cost, line.stalledNs));
-    entry.update({{"source", line.place.source}, {"line", line.place.line}});
+    entry.update({{"source", line.place.source},
+                  {"line", line.place.line},
+                  {"compute", std::llround(line.computeNs)},
+                  {"copyWait", std::llround(line.copyWaits.stalledNs)}});
     entry["buffers"] = json::array();
     for (const auto& [buffer, total] : line.buffers)
       if (const auto named = kernel.buffers.find(buffer); named != kernel.buffers.end())
@@ -82,32 +94,84 @@ std::map<Id, json> sampleFaults(const trace::TraceFile& trace) {
   return samples;
 }
 
-json whatIfJson(const trace::TraceFile& trace, Id kernel) {
-  trace::Query rows(trace.database(),
-                    "SELECT page_size, pages_per_pe, faults, whole FROM what_if WHERE kernel = ?",
-                    kernel);
+/// Scaled to all of the kernel's launches. A point is left out if the launches that its experiment
+/// doesn't stand for could move it by more than a twentieth.
+json whatIfJson(const trace::Kernel& kernel) {
+  const trace::Experiments& tried = kernel.experiments;
+  const auto scaled = [](std::uint64_t total, std::uint64_t covered, double change) {
+    const double value = change * static_cast<double>(total);
+    return 20.0 * static_cast<double>(total - covered) <=
+                   std::min(value, static_cast<double>(total))
+               ? json(std::llround(value))
+               : json();
+  };
   json points = json::array();
-  for (std::array<std::uint64_t, 4> row{}; rows.next(row[0], row[1], row[2], row[3]);)
-    points.push_back(
-        {{"pageSize", row[0]}, {"pagesPerPe", row[1]}, {"faults", row[2]}, {"whole", row[3] != 0}});
+  for (const auto& [pageSize, pagesPerPe, outcome] : tried.pages) {
+    const json faults = scaled(kernel.counters.pageFaults, tried.faultsCovered,
+                               ratio(outcome.faults, tried.unchanged.faults));
+    const json time =
+        scaled(kernel.time, tried.timeCovered, ratio(outcome.time, tried.unchanged.time));
+    if (!faults.is_null())
+      points.push_back(
+          {{"pageSize", pageSize}, {"pagesPerPe", pagesPerPe}, {"faults", faults}, {"time", time}});
+  }
   return points;
+}
+
+json analysisJson(const trace::Kernel& kernel) {
+  const Breakdown all = breakdownOf(kernel);
+  json entry{{"launching", all.parts.launch},
+             {"compute", all.parts.compute},
+             {"imbalance", all.parts.imbalance},
+             {"ddrWait", all.parts.ddr},
+             {"bound", all.bound.name},
+             {"boundReason", all.bound.reason},
+             {"whyNoAdvice", whyNoAdvice(kernel)},
+             {"floatOperations", all.floatOperations},
+             {"peakShare", all.peakShare},
+             {"bytesMoved", kernel.counters.bytesIn + kernel.counters.bytesOut},
+             {"mix", json::array()},
+             {"loops", json::array()}};
+  for (std::size_t kind = 0; kind < all.mix.size(); ++kind)
+    entry["mix"].push_back(json::array({model::mixKinds.at(kind), all.mix.at(kind)}));
+  for (const HotLoop& loop : loopsOf(kernel))
+    if (100 * loop.computeNs >= static_cast<double>(kernel.compute))
+      entry["loops"].push_back({{"source", loop.place.source},
+                                {"line", loop.place.line},
+                                {"compute", std::llround(loop.computeNs)},
+                                {"cyclesPerTurn", loop.cyclesPerTurn()},
+                                {"limit", model::limitOf(*loop.main)},
+                                {"schedule", scheduleRows(*loop.main)}});
+  return entry;
+}
+
+unsigned boardsOf(const trace::TraceFile& trace, const trace::Kernel& kernel) {
+  unsigned boards = 0;
+  trace::Query(trace.database(), "SELECT count(DISTINCT board) FROM launch WHERE kernel = ?",
+               kernel.id)
+      .next(boards);
+  return boards;
 }
 
 json kernelJson(const trace::TraceFile& trace, const trace::Kernel& kernel,
                 std::map<Id, json>& faults) {
   json entry = costJson(kernel.cost, static_cast<double>(kernel.stalled));
   entry.update({{"id", kernel.id},
-                {"name", kernel.name},
+                {"name", kernel.shownName},
+                {"options", kernel.program.options},
                 {"source", kernel.place.source},
                 {"line", kernel.place.line},
                 {"device", deviceJson(kernel.device)},
                 {"launches", kernel.launches},
                 {"time", kernel.time},
                 {"lines", linesJson(kernel)},
-                {"whatIf", whatIfJson(trace, kernel.id)},
+                {"whatIf", whatIfJson(kernel)},
+                {"isWhatIfExact", kernel.experiments.isWhole && kernel.launches == 1},
+                {"boards", boardsOf(trace, kernel)},
                 {"buffers", json::array()},
                 {"pes", json::array()},
                 {"units", json::array()}});
+  entry.update(analysisJson(kernel));
   for (const auto& [id, buffer] : kernel.buffers) {
     json& added = entry["buffers"].emplace_back(costJson(buffer.cost, buffer.stalledNs));
     added.update({{"name", buffer.name}, {"size", buffer.size}});
@@ -170,7 +234,8 @@ json timelineJson(const trace::TraceFile& trace) {
     const bool namesBoard = tracks.boards > 1 && track.kind != Track::Kind::Queue;
     timeline["rows"].push_back(
         {{"name", namesBoard ? fmt::format("Board {}: {}", track.board, track.name) : track.name},
-         {"kind", std::array{"queue", "link", "unit"}.at(static_cast<std::size_t>(track.kind))},
+         {"kind",
+          std::array{"queue", "link", "unit", "ddr"}.at(static_cast<std::size_t>(track.kind))},
          {"slices", slicesJson(track.slices, grain)}});
   }
   return timeline;
@@ -197,7 +262,7 @@ json pageData(const trace::TraceFile& trace, std::span<const Advice> advice) {
             {"advice", json::array()},
             {"findings", json::array()}};
   for (const auto& [id, source] : trace.sources())
-    data["sources"][std::to_string(id)] = {{"name", source.name()}, {"lines", source.lines()}};
+    data["sources"][std::to_string(id)] = {{"name", source.shownName()}, {"lines", source.lines()}};
   std::map<Id, json> faults = sampleFaults(trace);
   for (const trace::Kernel& kernel : trace.kernels())
     data["kernels"].push_back(kernelJson(trace, kernel, faults));
@@ -208,7 +273,9 @@ json pageData(const trace::TraceFile& trace, std::span<const Advice> advice) {
                               {"title", piece.title},
                               {"evidence", piece.evidence},
                               {"cure", piece.cure},
-                              {"atStake", piece.atStake}});
+                              {"atStake", piece.atStake},
+                              {"basis", nameOf(piece.basis)},
+                              {"otherLines", piece.otherLines}});
   for (const results::Finding& finding : trace.findings())
     data["findings"].push_back({{"kind", nameOf(finding.kind)},
                                 {"kernel", finding.kernel},

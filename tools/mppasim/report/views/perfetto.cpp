@@ -59,7 +59,7 @@ private:
   }
 
   [[nodiscard]] std::string figuresOf(const Track& track, const Slice& slice) const {
-    if (track.kind == Track::Kind::Unit)
+    if (track.kind == Track::Kind::Unit || track.kind == Track::Kind::Ddr)
       return fmt::format(R"("stalled_ns":{})", slice.stalled);
     if (tracks_.labels[slice.label].kernel == 0)
       return fmt::format(R"("command":{},"bytes":{})", slice.command, slice.bytes);

@@ -21,6 +21,7 @@ public:
     addCommands();
     addTransfers();
     addUnits();
+    addDdrWaits();
   }
 
   Tracks finish() && {
@@ -34,6 +35,8 @@ public:
         board.units.try_emplace(unit);
       for (auto& [unit, slices] : board.units)
         addRows({Track::Kind::Unit, index, fmt::format("Unit {}", unit)}, std::move(slices));
+      if (!board.ddrWaits.empty())
+        addRows({Track::Kind::Ddr, index, "Waiting for the DDR"}, std::move(board.ddrWaits));
     }
     return std::move(tracks_);
   }
@@ -43,6 +46,7 @@ private:
     std::vector<Slice> toDevice;
     std::vector<Slice> toHost;
     std::map<unsigned, std::vector<Slice>> units;
+    std::vector<Slice> ddrWaits;
   };
 
   void placeProcesses() {
@@ -119,6 +123,26 @@ private:
     }
   }
 
+  /// A launch goes on after its last unit while the DDR works off its traffic or its atomics.
+  void addDdrWaits() {
+    trace::Query rows(trace_.database(), R"(
+        SELECT launch.command, process, launch.board, kernel, max(launch_unit.end_ns) AS done,
+               launch.end_ns
+        FROM launch_unit JOIN launch ON launch.id = launch_unit.launch
+        JOIN command ON command.id = launch.command JOIN queue ON queue.id = command.queue
+        GROUP BY launch.id HAVING done < launch.end_ns)");
+    Slice slice;
+    Id process = 0;
+    unsigned board = 0;
+    Id kernel = 0;
+    while (rows.next(slice.command, process, board, kernel, slice.interval.start,
+                     slice.interval.end)) {
+      place(slice, process, kernel, "");
+      slice.stalled = slice.interval.length();
+      boards_[board].ddrWaits.push_back(slice);
+    }
+  }
+
   /// Shifts the slice by its process's start, and labels it.
   void place(Slice& slice, Id process, Id kernel, const std::string& type) {
     slice.interval.start += starts_[process];
@@ -126,7 +150,7 @@ private:
     const auto [known, isNew] =
         labels_.try_emplace({kernel, kernel == 0 ? type : ""}, tracks_.labels.size());
     if (isNew)
-      tracks_.labels.push_back({kernel == 0 ? type : trace_.kernel(kernel).name, kernel});
+      tracks_.labels.push_back({kernel == 0 ? type : trace_.kernel(kernel).shownName, kernel});
     slice.label = known->second;
   }
 

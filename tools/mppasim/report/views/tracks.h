@@ -23,7 +23,7 @@ struct SliceLabel {
 };
 
 struct Track {
-  enum class Kind : std::uint8_t { Queue, Link, Unit };
+  enum class Kind : std::uint8_t { Queue, Link, Unit, Ddr };
 
   Kind kind = Kind::Queue;
   unsigned board = 0;

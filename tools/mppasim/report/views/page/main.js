@@ -1,45 +1,66 @@
 // Puts the views on the page, and keeps them on the same kernel.
 
-/** Marks the link to the section that is at the top of the window. */
-function markCurrentSection() {
-  const links = [...document.querySelectorAll("a")];
-  const isAtEnd = scrollY > 0 && scrollY + innerHeight >= document.body.scrollHeight - 2;
-  const passed = links.filter((link, index) => index === 0 || isAtEnd ||
-    (scrollY > 0 && byId(link.hash.slice(1)).getBoundingClientRect().top < innerHeight / 4));
-  for (const link of links) link.classList.toggle("current", link === passed[passed.length - 1]);
-}
-
 /** @param {Trace} trace */
 function showTrace(trace) {
-  let [selected] = trace.kernels;
+  const {kernels} = trace;
+  /** @type {Kernel | undefined} */
+  let shown;
+  /** @type {TimelineChart | undefined} */
+  let timeline;
+  /** @type {Element | null} */
+  let sectionInUse = null;
 
-  /** @param {Kernel} kernel @param {Place} [place] */
-  function select(kernel, place) {
-    selected = kernel;
-    for (const entry of document.querySelectorAll("[data-kernel]"))
-      entry.classList.toggle("current", entry.getAttribute("data-kernel") === String(kernel.id));
+  /** @param {Kernel} kernel */
+  function show(kernel) {
+    shown = kernel;
+    markChosenKernel(kernel);
+    showAdvice(trace, kernel, select);
+    showBound(kernel);
+    showRoofline(trace, kernel);
     showSource(trace, kernel);
     showPeMap(kernel);
     showWhatIf(kernel);
     showPages(kernel);
-    if (place) revealLine(place);
+    if (timeline) timeline.choose(kernel);
+  }
+
+  function followAddress() {
+    const {kernel, at} = readAddress(kernels);
+    const anchor = shown && (sectionInUse || sectionsInView()[0]);
+    if (kernel !== shown) keepingInPlace(anchor, () => show(kernel));
+    for (const link of document.querySelectorAll("a"))
+      link.href = addressOf(kernels, kernel, link.dataset.at);
+    if (at) jumpTo(at);
+    sectionInUse = null;
+  }
+
+  /** @type {Select} */
+  function select(kernel, at) {
+    const address = addressOf(kernels, kernel, at);
+    if (address !== location.hash) history.pushState(null, "", address);
+    followAddress();
   }
 
   function drawCharts() {
     knownColours.clear();
     styleCharts();
-    showTimeline(trace, select);
-    if (selected) select(selected);
+    timeline = showTimeline(trace, select);
+    if (shown) show(shown);
   }
 
   for (const [word, other] of Object.entries(trace.words)) otherWords.set(word, other);
   for (const link of document.querySelectorAll("a")) link.text = worded(link.text);
   document.title = `mppasim: ${trace.command}`;
   fill(byId("writer"), `Traced by ${trace.writer}`);
-  showKernelList(trace.kernels, select);
+  showKernelList(kernels, select);
   showOverview(trace, select);
-  showAdvice(trace, select);
   drawCharts();
+  followAddress();
+  for (const type of ["click", "keydown"])
+    addEventListener(type, ({target}) => {
+      sectionInUse = target instanceof Element ? target.closest("section") : null;
+    }, {capture: true});
+  addEventListener("popstate", followAddress);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawCharts);
   addEventListener("scroll", markCurrentSection);
   markCurrentSection();

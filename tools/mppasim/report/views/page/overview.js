@@ -37,9 +37,9 @@ function kernelTable(kernels, select) {
     const {time, stalled, faults} = kernel;
     const cells = [
       countText(kernel.launches),
-      gauge(timeText(time),
-        bar([[time - stalled, "computing"], [stalled, "stalled"]], kernels[0].time)),
+      gauge(timeText(time), timeBar(kernel, kernels[0].time)),
       percentText(stalled, time),
+      kernel.bound,
       gauge(countText(sum(faults)), faultBar(faults, mostFaults)),
       useText(kernel),
     ];
@@ -48,19 +48,19 @@ function kernelTable(kernels, select) {
       ...cells.map(cell => make("td", "", cell)));
     row.dataset.kernel = String(kernel.id);
     row.addEventListener("click", () => select(kernel));
-    addTip(row, kernel.name, () => factsOf(kernel));
+    addTip(row, `${kernel.name} ${kernel.options}`, () => factsOf(kernel));
     return row;
   });
   const head = make("tr", "", make("th", "name", "Kernel"), make("th", "", "Launches"),
-    make("th", "gauged", "Time"), make("th", "", "Stalled"),
+    make("th", "gauged", "Time"), make("th", "", "Stalled"), make("th", "", "Bound"),
     make("th", "gauged", worded("Page faults")), make("th", "", "Used / fetched"));
-  return make("div", "card",
-    heading("Kernels", "by simulated time",
-      legend([{name: "Computing", colour: "computing"}, {name: "Stalled", colour: "stalled"}]),
-      legend(faultKinds)),
+  const card = make("div", "card",
+    heading("Kernels", "by simulated time", legend(timeParts), legend(faultKinds)),
     kernels.length === 0 ? emptyNote("No kernel ran.") :
       make("div", "wide", make("table", "kernels", make("thead", "", head), body)),
     more);
+  card.id = "kernel-table";
+  return card;
 }
 
 /** @param {Trace} trace @param {Select} select */
@@ -101,22 +101,18 @@ function showKernelList(kernels, select) {
   fill(byId("kernel-list"), list, more);
 }
 
-/** @param {Trace} trace @param {Select} select */
-function showAdvice(trace, select) {
-  const list = make("div", "");
-  const more = showFirst(list, trace.advice, 3, advice => {
-    const kernel = trace.kernels.find(each => each.id === advice.kernel);
-    const text = sourceOf(trace, advice).lines[advice.line - 1] || "";
-    return make("article", "",
-      make("div", "stake", make("b", "", timeText(advice.atStake)), "at stake"),
-      make("div", "",
-        make("h3", "", advice.title),
-        kernel !== undefined && button("place", () => select(kernel, advice),
-          make("span", "", `${kernel.name}:${advice.line}`),
-          make("code", "", ...highlighted([text.trim()])[0])),
-        make("p", "", advice.evidence)),
-      make("div", "cure", make("h4", "", "What to change"), advice.cure));
-  });
-  fill(byId("advice"), heading("Advice", "with the most time at stake first"),
-    trace.advice.length === 0 ? emptyNote("Nothing stands out in this run.") : list, more);
+/**
+ * Marks the kernel in the list and in the table, and unfolds them if it is further down.
+ * @param {Kernel} kernel
+ */
+function markChosenKernel(kernel) {
+  const own = `[data-kernel="${kernel.id}"]`;
+  for (const list of [byId("kernel-list"), byId("kernel-table")]) {
+    const more = /** @type {HTMLElement | null} */ (list.querySelector(".more"));
+    if (list.querySelector(own) === null && more) more.click();
+  }
+  for (const entry of document.querySelectorAll("[data-kernel]")) {
+    entry.classList.toggle("current", entry.matches(own));
+    entry.setAttribute("aria-current", String(entry.matches(own)));
+  }
 }

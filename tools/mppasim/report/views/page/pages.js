@@ -67,7 +67,7 @@ function showPages(kernel) {
   const more = showFirst(charts, buffers, 6, buffer => {
     const pageCount = Math.max(Math.ceil(buffer.size / kernel.device.pageSize),
       greatest(buffer.sample.map(([, page]) => page + 1)));
-    const {frame, canvas} = chartFrame(200, `The faults of ${buffer.name} over time`);
+    const {frame, canvas} = chartFrame(200, "A buffer's faults over time");
     drawFaults(canvas, buffer, pageCount, end);
     return make("figure", "", make("figcaption", "", make("code", "", buffer.name),
       `${bytesText(buffer.size)} · ${worded(counted(sum(buffer.faults), "fault", "faults"))} · ` +

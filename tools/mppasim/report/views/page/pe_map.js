@@ -3,6 +3,20 @@
 /** In the order of a `Pe`'s figures. */
 const peFigures = ["Faults", "Write-backs", "Prefetches", "Stall cycles"];
 
+/**
+ * Tab goes to one cell of the grid, and the arrow keys go on from there.
+ * @param {HTMLElement} grid @param {number} columns
+ */
+function makeOneTabStop(grid, columns) {
+  const cells = /** @type {HTMLElement[]} */ ([...grid.querySelectorAll("[tabindex]")]);
+  cells.forEach((cell, index) => { cell.tabIndex = index === 0 ? 0 : -1; });
+  onArrows(grid, (right, down) => {
+    const place = cells.findIndex(cell => cell === document.activeElement);
+    const next = cells[place + right + down * columns];
+    if (next) next.focus();
+  });
+}
+
 /** @param {Kernel} kernel @param {number} figure Indexes `peFigures`. */
 function peMap(kernel, figure) {
   const {units: unitCount, pes: peCount} = kernel.device;
@@ -35,6 +49,7 @@ function peMap(kernel, figure) {
     ]);
     grid.append(time);
   }
+  makeOneTabStop(grid, peCount + 1);
   return [grid, make("p", "note scale", worded(`${peFigures[figure]} of a PE`),
     make("span", "", "0"), make("i", "ramp"), make("span", "", countText(most)))];
 }
@@ -45,5 +60,6 @@ function showPeMap(kernel) {
   fill(byId("pes"),
     heading("PEs", make("code", "", kernel.name), switcher(
       peFigures.map((name, figure) => [name, () => fill(body, ...peMap(kernel, figure))]))),
-    body);
+    body, kernel.boards > 1 &&
+      make("p", "note", `The kernel ran on ${kernel.boards} boards, which are added together.`));
 }

@@ -44,8 +44,9 @@ function idOfLine({source, line}) {
 /** @param {Kernel} kernel @param {Place} place @param {Content[]} code */
 function sourceRow(kernel, place, code) {
   const cost = kernel.lines.find(each => idOfLine(each) === idOfLine(place));
-  const figures = cost === undefined ? ["", "", ""] : [
-    gauge(timeText(cost.stalled), bar([[cost.stalled, "stalled"]], kernel.stalled)),
+  const figures = cost === undefined ? ["", "", "", ""] : [
+    gauge(timeText(cost.compute), bar([[cost.compute, "computing"]], kernel.time)),
+    gauge(timeText(cost.stalled), bar([[cost.stalled, "stalled"]], kernel.time)),
     gauge(countText(sum(cost.faults)), faultBar(cost.faults, sum(kernel.faults))),
     useText(cost),
   ];
@@ -53,8 +54,8 @@ function sourceRow(kernel, place, code) {
     make("td", "line", place.line > 0 ? String(place.line) : "?"), make("td", "code", ...code));
   row.id = idOfLine(place);
   if (cost !== undefined) {
-    row.style.setProperty("--heat", String(ratio(cost.stalled, kernel.time)));
-    addTip(row, `Line ${place.line}: ${cost.buffers.join(", ")}`, () => factsOf(cost));
+    row.style.setProperty("--heat", String(ratio(cost.stalled + cost.compute, kernel.time)));
+    addTip(row, [`Source line ${place.line}`, ...cost.buffers].join(", "), () => factsOf(cost));
   }
   return row;
 }
@@ -62,8 +63,21 @@ function sourceRow(kernel, place, code) {
 /** @param {string} className @param {Node} content */
 function rowBesideCode(className, content) {
   const margin = make("td", "");
-  margin.colSpan = 3;
+  margin.colSpan = 4;
   return make("tr", className, margin, make("td", "line"), make("td", "", content));
+}
+
+/** @param {Loop} loop @param {boolean} isOpen */
+function loopRemark({cyclesPerTurn, limit, compute, schedule}, isOpen) {
+  const rows = schedule.map((cells, index) =>
+    make("tr", "", ...cells.map(cell => make(index === 0 ? "th" : "td", "", cell))));
+  const remark = make("details", "",
+    make("summary", "", make("b", "", `${Number(cyclesPerTurn.toFixed(1))} cycles a turn`),
+      ` limited by ${limit}; ${timeText(compute)} in all`),
+    rows.length === 0 ? make("p", "", "Its schedule is too long to show.") :
+      make("div", "schedule", make("table", "", ...rows)));
+  remark.open = isOpen;
+  return rowBesideCode("remark loop", remark);
 }
 
 /**
@@ -91,7 +105,7 @@ function sourceRows(trace, kernel, source) {
   const {name, lines: texts} = sourceOf(trace, {source, line: 0});
   const code = texts.length > 0 ? highlighted(texts) : [];
   const advice = trace.advice.filter(each => each.kernel === kernel.id && each.source === source);
-  const marks = [kernel, ...kernel.lines, ...advice]
+  const marks = [kernel, ...kernel.lines, ...kernel.loops, ...advice]
     .filter(place => place.source === source).map(place => place.line);
 
   /** @param {number[]} lines */
@@ -99,6 +113,8 @@ function sourceRows(trace, kernel, source) {
     const rows = document.createDocumentFragment();
     for (const line of lines) {
       rows.append(sourceRow(kernel, {source, line}, code[line - 1] || []));
+      for (const loop of kernel.loops.filter(each => idOfLine(each) === idOfLine({source, line})))
+        rows.append(loopRemark(loop, loop === kernel.loops[0]));
       for (const piece of advice.filter(each => each.line === line))
         rows.append(rowBesideCode("remark", make("details", "",
           make("summary", "", make("b", "", piece.title), ` ${timeText(piece.atStake)} at stake`),
@@ -112,8 +128,10 @@ function sourceRows(trace, kernel, source) {
     ...foldedRuns(texts.length, marks).map(({isFolded, lines}) => {
       if (!isFolded) return rowsOf(lines);
       /** @type {HTMLElement} */
-      const fold = rowBesideCode("fold", button("", () => fold.replaceWith(rowsOf(lines)),
-        `Show lines ${lines[0]}–${lines[lines.length - 1]}`));
+      const fold = rowBesideCode("fold", button("", () => {
+        fold.replaceWith(rowsOf(lines));
+        focusFirstIn(byId(idOfLine({source, line: lines[0]})));
+      }, `Show source lines ${lines[0]}–${lines[lines.length - 1]}`));
       return fold;
     }));
 }
@@ -121,17 +139,10 @@ function sourceRows(trace, kernel, source) {
 /** @param {Trace} trace @param {Kernel} kernel */
 function showSource(trace, kernel) {
   const sources = new Set([...kernel.lines, kernel].map(place => place.source));
-  const head = make("tr", "", make("th", "gauged", "Stalled"),
+  const head = make("tr", "", make("th", "gauged", "Computing"), make("th", "gauged", "Stalled"),
     make("th", "gauged", worded("Page faults")), make("th", "", "Used / fetched"),
     make("th", ""), make("th", ""));
   fill(byId("source"), heading("Source", make("code", "", kernel.name), legend(faultKinds)),
     make("div", "wide", make("table", "listing", make("thead", "", head),
       ...[...sources].map(source => sourceRows(trace, kernel, source)))));
-}
-
-/** @param {Place} place */
-function revealLine(place) {
-  const row = byId(idOfLine(place));
-  row.classList.add("revealed");
-  row.scrollIntoView({block: "center"});
 }

@@ -22,6 +22,8 @@ class TimelineChart {
   constructor({timeline, kernels}, canvas, select) {
     const ranks = new Map(kernels.map((kernel, rank) => [kernel.id, rank]));
     this.rows = timeline.rows;
+    /** @type {Kernel | undefined} */
+    this.chosen = undefined;
     this.end = Math.max(timeline.end, 1);
     this.labels = timeline.labels.map(({text, kernel}) => {
       const rank = ranks.get(kernel);
@@ -50,6 +52,16 @@ class TimelineChart {
       plugins: [{id: "slices", afterDraw: chart => this.draw(chart)}],
     });
     this.listen(canvas, select);
+    this.listenToKeys(canvas, select);
+  }
+
+  /**
+   * Other kernels fade.
+   * @param {Kernel} kernel
+   */
+  choose(kernel) {
+    this.chosen = kernel;
+    this.chart.update();
   }
 
   /** @param {import("chart.js").Chart} chart */
@@ -91,13 +103,15 @@ class TimelineChart {
       const width = span > 4 ? span - 1 : Math.max(span, 1);
       drawnTo = left + width;
 
-      const {text, colour} = this.labels[label];
+      const {text, colour, kernel} = this.labels[label];
+      const strength = kernel === undefined || kernel === this.chosen ? 1 : 0.45;
       const solid = kind === "unit" ? height * ratio(busy - stalled, length) : height;
       ctx.fillStyle = colourOf(colour);
-      ctx.globalAlpha = 0.28;
+      ctx.globalAlpha = 0.28 * strength;
       ctx.fillRect(left, top, width, height);
-      ctx.globalAlpha = 1;
+      ctx.globalAlpha = strength;
       ctx.fillRect(left, top + height - solid, width, solid);
+      ctx.globalAlpha = 1;
       const hasName = kind !== "unit" && count === 1 && width > 24;
       if (hasName && ctx.measureText(text).width < width - 10) {
         ctx.fillStyle = "#fff";
@@ -138,16 +152,15 @@ class TimelineChart {
       slice !== undefined && slice[0] - reach <= time && time <= slice[0] + slice[1] + reach);
   }
 
-  /** @param {MouseEvent} event */
-  describe(event) {
-    const slice = this.sliceAt(event);
+  /** @param {{clientX: number, clientY: number}} at @param {Slice | undefined} slice */
+  describe(at, slice) {
     if (slice === undefined) {
       hideTip();
       return;
     }
     const [start, , label, count, busy, stalled, faults, bytes] = slice;
     const {text} = this.labels[label];
-    showTip(event, count === 1 ? text : `${text} and ${counted(count - 1, "other", "others")}`, [
+    showTip(at, count === 1 ? text : `${text} and ${counted(count - 1, "other", "others")}`, [
       ["Start", timeText(start)],
       ["Duration", timeText(busy)],
       stalled > 0 && ["Stalled", percentText(stalled, busy)],
@@ -166,7 +179,7 @@ class TimelineChart {
         dragged += Math.abs(event.movementX);
         this.move(1, -event.movementX / this.chart.scales.x.width);
       }
-      this.describe(event);
+      this.describe(event, this.sliceAt(event));
     });
     canvas.addEventListener("click", event => {
       const slice = this.sliceAt(event);
@@ -179,6 +192,28 @@ class TimelineChart {
       this.move(Math.exp(event.deltaY / 250), 0, this.timeAt(event));
     });
   }
+
+  /** @param {HTMLCanvasElement} canvas @param {Select} select */
+  listenToKeys(canvas, select) {
+    let [row, index] = [0, -1];
+    onArrows(canvas, (right, down) => {
+      const [time] = this.rows[row].slices[index] || [0];
+      row = clampIndex(row + down, this.rows.length);
+      const {slices} = this.rows[row];
+      index = clampIndex(down === 0 ? index + right : firstEndingFrom(slices, time), slices.length);
+      const {x, y} = this.chart.scales;
+      const {left, top} = canvas.getBoundingClientRect();
+      const across = x.getPixelForValue(slices[index] ? slices[index][0] : 0);
+      this.describe({clientX: left + Math.min(Math.max(across, x.left), x.right),
+        clientY: top + y.getPixelForValue(row)}, slices[index]);
+    });
+    canvas.addEventListener("keydown", event => {
+      const slice = this.rows[row].slices[index];
+      const kernel = slice && this.labels[slice[2]].kernel;
+      if (kernel && event.key === "Enter") select(kernel);
+    });
+    canvas.addEventListener("blur", hideTip);
+  }
 }
 
 /** @param {Trace} trace @param {Select} select */
@@ -187,11 +222,12 @@ function showTimeline(trace, select) {
   const {rows, hiddenRows} = trace.timeline;
   if (rows.length === 0) {
     fill(view, heading("Timeline", ""), emptyNote("No command ran."));
-    return;
+    return undefined;
   }
   const isMerged = rows.some(row => row.slices.some(([, , , count]) => count > 1));
   const note = make("p", "note",
     "A unit's slice is solid for its share of computing, and pale for stalls. ",
+    trace.kernels.length > 1 && "The chosen kernel has the strongest colour. ",
     "Hold Ctrl and scroll to zoom; drag to move. ",
     trace.processes > 1 && "Processes are laid end to end. ",
     isMerged && "Short commands are merged with their neighbours. ",
@@ -202,13 +238,18 @@ function showTimeline(trace, select) {
 
   const timeline = new TimelineChart(trace, canvas, select);
   /** @type {(name: string, sign: string, factor: number, shift: number) => HTMLElement} */
-  const control = (name, sign, factor, shift) =>
-    Object.assign(button("", () => timeline.move(factor, shift), sign), {title: name});
-  const kernels = trace.kernels.slice(0, 5).map(({name}, rank) =>
-    ({name, colour: kernelColour(rank)}));
+  const control = (name, sign, factor, shift) => {
+    const element = button("", () => timeline.move(factor, shift), sign);
+    element.title = name;
+    element.setAttribute("aria-label", name);
+    return element;
+  };
+  const kernels = trace.kernels.map(({name}, rank) => ({name, colour: kernelColour(rank)}));
+  note.before(make("div", "note key",
+    legend([...kernels, {name: "Other commands", colour: "transfer"}])));
   view.prepend(heading("Timeline", "",
-    legend([...kernels, {name: "Other commands", colour: "transfer"}]),
     make("div", "buttons", control("Earlier", "←", 1, -0.4), control("Zoom out", "−", 2, 0),
       control("Zoom in", "+", 0.5, 0), control("Later", "→", 1, 0.4),
       control("The whole run", "Fit", Infinity, 0))));
+  return timeline;
 }

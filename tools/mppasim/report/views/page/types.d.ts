@@ -9,6 +9,9 @@ interface Device {
   clockMhz: number;
   pageSize: number;
   pagesPerPe: number;
+  /** Floating-point operations a second. */
+  peak: number;
+  ddrBandwidth: number;
 }
 
 interface Place {
@@ -17,6 +20,8 @@ interface Place {
 }
 
 interface Cost {
+  compute?: number;
+  copyWait?: number;
   stalled: number;
   /** By the index of their kind in `faultKinds`. */
   faults: number[];
@@ -29,7 +34,16 @@ interface Cost {
 }
 
 interface Line extends Place, Cost {
+  compute: number;
   buffers: string[];
+}
+
+interface Loop extends Place {
+  compute: number;
+  cyclesPerTurn: number;
+  limit: string;
+  /** A table, with its heading. */
+  schedule: string[][];
 }
 
 interface KernelBuffer extends Cost {
@@ -47,8 +61,8 @@ interface WhatIf {
   pageSize: number;
   pagesPerPe: number;
   faults: number;
-  /** False if only the launch's start was followed. */
-  whole: boolean;
+  /** An older trace has none. */
+  time: number | null;
 }
 
 interface Kernel extends Place, Cost {
@@ -57,11 +71,29 @@ interface Kernel extends Place, Cost {
   device: Device;
   launches: number;
   time: number;
+  options: string;
+  boards: number;
+  /** With `stalled`, these three add up to `time`. */
+  launching: number;
+  compute: number;
+  imbalance: number;
+  /** A part of `stalled`. */
+  ddrWait: number;
+  bound: string;
+  boundReason: string;
+  whyNoAdvice: string;
+  floatOperations: number;
+  peakShare: number;
+  bytesMoved: number;
+  mix: [kind: string, count: number][];
+  /** The longest first. */
+  loops: Loop[];
   lines: Line[];
   buffers: KernelBuffer[];
   pes: Pe[];
   units: [unit: number, cycles: number, computing: number][];
   whatIf: WhatIf[];
+  isWhatIfExact: boolean;
 }
 
 interface Advice extends Place {
@@ -71,6 +103,8 @@ interface Advice extends Place {
   evidence: string;
   cure: string;
   atStake: number;
+  basis: string;
+  otherLines: number[];
 }
 
 /** `count` commands, which take `busy` of the `length`. */
@@ -81,7 +115,7 @@ type Slice = [
 
 interface Row {
   name: string;
-  kind: "queue" | "link" | "unit";
+  kind: "queue" | "link" | "unit" | "ddr";
   slices: Slice[];
 }
 
@@ -108,5 +142,5 @@ interface Trace {
 /** Text is never read as markup. `false` stands for nothing. */
 type Content = Node | string | false;
 
-/** Shows a kernel in all views, and with a place also scrolls to that line. */
-type Select = (kernel: Kernel, place?: Place) => void;
+/** Shows a kernel in all views, and jumps to the element with the id `at`. */
+type Select = (kernel: Kernel, at?: string) => void;

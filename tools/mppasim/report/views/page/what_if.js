@@ -1,28 +1,37 @@
-// A kernel's faults on devices with other pages.
+// What a kernel took when it ran again on devices with other pages.
 
 /** @param {Kernel} kernel @param {WhatIf} point */
 function isTracedDevice({device}, point) {
   return point.pageSize === device.pageSize && point.pagesPerPe === device.pagesPerPe;
 }
 
+/** @param {Kernel} kernel */
+function pageSizesOf(kernel) {
+  return [...new Set(kernel.whatIf.map(point => point.pageSize))];
+}
+
 /**
- * @param {HTMLCanvasElement} canvas @param {Kernel} kernel @param {number[]} sizes
- * @param {(point: WhatIf) => number} valueOf @param {(value: number) => string} text
+ * @param {HTMLCanvasElement} canvas @param {Kernel} kernel
+ * @param {(point: WhatIf) => number | null} valueOf @param {(value: number) => string} text
  */
-function drawWhatIf(canvas, kernel, sizes, valueOf, text) {
-  const curves = sizes.map(size => kernel.whatIf.filter(point => point.pageSize === size));
-  const datasets = curves.map((points, index) => ({
-    data: points.map(point => ({x: point.pagesPerPe, y: valueOf(point)})),
-    borderColor: colourOf(`size-${index}`),
-    backgroundColor: colourOf(`size-${index}`),
-    borderWidth: sizes[index] === kernel.device.pageSize ? 3 : 1.5,
-    order: sizes[index] === kernel.device.pageSize ? 0 : 1,
-    pointRadius: points.map(point => isTracedDevice(kernel, point) ? 6 : 2),
-    pointBackgroundColor: points.map(point =>
-      colourOf(isTracedDevice(kernel, point) ? "card" : `size-${index}`)),
-  }));
-  const values = kernel.whatIf.map(valueOf);
+function drawWhatIf(canvas, kernel, valueOf, text) {
+  const sizes = pageSizesOf(kernel);
+  const known = kernel.whatIf.filter(point => valueOf(point) !== null);
+  const datasets = sizes.map((size, index) => {
+    const points = known.filter(point => point.pageSize === size);
+    return {
+      data: points.map(point => ({x: point.pagesPerPe, y: Number(valueOf(point))})),
+      borderColor: colourOf(`size-${index}`),
+      borderWidth: 2,
+      borderDash: [3, 4], // Nothing is known between two points.
+      pointRadius: points.map(point => isTracedDevice(kernel, point) ? 6 : 3.5),
+      pointBackgroundColor: points.map(point =>
+        colourOf(isTracedDevice(kernel, point) ? "card" : `size-${index}`)),
+    };
+  });
+  const values = known.map(point => Number(valueOf(point)));
   const isSteep = Math.min(...values) > 0 && greatest(values) > 20 * Math.min(...values);
+  const counts = [...new Set(known.map(point => point.pagesPerPe))].sort((a, b) => a - b);
   const older = Chart.getChart(canvas);
   if (older) older.destroy();
   new Chart(canvas, {
@@ -32,24 +41,24 @@ function drawWhatIf(canvas, kernel, sizes, valueOf, text) {
       interaction: {mode: "nearest", intersect: false},
       scales: {
         x: {
-          type: "logarithmic", bounds: "data", title: {display: true, text: "Pages per PE"},
+          type: "logarithmic", min: counts[0] / 1.2, max: greatest(counts) * 1.2,
+          title: {display: true, text: worded("Pages per PE")},
           afterBuildTicks: axis => {
-            axis.ticks = curves[0].map(point => ({value: point.pagesPerPe}));
+            axis.ticks = counts.filter((count, index) => index === 0 ||
+              count > 1.15 * counts[index - 1]).map(value => ({value}));
           },
           ticks: {callback: value => String(value), maxRotation: 0},
         },
         y: {
           type: isSteep ? "logarithmic" : "linear", beginAtZero: !isSteep,
           ticks: {callback: value => text(Number(value)), maxTicksLimit: 7},
-          afterBuildTicks: axis => {
-            if (isSteep) axis.ticks = axis.ticks.filter(({value}) => /^10*$/.test(String(value)));
-          },
+          afterBuildTicks: axis => { if (isSteep) keepPowersOfTen(axis); },
         },
       },
       plugins: {
         tooltip: {
           callbacks: {
-            title: ([{parsed}]) => `${counted(parsed.x, "page", "pages")} per PE`,
+            title: ([{parsed}]) => worded(`${counted(parsed.x, "page", "pages")} per PE`),
             label: ({datasetIndex, parsed}) =>
               `${bytesText(sizes[datasetIndex])}: ${text(parsed.y)}`,
           },
@@ -62,27 +71,26 @@ function drawWhatIf(canvas, kernel, sizes, valueOf, text) {
 /** @param {Kernel} kernel */
 function showWhatIf(kernel) {
   const view = cleared("what-if");
-  const traced = kernel.whatIf.find(point => isTracedDevice(kernel, point));
-  if (traced === undefined || kernel.whatIf.every(point => point.faults === 0)) {
-    fill(view, heading("What-if", make("code", "", kernel.name)),
+  const name = make("code", "", kernel.name);
+  if (kernel.whatIf.length < 2) {
+    fill(view, heading("With other caches", name),
       emptyNote(sum(kernel.faults) === 0 ? "This kernel has no page faults." :
-        "The trace has no estimate for this kernel. mppasim sweep can measure it."));
+        "No experiment stands for all of this kernel's launches. mppasim sweep can measure it."));
     return;
   }
-  const scale = ratio(sum(kernel.faults), traced.faults) || 1;
-  const sizes = [...new Set(kernel.whatIf.map(point => point.pageSize))];
-  const {frame, canvas} = chartFrame(330, "Faults against pages per PE and page size");
+  const {frame, canvas} = chartFrame(330, "Time or faults against pages per PE and page size");
   fill(view,
-    make("div", "note", legend(sizes.map((size, index) =>
-      ({name: `${bytesText(size)}${index === 0 ? " pages" : ""}`, colour: `size-${index}`})))),
+    make("div", "note", legend(pageSizesOf(kernel).map((size, index) =>
+      ({name: worded(`${bytesText(size)} pages`), colour: `size-${index}`})))),
     frame,
-    make("p", "note", "The ring is the traced device. ", traced.whole && kernel.launches === 1 ?
-      "The counts are exact; mppasim sweep also gives times." :
-      `The others are scaled from ${traced.whole ? "" : "the start of "}one launch; ` +
-        "mppasim sweep measures them."));
-  view.prepend(heading("What-if", make("code", "", kernel.name), switcher([
-    ["Faults", () => drawWhatIf(canvas, kernel, sizes, point => scale * point.faults, shortCount)],
-    ["Bytes", () => drawWhatIf(canvas, kernel, sizes,
-      point => scale * point.faults * point.pageSize, bytesText)],
-  ])));
+    make("p", "note", "The ring is the traced device. ", kernel.isWhatIfExact ?
+      "Each dot is an exact run." :
+      "Each dot is a run of one launch, or of one unit's part, scaled to the others like it."));
+  /** @type {[string, () => void][]} */
+  const views = [
+    ["Time", () => drawWhatIf(canvas, kernel, point => point.time, timeText)],
+    ["Faults", () => drawWhatIf(canvas, kernel, point => point.faults, shortCount)],
+  ];
+  const hasTimes = kernel.whatIf.some(point => point.time !== null);
+  view.prepend(heading("With other caches", name, switcher(views.slice(hasTimes ? 0 : 1))));
 }

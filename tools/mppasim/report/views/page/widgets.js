@@ -52,7 +52,11 @@ function colourOf(name) {
 
 /** @param {number} rank A kernel's place among all, the longest first. */
 function kernelColour(rank) {
-  return rank >= 0 && rank < 7 ? `kernel-${rank}` : "kernel-other";
+  // Past those of style.css, steps of the golden angle keep neighbours far apart in hue.
+  if (rank >= 7)
+    document.body.style.setProperty(`--kernel-${rank}`,
+      `hsl(${Math.round(rank * 137.5 + 130) % 360}, 55%, ${[38, 58, 48][rank % 3]}%)`);
+  return `kernel-${rank}`;
 }
 
 /** @param {string} colour */
@@ -120,6 +124,16 @@ function switcher(choices) {
 }
 
 /**
+ * For an element that takes the place of the button that had the focus.
+ * @param {Element} element
+ */
+function focusFirstIn(element) {
+  const target = /** @type {HTMLElement} */ (element.querySelector("button") || element);
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus({preventScroll: true});
+}
+
+/**
  * Puts the first `shown` items into `parent`. Returns a button for the rest, if there are more.
  * @template Item
  * @param {Element} parent @param {Item[]} items @param {number} shown
@@ -129,51 +143,10 @@ function showFirst(parent, items, shown, render) {
   fill(parent, ...items.slice(0, shown).map(render));
   const more = button("more", () => {
     items.forEach((item, index) => index >= shown && parent.append(render(item, index)));
+    if (document.activeElement === more) focusFirstIn(parent.children[shown]);
     more.remove();
   }, `Show ${countText(items.length - shown)} more`);
   return items.length > shown && more;
-}
-
-/** @typedef {[name: string, value: string] | false} Fact */
-
-/** @param {MouseEvent} event @param {string} title @param {Fact[]} facts */
-function showTip(event, title, facts) {
-  const tip = byId("tip");
-  fill(tip, make("b", "", title),
-    ...facts.map(fact => fact && make("div", "", make("span", "", worded(fact[0])), fact[1])));
-  tip.hidden = false;
-  /** @type {(at: number, size: number, room: number) => string} */
-  const beside = (at, size, room) => `${at + size + 24 > room ? at - size - 12 : at + 14}px`;
-  tip.style.left = beside(event.clientX, tip.offsetWidth, innerWidth);
-  tip.style.top = beside(event.clientY, tip.offsetHeight, innerHeight);
-}
-
-function hideTip() {
-  byId("tip").hidden = true;
-}
-
-/** @param {HTMLElement} element @param {string} title @param {() => Fact[]} facts */
-function addTip(element, title, facts) {
-  element.addEventListener("mousemove", event => showTip(event, title, facts()));
-  element.addEventListener("mouseleave", hideTip);
-}
-
-/** @param {Cost} cost @returns {Fact[]} */
-function factsOf(cost) {
-  /** @type {[string, number, (value: number) => string][]} */
-  const figures = [
-    ["Stalled", cost.stalled, timeText],
-    ["First-touch faults", cost.faults[0], countText],
-    ["Capacity faults", cost.faults[1], countText],
-    ["Faults after a barrier", cost.faults[2], countText],
-    ["Write-backs", cost.writeBacks, countText],
-    ["Prefetches", cost.prefetches, countText],
-    ["Global atomics", cost.atomics, countText],
-    ["Bytes used", cost.bytesUsed, bytesText],
-    ["Bytes fetched", cost.bytesFetched, bytesText],
-    ["Bytes copied", cost.bytesCopied, bytesText],
-  ];
-  return figures.map(([name, value, text]) => value > 0 && [name, text(value)]);
 }
 
 function styleCharts() {
@@ -198,7 +171,9 @@ function styleCharts() {
 function chartFrame(height, description) {
   const canvas = make("canvas", "");
   canvas.setAttribute("role", "img");
-  canvas.setAttribute("aria-label", description);
+  canvas.setAttribute("aria-label", `${worded(description)}. The arrow keys show the figures.`);
+  canvas.tabIndex = 0;
+  addChartKeys(canvas);
   const frame = make("div", "chart", canvas);
   frame.style.height = `${height}px`;
   return {frame, canvas};

@@ -64,9 +64,11 @@ status=0
 tools/check_layers.sh || status=1
 tools/check_links.sh || status=1
 if ((${#headers[@]} > 0)); then
-  # Clang's tools give a header the flags of the nearest source file, which may not use LLVM.
-  printf '%s\0' "${headers[@]}" |
-    xargs -0 -n 8 -P "$(nproc)" clang-check-19 -p build-dev --extra-arg=-w \
+  # A header that is the first include of another is proved along with that one. Clang's tools give
+  # a header the flags of the nearest source file, which may not use LLVM.
+  first_includes=$(grep -hm 1 '^#include' "${headers[@]}" | cut -d '"' -f 2 || true)
+  printf '%s\n' "${headers[@]}" | grep -vxFf <(echo "$first_includes") |
+    xargs -n 8 -P "$(nproc)" clang-check-19 -p build-dev --extra-arg=-w \
       "--extra-arg=-isystem$(llvm-config-19 --includedir)" || status=1
 fi
 if ((${#formatted[@]} > 0)); then

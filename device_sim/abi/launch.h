@@ -86,8 +86,6 @@ struct Launch {
   std::optional<std::size_t> onlyChunk; ///< The others don't run.
 };
 
-constexpr Bytes smallestPageOfVariant(Bytes pageSize) { return std::max<Bytes>(pageSize / 2, 64); }
-
 /// One launch's `printf` output beyond this is dropped.
 constexpr Bytes printfBufferSize = Bytes{16} << 20;
 

@@ -155,4 +155,7 @@ struct WaveState {
 
 using KernelEntry = void (*)(WaveState*);
 
+/// Detailed code takes the size of pages from the wave, but counts on their having at least this.
+constexpr Bytes smallestPageOfVariant(Bytes pageSize) { return pageSize > 128 ? pageSize / 2 : 64; }
+
 } // namespace mppasim::abi

@@ -1,7 +1,5 @@
 #include "device_sim/codegen/host_builder.h"
 
-#include "device_sim/abi/launch.h"
-
 #include <llvm/IR/MDBuilder.h>
 
 #include <bit>

@@ -6,6 +6,7 @@
 // events and not the host's time, so that a trace is the same on every host.
 #include "device_sim/replay/what_if.h"
 
+#include "device_sim/abi/wave_state.h"
 #include "device_sim/config/hierarchy.h"
 #include "device_sim/model/dispatch.h"
 

@@ -1,9 +1,9 @@
 // Each kernel follows the top advice on the one before it.
 
 /// Starts to copy a rectangle from a matrix into a tile that is just as large.
-event_t fetch(local float* tile, global const float* corner, uint columns, uint rows, event_t event) {
+event_t fetch(local float* tile, global const float* corner, uint columns, uint rows, event_t tag) {
   return async_work_group_copy_2D2D(tile, 0, corner, 0, sizeof(float), columns, rows, N, columns,
-                                    event);
+                                    tag);
 }
 
 /// Copies a square tile into the matrix, once all work-items have filled it.

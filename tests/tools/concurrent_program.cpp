@@ -34,7 +34,7 @@ kernel void put(global int* p, int value) { *p = value; }
 
 class Cases {
 public:
-  ~Cases() { clSVMFree(cl.context(), flag); }
+  ~Cases() { clSVMFree(cl.context(), flag_); }
 
   void twoKernels(std::size_t waitingGroups) const {
     const Queue queue = cl.newQueue(outOfOrder);
@@ -51,13 +51,13 @@ public:
     const cl_int value = 7;
     check(submit(clEnqueueWriteBuffer, other.newQueue(), memory, CL_TRUE, 0, sizeof value, &value));
     check(statusOf(follower) == CL_COMPLETE ? CL_INVALID_EVENT : CL_SUCCESS);
-    std::atomic_ref<cl_int>(*flag).store(1);
+    std::atomic_ref<cl_int>(*flag_).store(1);
     check(waitFor(follower));
   }
 
   void kernelThatPollsABuffer() const {
     const Memory word = cl.buffer<cl_int>(1);
-    const Kernel await = TestDevice::kernel(program, "await");
+    const Kernel await = TestDevice::kernel(program_, "await");
     check(cl.enqueue(await, {{1}}, word));
     const cl_int one = 1;
     check(submit(clEnqueueWriteBuffer, cl.newQueue(), word, CL_TRUE, 0, sizeof one, &one));
@@ -108,7 +108,7 @@ public:
     std::array<Memory, 8> buffers;
     for (Memory& buffer : buffers)
       buffer = cl.buffer(std::vector<cl_uint>(items, random()));
-    const Kernel mix = TestDevice::kernel(program, "mix");
+    const Kernel mix = TestDevice::kernel(program_, "mix");
     std::vector<Event> events;
     for (int step = 0; step < 200; ++step) {
       std::vector<cl_event> waitList;
@@ -143,7 +143,7 @@ public:
   /// Prints which of four commands came last, which of 16 groups, and which of two ordered ones.
   void races() const {
     const Memory word = cl.buffer<cl_int>(1);
-    const Kernel put = TestDevice::kernel(program, "put");
+    const Kernel put = TestDevice::kernel(program_, "put");
     const auto lastOf = [&](const Queue& queue, int count) {
       for (cl_int value = 0; value < count; ++value) {
         setArguments(put, word, value);
@@ -153,7 +153,7 @@ public:
       return cl.read<cl_int>(word)[0];
     };
     std::printf("%d ", lastOf(cl.newQueue(outOfOrder), 4));
-    cl.run(TestDevice::kernel(program, "stamp"), {{16}, {1}}, word);
+    cl.run(TestDevice::kernel(program_, "stamp"), {{16}, {1}}, word);
     std::printf("%d ", cl.read<cl_int>(word)[0]);
     std::printf("%d", lastOf(cl.newQueue(), 2));
   }
@@ -162,17 +162,17 @@ public:
 
 private:
   Event onFlag(cl_command_queue queue, const char* name, std::size_t groups = 1) const {
-    const Kernel kernel = TestDevice::kernel(program, name);
-    check(clSetKernelArgSVMPointer(kernel, 0, flag));
+    const Kernel kernel = TestDevice::kernel(program_, name);
+    check(clSetKernelArgSVMPointer(kernel, 0, flag_));
     const std::size_t one = 1;
     Event event = after({}, clEnqueueNDRangeKernel, queue, kernel, 1, nullptr, &groups, &one);
     check(clFlush(queue));
     return event;
   }
 
-  Program program = cl.build(source, "-cl-std=CL2.0");
-  cl_int* flag = new (clSVMAlloc(cl.context(), CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS,
-                                 sizeof(cl_int), 0)) cl_int(0);
+  Program program_ = cl.build(source, "-cl-std=CL2.0");
+  cl_int* flag_ = new (clSVMAlloc(cl.context(), CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS,
+                                  sizeof(cl_int), 0)) cl_int(0);
 };
 
 } // namespace

@@ -146,7 +146,7 @@ kernel void columnsCured(global uint* out) { churn(out); }
 kernel void groups(global uint* out) { churn(out); } // small-groups
 kernel void groupsCured(global uint* out) { churn(out); }
 kernel void ordered(global uint* out) { churn(out); } // in-order
-kernel void mapped(global uint* out) { churn(out); } // group-mapping
+kernel void mapped(global uint* out) { churn(out); }  // group-mapping
 kernel void mappedCured(global uint* out) { churn(out); }
 
 // The lines of these are close enough to share their advice.
@@ -198,7 +198,9 @@ kernel void tiles(global const uint* in, global uint* out) {
   local uint tile[PAGE];
   uint sum = 0;
   for (uint page = 0; page < 64; ++page) {
+    // clang-format off
     event_t copied = async_work_group_copy(tile, in + page * PAGE, PAGE, 0); wait_group_events(1, &copied); // copy-wait
+    // clang-format on
     sum += digest(tile, PAGE);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
@@ -222,7 +224,8 @@ kernel void tilesCured(global const uint* in, global uint* out) {
 // Each element of a square is combined with a row's and a column's data.
 void pairs(global const uint* in, global uint* out, local uint* tile, uint side) {
   event_t copied = async_work_group_copy(tile, in + get_group_id(0) * side * 32, side * 32, 0);
-  copied = async_work_group_copy(tile + side * 32, in + get_group_id(1) * side * 32, side * 32, copied);
+  copied =
+      async_work_group_copy(tile + side * 32, in + get_group_id(1) * side * 32, side * 32, copied);
   wait_group_events(1, &copied); // small-tiles
   uint sum = 0;
   for (uint row = get_local_id(0); row < side; row += 16)
@@ -395,7 +398,8 @@ kernel void search(global uint* out, uint wanted) { // short-items
 }
 
 kernel void searchCured(global uint* out, uint wanted) {
-  for (uint candidate = 64 * get_global_id(0), last = candidate + 63; candidate <= last; ++candidate)
+  for (uint candidate = 64 * get_global_id(0), last = candidate + 63; candidate <= last;
+       ++candidate)
     if (candidate * candidate == wanted)
       out[0] = candidate;
 }

@@ -17,7 +17,7 @@ using Kind = Trouble::Kind;
 constexpr std::size_t mostOfAKind = 5;
 
 std::string whereOf(const Trouble& excess) {
-  const std::string line = excess.line == 0 ? "" : fmt::format("line {}", excess.line);
+  std::string line = excess.line == 0 ? "" : fmt::format("line {}", excess.line);
   if (excess.kind == Kind::GroupSize || excess.detail.empty())
     return line;
   return fmt::format("'{}'{}{}", excess.detail, line.empty() ? "" : ", ", line);

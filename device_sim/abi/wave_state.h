@@ -1,6 +1,7 @@
 // The data that generated code and the engines share. Generated code reads these by `offsetof`.
 #pragma once
 
+#include "device_sim/config/device.h"
 #include "device_sim/model/nd_range.h"
 
 #include <array>

@@ -105,6 +105,14 @@ TEST_F(Trace, AHotPageBesideAStreamIsNoRound) {
             "A busy page of 'out' keeps being pushed out");
 }
 
+TEST_F(Trace, ARoundThatWouldFitIsCalledACollision) {
+  // Twelve lines that are 8 KiB apart share one set of four.
+  ASSERT_EQ(record(launching("run workingSet 16 16 in out 12"), {"--device", "coolidge"}).status,
+            0);
+  const json piece = adviceFor(report(), "workingSet", "working-set");
+  EXPECT_EQ(piece["title"], "The cache lines of 'in' collide in the cache");
+}
+
 TEST_F(Trace, AGatherAndTheReadOfItsIndicesAreNoStrides) {
   ASSERT_EQ(record(launching("run gather 1 1 table out")).status, 0);
   const json advice = report()["advice"];

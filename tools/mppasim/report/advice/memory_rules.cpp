@@ -51,7 +51,7 @@ public:
       add("shared-fetch", found,
           say("The PEs of a group fetch the same {pages} of {}", namesOf(found)),
           say("{} of {} {faults} fetch a {page} that another PE fetches for the same "
-              "work-group. PEs share no {pages}, so each copy crosses the unit's link.",
+              "work-group. PEs share no {pages}, so each fetches its own copy.",
               found.cost.sharedFaults, found.cost.faults()),
           say("Copy what the group needs into __local memory once, with "
               "async_work_group_copy, or give each work-item whole {pages} ({}) of its own.",
@@ -86,6 +86,13 @@ public:
     if (all.lines.empty() || isIndirect(kernel_.cost))
       return;
     const auto advise = [&](std::uint64_t pages, const std::string& evidence) {
+      if (pages <= device_.pagesPerPe)
+        return add("working-set", all, say("The {pages} of {} collide in the cache", namesOf(all)),
+                   say("A PE goes round about {} {pages} and holds {}, but they fall into few of "
+                       "its sets. {}",
+                       pages, device_.pagesPerPe, evidence),
+                   "Pad the rows so that their length is no power of two, or copy a tile to "
+                   "__local memory.");
       add("working-set", all,
           pages <= std::uint64_t{2} * device_.pagesPerPe
               ? say("The working set is just over a PE's {} {pages}", device_.pagesPerPe)
@@ -105,7 +112,8 @@ public:
                  cliff->outcome.faults, tried.unchanged.faults));
       advice_.back().atStake = tried.timeSaved(cliff->outcome);
       advice_.back().basis = Basis::Replay;
-    } else if (isMostOf(all.cost.repeatFaults, all.cost.capacityFaults)) {
+    } else if (isMostOf(all.cost.repeatFaults, all.cost.capacityFaults) &&
+               2 * kernel_.cost.capacityFaults < kernel_.cost.faults()) {
       add("working-set", all, say("A busy {page} of {} keeps being pushed out", namesOf(all)),
           say("{} of {} {faults} fetch the same {page} as the one before. It leaves in its turn "
               "while others stream by, however often it is used.",

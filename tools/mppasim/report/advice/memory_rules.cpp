@@ -273,9 +273,11 @@ private:
   }
 
   [[nodiscard]] Relief without(std::uint64_t faults, std::uint64_t writeBacks) const {
-    // An outer level serves some of the fetches, which then don't cross the link.
-    const double reachesDdr = std::min(
-        ratio(kernel_.counters.bytesIn, kernel_.cost.bytesFetched + kernel_.cost.bytesCopied), 1.0);
+    // An outer level serves some of the fetches, and may get a larger block for each of the others.
+    const double reachesDdr =
+        config::hasOuterLevels(device_)
+            ? ratio(kernel_.counters.bytesIn, kernel_.cost.bytesFetched + kernel_.cost.bytesCopied)
+            : 1;
     return {.stallCycles = static_cast<double>(faults * clock_.missStall() +
                                                writeBacks * clock_.writeBackStall()),
             .bytesIn = reachesDdr * static_cast<double>(faults * device_.pageSize),

@@ -61,10 +61,13 @@ public:
 
   results::WhatIf run() && {
     if (20 * timing_.stalled >= timing_.interval.length()) {
-      tryWithoutBanks("local.banks=0", device_.local.banks.count,
-                      [](config::Device& other) { other.local.banks.count = 0; });
-      tryWithoutBanks("level2.banks=0", device_.level2.size == 0 ? 0 : device_.level2.banks.count,
-                      [](config::Device& other) { other.level2.banks.count = 0; });
+      if (device_.local.banks.count != 0)
+        tryKeys("local.banks=0", [](config::Device& other) { other.local.banks.count = 0; });
+      if (device_.local.latency != 0)
+        tryKeys("local.banks=0,local.latency=0", [](config::Device& other) {
+          other.local.banks.count = 0;
+          other.local.latency = 0;
+        });
     }
     if (config::hasPlainPages(device_) && result_.unchanged.faults != 0 &&
         !snapshot_.facts.hostKnowsPages)
@@ -115,10 +118,10 @@ private:
     });
   }
 
-  void tryWithoutBanks(const char* setting, unsigned banks, const auto& change) {
+  void tryKeys(const char* setting, const auto& change) {
     config::Device other = device_;
     change(other);
-    if (const std::optional<Outcome> outcome = banks == 0 ? std::nullopt : measure(other))
+    if (const std::optional<Outcome> outcome = measure(other))
       result_.keys.push_back({setting, *outcome});
   }
 

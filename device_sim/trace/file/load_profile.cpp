@@ -27,8 +27,8 @@ void addComputing(const Kernel& kernel, Lines& lines) {
   });
 }
 
-/// No event tells of a wait for local memory. So it is what an experiment without banks saved, or
-/// all stalls if there is nothing else to wait for, and lines share it by their accesses.
+/// No event tells of a wait for local memory. So it is what experiments without banks and latency
+/// saved, or all stalls if there is nothing else to wait for. Lines share it by their accesses.
 void addLocalWaits(Kernel& kernel, Lines& lines) {
   double accesses = 0;
   forEachShare(kernel.code, [&](const model::LineShare& share, double runs) {
@@ -36,9 +36,10 @@ void addLocalWaits(Kernel& kernel, Lines& lines) {
   });
   if (accesses == 0 || kernel.stalled == 0)
     return;
-  kernel.localWait = kernel.cost.stallCycles == 0
-                         ? kernel.stalled
-                         : std::min(kernel.experiments.timeSaved("local.banks=0"), kernel.stalled);
+  const Nanoseconds saved = std::max(kernel.experiments.timeSaved("local.banks=0"),
+                                     kernel.experiments.timeSaved("local.banks=0,local.latency=0"));
+  kernel.localWait =
+      kernel.cost.stallCycles == 0 ? kernel.stalled : std::min(saved, kernel.stalled);
   const auto wait = static_cast<double>(kernel.localWait);
   const double rest = 1 - wait / static_cast<double>(kernel.stalled);
   for (auto& [id, buffer] : kernel.buffers)

@@ -81,12 +81,15 @@ TEST_F(Trace, ACopyAndItsWaitOnOneLineHaveARowEach) {
               ContainsRegex("\\| event_t copied.*\n +in +[0-9].*\n +.waiting for copies. +[0-9]"));
 }
 
-TEST_F(Trace, WaitsForBanksGoToTheLineThatUsesLocalMemory) {
-  ASSERT_EQ(record(withBuffers({"run oneBank 16 16 out"}), {"--set", "local.banks=16"}).status, 0);
-  const json kernel = report()["kernels"][0];
-  EXPECT_EQ(kernel["bound"], "cache");
-  EXPECT_EQ(kernel["lines"][0]["line"], lineMarked(advised, "bank-conflict"));
-  EXPECT_NEAR(sumOf(kernel["lines"], "stalled_ns"), kernel["stalled_ns"].get<double>(), 5);
+TEST_F(Trace, WaitsForLocalMemoryGoToTheLineThatUsesIt) {
+  for (const char* setting : {"local.banks=16", "local.latency=20"}) {
+    SCOPED_TRACE(setting);
+    ASSERT_EQ(record(withBuffers({"run oneBank 16 16 out"}), {"--set", setting}).status, 0);
+    const json kernel = report()["kernels"][0];
+    EXPECT_EQ(kernel["bound"], "cache");
+    EXPECT_EQ(kernel["lines"][0]["line"], lineMarked(advised, "bank-conflict"));
+    EXPECT_NEAR(sumOf(kernel["lines"], "stalled_ns"), kernel["stalled_ns"].get<double>(), 5);
+  }
 }
 
 TEST_F(Trace, DiffShowsAChangeInComputing) {

@@ -286,9 +286,7 @@ DeviceFile chosenDevice(const Flags& flags) {
 }
 
 bool Settings::selects(std::string_view kernel) const {
-  return kernels.empty() || std::ranges::any_of(kernels, [&](const std::string& name) {
-           return kernel == name || kernel.starts_with("__" + name + "_block_invoke");
-         });
+  return kernels.empty() || std::ranges::count(kernels, kernel) != 0;
 }
 
 Settings Settings::fromEnvironment(const Flags& flags) {

@@ -67,7 +67,6 @@ struct BlockProfile {
 
 struct LoopProfile {
   CodePlace place;
-  unsigned depth = 1;
   unsigned header = 0; ///< The block that runs once in each iteration.
   bool isInnermost = false;
 };

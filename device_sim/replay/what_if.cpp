@@ -51,8 +51,7 @@ public:
         timing_(timeAlone(device_, evidence.cost, snapshot.launch.computeUnits)) {
     const double work = workOf(evidence.cost);
     budget_ = std::max(leastBudget, work / 2);
-    result_.isWhole = runsWanted * (work + copying_) <= budget_;
-    if (!result_.isWhole && unitsWereAlike())
+    if (runsWanted * (work + copying_) > budget_ && unitsWereAlike())
       chunk_ = evidence.cost.units.size() / 2;
     price_ = copying_ + (chunk_ ? work / static_cast<double>(evidence.cost.units.size()) : work);
     result_.isWhole = !chunk_;

@@ -1,6 +1,8 @@
 // The text that clGetProgramBuildInfo hands out.
 #pragma once
 
+#include "device_sim/results/program_name.h"
+
 #include <string>
 #include <string_view>
 
@@ -12,7 +14,7 @@ class LLVMContext;
 namespace mppasim::compiler {
 
 /// What messages and line tables call the program's source.
-constexpr std::string_view mainFileName = "program.cl";
+constexpr std::string_view mainFileName = results::unnamedSource;
 
 class BuildLog {
 public:

@@ -155,6 +155,7 @@ private:
 } // namespace
 
 void defineArithmetic(Function& kernel) {
+  const unsigned blockNumbers = kernel.getContext().getMDKindID(blockMetadata);
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
     for (Use& operand : instruction.operands())
       if (auto* constant = dyn_cast<Constant>(operand))
@@ -166,8 +167,7 @@ void defineArithmetic(Function& kernel) {
       continue;
     }
     instruction.dropPoisonGeneratingAnnotations();
-    instruction.dropUBImplyingAttrsAndUnknownMetadata(
-        kernel.getContext().getMDKindID(blockMetadata));
+    instruction.dropUBImplyingAttrsAndUnknownMetadata(blockNumbers);
     if (isa<FPMathOperator>(instruction))
       instruction.copyFastMathFlags(FastMathFlags());
   }

@@ -133,11 +133,11 @@ private:
     return std::min(cycles, profile_.cycles);
   }
 
-  /// All but what only serves regular addresses and the loop's own branch.
+  /// All but what only serves regular addresses and the loop's own branch. Only in a loop.
   [[nodiscard]] SetVector<const Value*> findUseful() const {
     SetVector<const Value*> useful;
     const auto isOutside = [&](const User* user) {
-      return loop_ != nullptr && !loop_->contains(cast<Instruction>(user));
+      return !loop_->contains(cast<Instruction>(user));
     };
     // An address that comes from loaded data is work too, as in a table's look-up.
     for (const Instruction* instruction : instructions_)
@@ -154,7 +154,7 @@ private:
     for (std::size_t next = 0; next < useful.size(); ++next)
       for (const Value* operand : cast<Instruction>(useful[next])->operand_values())
         if (isa<Instruction>(operand) && operand != getLoadStorePointerOperand(useful[next]) &&
-            loop_ != nullptr && !loop_->isLoopInvariant(operand))
+            !loop_->isLoopInvariant(operand))
           useful.insert(operand);
     return useful;
   }
@@ -273,8 +273,7 @@ model::CodeProfile profileCode(Function& kernel, const config::Device& device,
   DenseMap<const Loop*, int> numbers;
   for (const Loop* loop : plan.loops().getLoopsInPreorder()) {
     numbers[loop] = static_cast<int>(profile.loops.size());
-    profile.loops.push_back(
-        {placeAt(loop->getStartLoc()), loop->getLoopDepth(), 0, loop->isInnermost()});
+    profile.loops.push_back({placeAt(loop->getStartLoc()), 0, loop->isInnermost()});
   }
   latest = {0, start.line};
   for (const ScheduledStretch& scheduled : scheduleKernel(kernel, plan, device)) {

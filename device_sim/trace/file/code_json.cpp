@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BlockProfile, loop, isWholeLoop,
                                                 recurrence, busiestSlot, alternatives, memorySum,
                                                 mix, floatOperations, localBytesRead, lines,
                                                 schedule)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopProfile, place, depth, header, isInnermost)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopProfile, place, header, isInnermost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CodeProfile, files, blocks, loops)
 
 } // namespace mppasim::model

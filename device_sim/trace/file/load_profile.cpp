@@ -10,6 +10,13 @@ namespace {
 
 using Lines = std::map<SourceLocation, Line>;
 
+Cycles cyclesOf(const Code& code) {
+  Cycles total = 0;
+  for (std::size_t block = 0; block < code.blocks.size(); ++block)
+    total += code.runs[block] * (code.blocks[block].cycles + code.blocks[block].overhead);
+  return total;
+}
+
 /// Calls `visit` with each line's share of each block that ran, and with how often that did.
 void forEachShare(const Code& code, const auto& visit) {
   for (std::size_t block = 0; block < code.blocks.size(); ++block)
@@ -19,8 +26,7 @@ void forEachShare(const Code& code, const auto& visit) {
 }
 
 void addComputing(const Kernel& kernel, Lines& lines) {
-  const double nsPerCycle =
-      static_cast<double>(kernel.compute) / std::max(kernel.code.cycles(), 1.0);
+  const double nsPerCycle = kernel.nsPerCycle();
   forEachShare(kernel.code, [&](const model::LineShare& share, double runs) {
     if (share.cycles != 0)
       lines[kernel.code.locate(share.place)].computeNs += nsPerCycle * share.cycles * runs;
@@ -59,12 +65,8 @@ void addLocalWaits(Kernel& kernel, Lines& lines) {
 
 } // namespace
 
-double Code::cycles() const {
-  double total = 0;
-  for (std::size_t block = 0; block < blocks.size(); ++block)
-    total += static_cast<double>(runs[block]) *
-             static_cast<double>(blocks[block].cycles + blocks[block].overhead);
-  return total;
+double Kernel::nsPerCycle() const {
+  return static_cast<double>(compute) / static_cast<double>(std::max<Cycles>(computeCycles, 1));
 }
 
 Nanoseconds Experiments::timeSaved(const Outcome& outcome) const {
@@ -105,7 +107,12 @@ void TraceFile::loadCode() {
   }
   for (Kernel& kernel : kernels_)
     if (!kernel.code.blocks.empty())
-      kernel.computeCycles = static_cast<Cycles>(kernel.code.cycles());
+      kernel.computeCycles = cyclesOf(kernel.code);
+}
+
+bool TraceFile::hasCode() const {
+  return std::ranges::none_of(kernels_,
+                              [](const Kernel& kernel) { return kernel.code.blocks.empty(); });
 }
 
 void TraceFile::loadExperiments(Kernel& kernel) const {

@@ -224,8 +224,7 @@ std::vector<std::string> TraceFile::caveats() const {
 
   if (!run_.onlyKernels.empty())
     caveats.push_back(fmt::format("Only these kernels were traced: {}.", run_.onlyKernels));
-  if (std::ranges::any_of(kernels_,
-                          [](const Kernel& kernel) { return kernel.code.blocks.empty(); }))
+  if (!hasCode())
     caveats.emplace_back("An older mppasim recorded no loops, and no computing by line.");
 
   std::uint64_t faults = 0;

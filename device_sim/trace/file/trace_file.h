@@ -93,8 +93,6 @@ struct Code : model::CodeProfile {
   [[nodiscard]] SourceLocation locate(model::CodePlace place) const {
     return {sources[place.file], place.line};
   }
-  /// Summed over all PEs.
-  [[nodiscard]] double cycles() const;
 };
 
 /// What experiments on one of a kernel's launches say of those that are like it.
@@ -134,6 +132,9 @@ struct Kernel {
   std::map<Id, Buffer> buffers;
   Code code; ///< Empty in an older trace.
   Experiments experiments;
+
+  /// What one PE's cycle adds to `compute`.
+  [[nodiscard]] double nsPerCycle() const;
 };
 
 struct PeTotal {
@@ -188,6 +189,8 @@ public:
   /// The longest first.
   [[nodiscard]] std::span<const Kernel> kernels() const { return kernels_; }
   [[nodiscard]] const Kernel& kernel(Id id) const;
+  /// False if any kernel is from a version that recorded no `Code`.
+  [[nodiscard]] bool hasCode() const;
   [[nodiscard]] const std::map<Id, Source>& sources() const { return sources_; }
   [[nodiscard]] const Source& source(Id id) const;
   [[nodiscard]] std::vector<results::Finding> findings() const;

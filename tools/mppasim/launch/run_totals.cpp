@@ -22,9 +22,12 @@ RunTotals totalsOf(const results::JournalReader& run) {
   RunTotals totals;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   std::map<std::string, unsigned> kernelsOfName;
+  std::map<const results::ProgramName*, std::string> tags; // Each is a hash of all the options.
   run.forEachLaunch([&](const results::LaunchRecord& launch) {
     const results::ProgramName* program = run.programs().find(launch.program);
-    const std::string tag = program == nullptr ? "" : program->tag();
+    std::string& tag = tags[program];
+    if (program != nullptr && tag.empty())
+      tag = program->tag();
     const auto [place, isNew] = places.try_emplace({launch.kernel, tag}, totals.kernels.size());
     if (isNew) {
       totals.kernels.push_back({launch.kernel, tag});

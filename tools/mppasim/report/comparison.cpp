@@ -59,9 +59,7 @@ double Comparison::Entry::growthInPercent() const {
 
 Comparison::Comparison(const trace::TraceFile& a, const trace::TraceFile& b) : traces_{&a, &b} {
   const auto renaming = renamedKernel(a, b);
-  const auto hasCode = [](const trace::Kernel& kernel) { return !kernel.code.blocks.empty(); };
-  hasComputing_ =
-      std::ranges::all_of(a.kernels(), hasCode) && std::ranges::all_of(b.kernels(), hasCode);
+  hasComputing_ = a.hasCode() && b.hasCode();
   std::map<std::string, std::size_t> kernelPlaces;
   std::map<std::pair<std::string, std::string>, std::size_t> linePlaces;
   for (std::size_t side = 0; side < traces_.size(); ++side) {

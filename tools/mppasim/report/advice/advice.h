@@ -33,7 +33,7 @@ struct Advice {
 /// With the most at stake first. Throws TraceError.
 std::vector<Advice> advise(const trace::TraceFile& trace);
 
-/// What to say of a kernel that has none: its bound, and how near the chip's peak it is.
+/// What to say of a kernel that has none: its bound, and what would help against that.
 std::string whyNoAdvice(const trace::Kernel& kernel);
 
 } // namespace mppasim::tools

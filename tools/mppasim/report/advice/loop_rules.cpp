@@ -168,7 +168,7 @@ public:
          .place = kernel_.place,
          .title = "The work-items are too short",
          .evidence = fmt::format("Starting a work-item takes {} of its {:.0f} cycles.", start,
-                                 code_.cycles() / static_cast<double>(code_.runs[0])),
+                                 ratio(kernel_.computeCycles, code_.runs[0])),
          .cure =
              "Launch an eighth as many work-items or fewer, and let each loop over its elements.",
          .atStake = timeSaved(kernel_, Relief{.computeCycles = (1 - partLeftOver) * cycles})});

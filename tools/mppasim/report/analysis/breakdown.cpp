@@ -21,7 +21,8 @@ constexpr double latencyBound = 0.4;
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
-Bound boundOfComputing(const trace::Code& code) {
+Bound boundOfComputing(const trace::Kernel& kernel) {
+  const trace::Code& code = kernel.code;
   if (code.blocks.empty())
     return {"issue", "The PEs compute for most of the time."};
   double spills = 0;
@@ -30,7 +31,7 @@ Bound boundOfComputing(const trace::Code& code) {
   for (std::size_t index = 0; index < code.blocks.size(); ++index) {
     const model::BlockProfile& block = code.blocks[index];
     const model::Alternatives& other = block.alternatives;
-    const double share = static_cast<double>(code.runs[index]) / std::max(code.cycles(), 1.0);
+    const double share = ratio(code.runs[index], kernel.computeCycles);
     overhead += share * static_cast<double>(block.overhead);
     spills += share * static_cast<double>(block.cycles - other.withoutSpills);
     waits += share * static_cast<double>(block.cycles - std::min(other.slots, block.cycles));
@@ -93,7 +94,7 @@ Bound boundOf(const trace::Kernel& kernel, const TimeParts& parts) {
     return {"idle", fmt::format("On average {:.1f} of the chip's {} PEs have work.",
                                 onAllPes / unstalled * device.computeUnits * device.pesPerUnit,
                                 device.computeUnits * device.pesPerUnit)};
-  return boundOfComputing(kernel.code);
+  return boundOfComputing(kernel);
 }
 
 } // namespace

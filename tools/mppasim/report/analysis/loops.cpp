@@ -19,7 +19,7 @@ std::vector<HotLoop> loopsOf(const trace::Kernel& kernel) {
     places.push_back(known->second);
   }
 
-  const double nsPerCycle = static_cast<double>(kernel.compute) / std::max(code.cycles(), 1.0);
+  const double nsPerCycle = kernel.nsPerCycle();
   std::vector<double> mostOfABlock(loops.size(), -1);
   for (std::size_t index = 0; index < code.blocks.size(); ++index) {
     const model::BlockProfile& block = code.blocks[index];

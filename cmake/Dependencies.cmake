@@ -28,3 +28,6 @@ target_link_libraries(external::llvm INTERFACE "${LLVM_LIBRARY}")
 
 add_library(external::clang INTERFACE IMPORTED)
 target_link_libraries(external::clang INTERFACE "${CLANG_LIBRARY}" external::llvm)
+
+# Khronos's translator runs as a program of its own, so any release whose bitcode we can read will do.
+find_program(SPIRV_TRANSLATOR NAMES llvm-spirv-19 llvm-spirv-15 llvm-spirv REQUIRED)

@@ -8,7 +8,7 @@ set_target_properties(mppasim_k1 PROPERTIES EXPORT_NAME k1)
 set_target_properties(mppasim_k1_select PROPERTIES EXPORT_NAME k1_select)
 install(TARGETS mppasim mppasim_icd mppasim_k1 mppasim_k1_select EXPORT mppasim
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(TARGETS mppasim-cc mppasim_clock RUNTIME DESTINATION libexec LIBRARY DESTINATION lib)
+install(TARGETS mppasim-cc mppasim_clock mppasim_coolidge_select RUNTIME DESTINATION libexec LIBRARY DESTINATION lib)
 
 install(SCRIPT cmake/InstallIcdFile.cmake)
 
@@ -33,8 +33,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The loader loads us, so no file of ours names it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+# The loader loads us, so no file of ours names it. The translator's package has the program's name.
+cmake_path(GET SPIRV_TRANSLATOR FILENAME translator_package)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, ${translator_package}")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, make, ocl-icd-opencl-dev, opencl-clhpp-headers")
 file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/mppasim.icd\n")

@@ -3,7 +3,7 @@
 #   mppasim::mppasim       the command, as for add_test(... COMMAND mppasim::mppasim check -- ...)
 #   mppasim::icd           the library that an OpenCL loader loads
 #   mppasim::k1            to link with: <CL/cl_kalray.h>, the loader, and mppa256-k1 as the device
-#   MPPASIM_TOOLCHAIN_DIR  the value for K1_TOOLCHAIN_DIR
+#   MPPASIM_TOOLCHAIN_DIR  the value for K1_TOOLCHAIN_DIR or KALRAY_TOOLCHAIN_DIR
 
 include(CMakeFindDependencyMacro)
 find_dependency(OpenCL)

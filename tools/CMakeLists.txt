@@ -3,4 +3,4 @@ foreach(tool mppasim cc kalray study)
 endforeach()
 
 # With these, a build of the command alone can be used and installed.
-add_dependencies(mppasim mppasim_icd mppasim_clock mppasim-cc mppasim_k1_select mppasim_manual)
+add_dependencies(mppasim mppasim_icd mppasim_clock mppasim-cc mppasim_selectors mppasim_manual)

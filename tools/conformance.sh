@@ -2,6 +2,7 @@
 # Runs suites of an already built OpenCL-CTS on mppasim, and prints a row of a table for each.
 #   tools/conformance.sh CTS_BUILD_FOLDER [SUITE...]
 # The device is mppa256-wide unless MPPASIM_DEVICE names another. Logs go to build/conformance.
+# spirv_new looks for its assembled modules in the folder spirv_bin beside its program.
 set -euo pipefail
 
 # A suite's name, its program and its arguments. The long suites run in their quick modes.
@@ -41,6 +42,8 @@ conversions             conversions/test_conversions -w -[512]
 svm                     SVM/test_svm
 device_execution        device_execution/test_device_execution
 non_uniform_work_group  non_uniform_work_group/test_non_uniform_work_group
+subgroups               subgroups/test_subgroups
+spirv_new               spirv_new/test_spirv_new
 '
 
 if (($# == 0)) || [[ ! -d $1/test_conformance ]]; then

@@ -13,7 +13,7 @@ using ShadowOrigin = std::uint32_t;
 constexpr ShadowOrigin firstScalarOrigin = 1U << 31;
 
 /// Where a value must be defined.
-enum class ValueUse : std::uint8_t { Branch, Address, Copy, Print, Capture };
+enum class ValueUse : std::uint8_t { Branch, Address, Copy, Print, Capture, Vote };
 
 /// Each work-item has one. The access itself follows the call, as in unchecked code.
 struct CheckState {

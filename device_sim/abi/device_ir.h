@@ -27,6 +27,11 @@ inline Primitive primitiveOf(const llvm::Value& value) {
 
 inline Effect effectOf(const llvm::Value& value) { return infoOf(primitiveOf(value)).effect; }
 
+/// Whether PEs wait for each other there, which costs `latencies.barrier`.
+inline bool isRendezvous(const llvm::Value& value) {
+  return llvm::is_contained({Primitive::Barrier, Primitive::Meet}, primitiveOf(value));
+}
+
 /// Which of a family of primitives is called: the rest of its name.
 inline llvm::StringRef familyMemberOf(const llvm::CallInst& call) {
   return calleeNameOf(call).drop_front(infoOf(primitiveOf(call)).name.size());

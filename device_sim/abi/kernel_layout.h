@@ -51,6 +51,8 @@ struct RegionInfo {
   Bytes slice = 0;
   bool isByValue = false;  ///< A struct that is passed as an argument.
   bool isInternal = false; ///< Only built-ins access it: a pipe, or work-group functions' scratch.
+  bool startsUnset =
+      false; ///< Of internal memory: a built-in may give the kernel unset bits of it.
   bool holdsStructs = false; ///< Known only in local memory.
   /// Nothing touches it but 32-bit atomic additions whose results aren't used, as in a histogram.
   bool isOnlyAddedTo = false;
@@ -67,6 +69,8 @@ enum class SiteKind : std::uint8_t {
   Atomic, ///< Operands: region, offset, value, expected value.
   Printf, ///< Operands: every element of every argument.
   Barrier,
+  Meeting, ///< Of a sub-group's work-items.
+  Rejoin,  ///< Where they wait for each other, at no cost, before a loop with meetings goes on.
   Loop,
   Yield, ///< A point in a loop that may wait for another work-item.
 #define SERVICE(id, ...) id,
@@ -82,6 +86,18 @@ constexpr bool isSlowService(SiteKind kind) {
   return kind == SiteKind::Printf || kind == SiteKind::CopyIn || kind == SiteKind::CopyOut ||
          kind == SiteKind::Prefetch || kind == SiteKind::Enqueue;
 }
+
+/// What a kernel that asks its PE for counts keeps a tally of. The first four are cycles of the
+/// schedule.
+enum class CodeEvent : std::uint8_t {
+  Bundle,
+  LoadWait, ///< Nothing issues, and a load's result is on its way.
+  DataWait, ///< Nothing issues, for another result.
+  Refill,   ///< After a taken branch.
+  Load,
+  MisalignedAccess
+};
+constexpr unsigned codeEventCount = 6;
 
 enum class AtomicOp : std::uint8_t {
   Load,
@@ -120,7 +136,9 @@ struct Site {
   bool isIndirect = false; ///< Its address comes from memory or a hash, and follows no stride.
   AtomicOp atomicOp = AtomicOp::Load;
   std::vector<ValueLayout> printfArguments; ///< The format comes first.
-  unsigned operandCount = 0;                ///< Of a service.
+  /// Of a meeting, rejoin or yield. Work-items at lower ranks may yet come to a higher one.
+  unsigned rank = 0;
+  unsigned operandCount = 0; ///< Of a service.
   // Of a load or store in a kernel as written.
   as_written::Role role = as_written::Role::Piece;
   Bytes alignment = 1;
@@ -139,6 +157,8 @@ struct KernelLayout {
   Bytes privateSize = 0; ///< For one work-item.
   unsigned scratchRows = 0;
   bool hasBarriers = false;
+  bool hasMeetings = false;
+  bool asksPe = false;
   bool hasPrefetches = false;
   bool hasSlowServices = false;
   bool timesAccesses = false;    ///< As in `config::timesAccesses`.

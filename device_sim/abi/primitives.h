@@ -12,7 +12,7 @@ enum class Effect : std::uint8_t {
   Pure,       ///< The result depends only on the arguments and the work-item.
   Plain,      ///< It has side effects, but involves no other work-item.
   Timed,      ///< The same, and its cost depends on the time at which it runs.
-  Collective, ///< The whole work-group calls it, so it is convergent. It is timed, too.
+  Collective, ///< Work-items call it together, so it is convergent. It is timed, too.
   Runtime     ///< It reaches the OpenCL runtime, and is convergent.
 };
 

@@ -17,9 +17,12 @@ typedef ulong uint64_t;
 enum AddressSpace : uint32_t { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
 
 enum FenceFlag : uint32_t {
+  LocalFence = AS_IN_OPENCL(CLK_LOCAL_MEM_FENCE, 1),
   GlobalFence = AS_IN_OPENCL(CLK_GLOBAL_MEM_FENCE, 2),
   /// Of a barrier inside a work-group function, which orders none of the kernel's own accesses.
-  GroupFunctionFence = 0x100
+  GroupFunctionFence = 0x100,
+  /// Of a meeting at which all of the sub-group must arrive.
+  WholeSubGroup = 0x200
 };
 
 /// The bits of a sampler.
@@ -91,6 +94,24 @@ enum RuntimeQuestion : uint32_t {
   IsEvent,
   SetEvent,    ///< The value is the status.
   ProfileEvent ///< The value is the address for the times.
+};
+
+/// Those about an event set take it first, and give PAPI's error code if they fail.
+enum PeQuestion : uint32_t {
+  UnitNumber,
+  PeNumber,
+  ClockCycles,
+  ClockNanoseconds,
+  Sleep, ///< For so many nanoseconds.
+  CreateEventSet,
+  AddEvent, ///< The second operand is the address of its name.
+  CountEvents,
+  StartCounting,
+  StopCounting,
+  ResetCounts,
+  ReadCount, ///< The second operand is the event's index in the set.
+  RemoveEvents,
+  DestroyEventSet
 };
 
 #ifdef __cplusplus

@@ -93,6 +93,9 @@ struct Callbacks {
   /// Atomics, prefetches, async copies and printf: a row for each operand, the result in the first.
   void (*serve)(WaveState*, std::uint32_t site, LaneMask);
   void (*barrier)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t fences);
+  /// At a meeting or a rejoin. Gives the ballot of the whole sub-group.
+  std::uint64_t (*meet)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t flags,
+                        LaneMask votes);
   /// For code that runs groups: all waves have had their turn.
   void (*endRound)(WaveState*);
   /// Called now and then from loops. Nonzero means that the kernel must return at once.
@@ -116,6 +119,9 @@ struct WaveState {
   model::Extent enqueuedLocalSize{};
   model::Extent groupCount{};
   model::Extent globalOffset{};
+  std::uint64_t fullSubGroupSize = 0;
+  std::uint64_t subGroupId = 0;
+  std::uint64_t subGroupLocalId = 0; ///< Of the first lane.
   const std::byte* arguments = nullptr;
   const Region* regions = nullptr;
   ScratchRow* scratch = nullptr;

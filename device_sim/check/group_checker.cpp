@@ -53,6 +53,12 @@ void GroupChecker::fence(unsigned item, unsigned fences, AtomicOrder order) {
   launch_.watchLimits();
 }
 
+void GroupChecker::fenceSubGroup(const exec::Meeting& meeting, unsigned firstItem) {
+  launch_.ordering().passSubGroupBarrier(order_, std::span(items_).subspan(firstItem),
+                                         meeting.present, meeting.flags);
+  launch_.watchLimits();
+}
+
 void GroupChecker::requireSameValues(unsigned item, std::uint32_t site, const model::Extent& values,
                                      std::string_view cause, std::string_view what) {
   const auto first = std::ranges::find(firstValues_, site, &FirstValues::site);

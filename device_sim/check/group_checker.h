@@ -62,6 +62,7 @@ public:
       nextAtomic_.form = abi::as_written::AtomicForm::Update;
   }
   void fence(unsigned item, unsigned fences, AtomicOrder order);
+  void fenceSubGroup(const exec::Meeting& meeting, unsigned firstItem);
   /// Reports the work-item if another has given the site other values before the coming barrier.
   void requireSameValues(unsigned item, std::uint32_t site, const model::Extent& values,
                          std::string_view cause, std::string_view what);

@@ -14,7 +14,10 @@ void GroupChecker::track(std::uint32_t index) {
   Tracked& memory = tracked_[index];
   if (region.space == abi::Space::Local) {
     LocalMemory& local =
-        local_.try_emplace(index, size, region.isInternal || region.isByValue).first->second;
+        local_
+            .try_emplace(index, size,
+                         (region.isInternal && !region.startsUnset) || region.isByValue)
+            .first->second;
     memory = {&local.shadow, &local.history};
   } else {
     const abi::BufferArgument& buffer = plan_.buffers[index];

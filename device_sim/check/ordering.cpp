@@ -11,6 +11,7 @@
 #include "device_sim/check/ordering.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace mppasim::check {
@@ -110,6 +111,20 @@ void Ordering::passBarrier(GroupOrder& group, std::span<ItemOrder> items, unsign
       shared = join(shared, join(item.known, join(item.seen[OwnGroup], item.seen[AllGroups])));
   for (ItemOrder& item : items)
     item = {.index = item.index, .epoch = group.phase, .known = shared, .fenced = item.fenced};
+}
+
+/// Each work-item releases, and then acquires what all have released.
+void Ordering::passSubGroupBarrier(GroupOrder& group, std::span<ItemOrder> items,
+                                   std::uint64_t present, unsigned fences) {
+  hasSubGroupBarriers_ = true;
+  Knowledge shared = 0;
+  for (std::uint64_t rest = present; rest != 0; rest &= rest - 1) {
+    ItemOrder& item = items[std::countr_zero(rest)];
+    item.known = join(item.known, shared);
+    shared = snapshot(group, item, fences & bothFences);
+  }
+  for (std::uint64_t rest = present; rest != 0; rest &= rest - 1)
+    items[std::countr_zero(rest)].known = shared;
 }
 
 void Ordering::passFence(GroupOrder& group, ItemOrder& item, unsigned fences, AtomicOrder order) {

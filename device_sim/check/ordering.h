@@ -61,6 +61,9 @@ public:
   }
 
   void passBarrier(GroupOrder& group, std::span<ItemOrder> items, unsigned fences);
+  /// A barrier among only those of `items` that have a bit in `present`.
+  void passSubGroupBarrier(GroupOrder& group, std::span<ItemOrder> items, std::uint64_t present,
+                           unsigned fences);
   void passFence(GroupOrder& group, ItemOrder& item, unsigned fences, AtomicOrder order);
   /// The atomic's read, before the access is recorded. `object` is its address on the host.
   void acquire(const GroupOrder& group, ItemOrder& item, const void* object, AtomicOrder order);
@@ -68,7 +71,7 @@ public:
   void release(GroupOrder& group, ItemOrder& item, const void* object, SharedSpace space,
                AtomicOrder order);
 
-  [[nodiscard]] bool hasReleases() const { return !objects_.empty(); }
+  [[nodiscard]] bool hasReleases() const { return !objects_.empty() || hasSubGroupBarriers_; }
   [[nodiscard]] bool isFull() const { return nodes_.size() > mostNodes; }
 
   /// Whether an access of that work-item in that epoch is among the things that are `known`.
@@ -138,6 +141,7 @@ private:
 
   std::deque<Node> nodes_{Node{}};
   std::unordered_map<const void*, AtomicObject> objects_;
+  bool hasSubGroupBarriers_ = false;
   Search search_;
   std::vector<Proof> proofs_;
 };

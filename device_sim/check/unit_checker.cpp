@@ -239,7 +239,8 @@ void UnitChecker::useUnset(Wave& wave, std::uint32_t site, std::uint32_t use,
       {"address", "computes an address from"},
       {"argument", "gives an async copy or its wait"},
       {"printf", "prints"},
-      {"argument", "gives a child kernel"}};
+      {"argument", "gives a child kernel"},
+      {"branch", "votes with"}};
   const std::string_view source = nameOfOrigin(origin);
   launch_.reportThat({FindingKind::Uninitialized, uses[use].first, site, source}, idOf(wave),
                      "{} an uninitialized value from {}", uses[use].second, source);
@@ -255,14 +256,15 @@ std::byte* UnitChecker::hostAddress(Wave& wave, std::uint64_t address) {
 }
 
 void UnitChecker::report(const RawFinding& raw) {
-  if (raw.kind == FindingKind::BarrierDivergence) {
+  const bool isOfSubGroup = plan_.kernel.sites[*raw.site].kind == SiteKind::Meeting;
+  if (raw.kind == FindingKind::BarrierDivergence && !isOfSubGroup) {
     noteDivergence(raw);
     return;
   }
-  launch_.report(
-      {raw.kind, causeOfBadAccess(raw, memory_), *raw.site, memory_.infoOf(raw.pointer).name},
-      group_.idOf(raw.item.localIndex),
-      [&](Finding& finding) { finding.message = messageOf(raw, plan_); });
+  launch_.report({raw.kind, isOfSubGroup ? "sub-group-function" : causeOfBadAccess(raw, memory_),
+                  *raw.site, memory_.infoOf(raw.pointer).name},
+                 group_.idOf(raw.item.localIndex),
+                 [&](Finding& finding) { finding.message = messageOf(raw, plan_); });
   passOnBreak(items_[raw.item.localIndex]);
 }
 
@@ -274,7 +276,7 @@ void UnitChecker::passOnBreak(Item& item) {
 void UnitChecker::noteDivergence(const RawFinding& raw) {
   const std::span group = waves_.first(model::volume(waves_.front().localSize));
   const auto other = std::ranges::find_if(group, [&](const Wave& wave) {
-    return wave.status == Wave::Status::Done || wave.barrierSite != raw.site;
+    return wave.status == Wave::Status::Done || wave.waitSite != raw.site;
   });
   if (other == group.end() || !group_.noteDivergence())
     return;
@@ -282,7 +284,7 @@ void UnitChecker::noteDivergence(const RawFinding& raw) {
   divergence_ =
       other->status == Wave::Status::Done
           ? results::Remark{{}, name + " has ended instead"}
-          : results::Remark{launch_.sourceOf(other->barrierSite), name + " waits here instead"};
+          : results::Remark{launch_.sourceOf(other->waitSite), name + " waits here instead"};
 }
 
 [[gnu::always_inline]] inline void UnitChecker::barrier(Wave& wave, std::uint32_t site,

@@ -19,6 +19,9 @@ public:
               exec::StopSignal& stop);
 
   void report(const RawFinding& raw) override;
+  void fenceSubGroup(const exec::Meeting& meeting, unsigned firstItem) override {
+    group_.fenceSubGroup(meeting, firstItem);
+  }
   void copy(std::uint32_t site, FatPointer to, std::optional<FatPointer> from, Bytes size) override;
 
 private:

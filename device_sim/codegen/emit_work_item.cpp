@@ -38,6 +38,9 @@ public:
       b_.callBack(offsetof(Callbacks, barrier), b_.getVoidTy(),
                   {operands[0], onlyLane_, operands[1]});
       break;
+    case Op::Meet:
+      b_.publishCycles();
+      return b_.meet(call, onlyLane_, operands[1], b_.CreateZExt(operands[2], b_.getInt32Ty()));
     case Op::BackEdge: b_.backEdge(call, onlyLane_, [&] { b_.publishCycles(); }); break;
     case Op::Yield:
       b_.unlessLikely(b_.CreateNot(operands[1]), [&] {

@@ -23,6 +23,9 @@ std::size_t offsetOfQuery(Query query) {
   case Query::GroupCount: return offsetof(WaveState, groupCount);
   case Query::GlobalOffset: return offsetof(WaveState, globalOffset);
   case Query::WorkDim: return offsetof(WaveState, workDim);
+  case Query::SubGroupId: return offsetof(WaveState, subGroupId);
+  case Query::SubGroupLocalId: return offsetof(WaveState, subGroupLocalId);
+  case Query::FullSubGroupSize: return offsetof(WaveState, fullSubGroupSize);
   }
   llvm_unreachable("unknown query");
 }
@@ -164,8 +167,8 @@ Value* HostBuilder::fixedOp(const CallInst& op, ArrayRef<Value*> operands) {
     const auto query = static_cast<Query>(constantOperand(op, 0));
     const std::size_t offset =
         offsetOfQuery(query) + constantOperand(op, 1) * sizeof(std::uint64_t);
-    return query == Query::LocalId ? ownField(getInt64Ty(), offset)
-                                   : fixedField(getInt64Ty(), offset);
+    return query == Query::LocalId || query == Query::SubGroupId ? ownField(getInt64Ty(), offset)
+                                                                 : fixedField(getInt64Ty(), offset);
   }
   if (opOf(op) == Op::RegionField)
     return regionField(getInt64Ty(), operands[0], operands[1]);
@@ -238,6 +241,11 @@ void HostBuilder::serve(const CallInst& op, Value* mask) {
   callBack(offsetof(Callbacks, serve), getVoidTy(), {op.getArgOperand(0), mask});
   if (isSlowService(siteOf(op).kind))
     CreateStore(getInt32(1), iterationsLeft_);
+}
+
+Value* HostBuilder::meet(const CallInst& op, Value* mask, Value* flags, Value* votes) {
+  return callBack(offsetof(Callbacks, meet), getInt64Ty(),
+                  {op.getArgOperand(0), mask, flags, votes});
 }
 
 void HostBuilder::checkpoint(const CallInst& op, Value* mask) {

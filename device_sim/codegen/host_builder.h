@@ -87,6 +87,8 @@ public:
 
   /// Calls the engine for an Op::Serve. After a slow one, the next back edge has a checkpoint.
   void serve(const llvm::CallInst& op, llvm::Value* mask);
+  llvm::Value* meet(const llvm::CallInst& op, llvm::Value* mask, llvm::Value* flags,
+                    llvm::Value* votes);
   /// Calls the engine's checkpoint, and returns from the kernel if that says so.
   void checkpoint(const llvm::CallInst& op, llvm::Value* mask);
   /// Every so many iterations, calls `publish` and the checkpoint.

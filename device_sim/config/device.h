@@ -1,8 +1,10 @@
 // The description of a simulated chip, as a device file gives it.
 #pragma once
 
+#include "device_sim/config/opencl_offer.h"
 #include "device_sim/support/units.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -60,7 +62,9 @@ struct InstructionCosts {
   Cycles divide = 0;
   Cycles floatOp = 0;
   Cycles doubleOp = 0;
-  Cycles floatDivide = 0;  ///< Also square roots. Doubles take `doubleOp / floatOp` times as long.
+  Cycles floatDivide = 0;  ///< Doubles take `doubleOp / floatOp` times as long.
+  Cycles sqrt = 0;         ///< 0 if it is `floatDivide`.
+  Cycles fastSqrt = 0;     ///< Where the program allows an approximation; 0 if that is no faster.
   Cycles mathFunction = 0; ///< For a function that has no price of its own.
   Cycles memory = 0;       ///< For each `Widths::access` loaded or stored.
   Cycles localAtomic = 0;
@@ -174,7 +178,10 @@ enum class Dialect : std::uint8_t { OpenCl, K1 };
 struct Device {
   std::string name;
   std::string description;
-  std::string validation; ///< How its times were checked against hardware; empty if they weren't.
+  std::string validation;   ///< How its times were checked against hardware; empty if they weren't.
+  std::string reportedName; ///< For OpenCL programs; empty if it is `name`.
+  std::string vendor;       ///< Likewise; empty if it is mppasim.
+  std::string macros;       ///< That the device's compiler defines: `NAME` or `NAME=TEXT` each.
   unsigned boards = 0;
   unsigned computeUnits = 0;
   unsigned pesPerUnit = 0;
@@ -188,6 +195,7 @@ struct Device {
   unsigned pagesPerPe = 0;
   unsigned clockMhz = 0;
   Dialect dialect{};
+  OpenClOffer openCl;
   DispatchRule dispatch;
   FirstLevel cache;
   Level level2;
@@ -208,6 +216,11 @@ struct Device {
   /// How many PEs run one work-group's work-items side by side.
   [[nodiscard]] unsigned pesPerGroup() const {
     return dispatch.groupOn == Scope::Pe ? 1 : pesPerUnit;
+  }
+  /// The work-items of a full sub-group. A ballot of them fits 64 bits.
+  [[nodiscard]] unsigned subGroupSize() const { return std::min(pesPerGroup(), 64U); }
+  [[nodiscard]] std::uint64_t subGroupsIn(std::uint64_t items) const {
+    return (items + subGroupSize() - 1) / subGroupSize();
   }
 };
 

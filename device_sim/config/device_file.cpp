@@ -30,6 +30,15 @@ constexpr Preset presets[] = {
 #include "presets.inc"
 };
 
+constexpr std::pair<std::string_view, std::string Device::*> textKeys[] = {
+    {"name", &Device::name},
+    {"description", &Device::description},
+    {"validation", &Device::validation},
+    {"reported_name", &Device::reportedName},
+    {"vendor", &Device::vendor},
+    {"macros", &Device::macros},
+};
+
 const Preset* findPreset(std::string_view name) {
   const Preset* preset = std::ranges::find(presets, lowerCase(trimmed(name)), &Preset::name);
   return preset == std::end(presets) ? nullptr : preset;
@@ -61,7 +70,9 @@ std::string canonicalKey(std::string_view key) {
 }
 
 std::string adviceOnKey(std::string_view key) {
-  std::vector<std::string_view> known{"format", "base", "name", "description", "validation"};
+  std::vector<std::string_view> known{"format", "base"};
+  for (const auto& [name, member] : textKeys)
+    known.push_back(name);
   // A key added at the end of a file lands in the last table.
   const std::string_view bare = key.substr(key.rfind('.') + 1);
   for (const DeviceKey& candidate : deviceKeys())
@@ -110,16 +121,19 @@ void canonicaliseKeys(std::vector<TomlEntry>& entries, std::string_view path) {
 
 /// Null unless `key` holds text.
 std::string* textAt(Device& device, std::string_view key) {
-  if (key == "name")
-    return &device.name;
-  if (key == "description")
-    return &device.description;
-  return key == "validation" ? &device.validation : nullptr;
+  for (const auto& [name, member] : textKeys)
+    if (key == name)
+      return &(device.*member);
+  return nullptr;
 }
 
 /// Setting it sets every price in [math], so it serves files that have no such table.
 constexpr std::string_view everyMathPrice = "costs.math_function";
 constexpr std::string_view memorySystemKey = "memory_system";
+constexpr std::string_view dialectKey = "dialect";
+/// The k1 dialect has no more than these, and OpenCL 1.2.
+constexpr std::string_view k1Extensions =
+    "all -cl_ext_cxx_for_opencl -cl_khr_fp16 -cl_khr_il_program -cl_khr_subgroups";
 constexpr std::string_view powersOfTwo[] = {"page_size", "level2.block_size", "level3.block_size",
                                             "bandwidths.ddr_burst"};
 
@@ -185,7 +199,7 @@ DeviceFile DeviceFile::parse(std::string_view text, std::string_view path) {
   file.device_.description = fmt::format("Based on {}", base->name);
   file.device_.validation.clear();
   // These set other keys too, which the file's own values must then override.
-  for (const std::string_view key : {everyMathPrice, memorySystemKey})
+  for (const std::string_view key : {everyMathPrice, memorySystemKey, dialectKey})
     if (std::optional<TomlEntry> entry = takeEntry(entries, key))
       entries.insert(entries.begin(), std::move(*entry));
   for (const TomlEntry& entry : entries) {
@@ -211,7 +225,8 @@ void DeviceFile::apply(std::string_view assignments, std::string_view origin) {
     assign(key, bareValue(rest.substr(0, end)),
            {std::string(origin), fmt::format("set by {}", origin)});
     // What was compared with hardware is no longer this chip.
-    if (key != "boards" && key != "dispatch.group_on" && textAt(device_, key) == nullptr)
+    if (key != "boards" && key != "dispatch.group_on" && !key.starts_with("opencl.") &&
+        textAt(device_, key) == nullptr)
       device_.validation.clear();
     assignments = rest.substr(end);
   }
@@ -235,10 +250,10 @@ void DeviceFile::assign(std::string_view key, std::string_view value, Source sou
   const std::uint64_t number = known->bounds.parse(value, subject);
   if (std::ranges::count(powersOfTwo, key) != 0 && std::popcount(number) > 1)
     throw SettingsError(fmt::format("{} must be a power of two, not '{}'", subject, value));
-  const MemorySystem before = device_.memorySystem;
+  const bool changes = known->field.get(device_) != number;
   known->field.set(device_, number);
-  if (device_.memorySystem != before)
-    assignUsualPolicies(source);
+  if (changes)
+    assignImplied(key, source);
   if (key == everyMathPrice)
     for (const DeviceKey& price : deviceKeys())
       if (price.table() == "math")
@@ -246,15 +261,21 @@ void DeviceFile::assign(std::string_view key, std::string_view value, Source sou
   sources_.insert_or_assign(std::string(key), std::move(source));
 }
 
-void DeviceFile::assignUsualPolicies(const Source& source) {
+void DeviceFile::assignImplied(std::string_view changed, const Source& source) {
   const auto assignUnlessGiven = [&](std::string_view key, std::string_view value) {
     const auto given = sources_.find(key);
     if (given == sources_.end() || given->second.place != source.place || given->second.isImplied)
       assign(key, value, {source.place, source.note, true});
   };
-  const bool hasLines = device_.memorySystem == MemorySystem::Lines;
-  assignUnlessGiven("page_replacement", hasLines ? "lru" : "fifo");
-  assignUnlessGiven("cache.writes", hasLines ? "through" : "back");
+  if (changed == memorySystemKey) {
+    const bool hasLines = device_.memorySystem == MemorySystem::Lines;
+    assignUnlessGiven("page_replacement", hasLines ? "lru" : "fifo");
+    assignUnlessGiven("cache.writes", hasLines ? "through" : "back");
+  } else if (changed == dialectKey) {
+    const bool isK1 = device_.dialect == Dialect::K1;
+    assignUnlessGiven("opencl.version", isK1 ? "1.2" : "3.0");
+    assignUnlessGiven("opencl.extensions", isK1 ? k1Extensions : "all");
+  }
 }
 
 std::string DeviceFile::describe(std::string_view key, Bytes value) const {
@@ -275,6 +296,8 @@ void DeviceFile::check() const {
     throw SettingsError(fmt::format("{} is larger than {}",
                                     describe("stack_frame", device_.stackFrame),
                                     describe("stack_size", device_.stackSize)));
+  if (device_.dialect == Dialect::K1 && !device_.openCl.isOpenCl12())
+    throw SettingsError("the k1 dialect needs opencl.version to be 1.2");
   if (device_.memorySystem == MemorySystem::Lines)
     checkLineCaches();
   checkPrivateLevel("cache.shared_size", device_.level2);
@@ -307,10 +330,10 @@ Device DeviceFile::device() const {
 }
 
 std::string DeviceFile::text() const {
-  std::string text = fmt::format("format = {}\nname = {}\ndescription = {}\n", deviceFormat,
-                                 tomlString(device_.name), tomlString(device_.description));
-  if (!device_.validation.empty())
-    text += fmt::format("validation = {}\n", tomlString(device_.validation));
+  std::string text = fmt::format("format = {}\n", deviceFormat);
+  for (const auto& [name, member] : textKeys)
+    if (!(device_.*member).empty() || member == &Device::description)
+      text += fmt::format("{} = {}\n", name, tomlString(device_.*member));
   text += '\n';
   std::string_view table;
   for (const DeviceKey& key : deviceKeys()) {

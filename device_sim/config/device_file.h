@@ -44,9 +44,9 @@ private:
   };
 
   void assign(std::string_view key, std::string_view value, Source source);
-  /// Gives the first level the policies of its new memory system, but for those that `source` has
-  /// chosen itself.
-  void assignUsualPolicies(const Source& source);
+  /// Gives the keys that go with a new memory system or dialect their usual values, but for those
+  /// that `source` has chosen itself.
+  void assignImplied(std::string_view changed, const Source& source);
   void checkLineCaches() const;
   void checkPrivateLevel(std::string_view sizeKey, const Level& level) const;
   [[nodiscard]] std::string describe(std::string_view key, Bytes value) const;

@@ -54,6 +54,8 @@ constexpr DeviceKey::Field priceAt{
 constexpr std::string_view memorySystemNames[] = {"pages", "lines"};
 constexpr std::string_view switchNames[] = {"off", "on"};
 constexpr std::string_view dialectNames[] = {"opencl", "k1"};
+constexpr std::string_view versionNames[] = {"1.2", "3.0"};
+constexpr std::string_view profileNames[] = {"full", "embedded"};
 constexpr std::string_view splitNames[] = {"columns", "all"};
 constexpr std::string_view scopeNames[] = {"unit", "pe"};
 constexpr std::string_view replacementNames[] = {"fifo", "lru", "random"};
@@ -62,6 +64,9 @@ constexpr std::string_view pathNames[] = {"cached", "direct"};
 
 constexpr Bounds oneOf(std::span<const std::string_view> names) {
   return {Quantity::Count, 0, names.size() - 1, names};
+}
+constexpr Bounds anyOf(std::span<const std::string_view> names) {
+  return {Quantity::Set, 0, (std::uint64_t{1} << names.size()) - 1, names};
 }
 constexpr Bounds countUpTo(std::uint64_t most) { return {Quantity::Count, 1, most}; }
 
@@ -93,6 +98,10 @@ constexpr DeviceKey keyTable[] = {
     {"page_replacement", cacheAt<&FirstLevel::replacement>, oneOf(replacementNames)},
     {"clock_mhz", fieldAt<&Device::clockMhz>, countUpTo(100'000)},
     {"dialect", fieldAt<&Device::dialect>, oneOf(dialectNames)},
+
+    {"opencl.version", fieldAt<&Device::openCl, &OpenClOffer::version>, oneOf(versionNames)},
+    {"opencl.profile", fieldAt<&Device::openCl, &OpenClOffer::profile>, oneOf(profileNames)},
+    {"opencl.extensions", fieldAt<&Device::openCl, &OpenClOffer::listed>, anyOf(extensionNames)},
 
     {"dispatch.split", fieldAt<&Device::dispatch, &DispatchRule::split>, oneOf(splitNames)},
     {"dispatch.group_on", fieldAt<&Device::dispatch, &DispatchRule::groupOn>, oneOf(scopeNames)},
@@ -166,6 +175,8 @@ constexpr DeviceKey keyTable[] = {
     {"costs.float", costAt<&InstructionCosts::floatOp>, countUpTo(costBounds.most)},
     {"costs.double", costAt<&InstructionCosts::doubleOp>, costBounds},
     {"costs.float_divide", costAt<&InstructionCosts::floatDivide>, costBounds},
+    {"costs.sqrt", costAt<&InstructionCosts::sqrt>, costBounds},
+    {"costs.fast_sqrt", costAt<&InstructionCosts::fastSqrt>, costBounds},
     {"costs.math_function", costAt<&InstructionCosts::mathFunction>, costBounds},
     {"costs.memory", costAt<&InstructionCosts::memory>, costBounds},
     {"costs.local_atomic", costAt<&InstructionCosts::localAtomic>, costBounds},

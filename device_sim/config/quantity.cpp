@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <span>
 
@@ -47,7 +48,8 @@ Notation notationOf(Quantity quantity) {
   case Quantity::Size: return {sizeSuffixes, 1, "a size such as 8192 or \"8 KiB\""};
   case Quantity::Rate: return {rateSuffixes, 1000, "a rate such as \"12.8 GB/s\""};
   case Quantity::Duration: return {durationSuffixes, 1, "a time such as 10s or 500ms"};
-  case Quantity::Count: break;
+  case Quantity::Count:
+  case Quantity::Set: break;
   }
   return {countSuffixes, 1, "a whole number"};
 }
@@ -75,6 +77,37 @@ std::optional<Decimal> parseDecimal(std::string_view text) {
     number.divisor *= inFraction ? 10 : 1;
   }
   return number;
+}
+
+/// Names, `all` and `none`, from left to right. `-NAME` takes one away, from all if it comes first.
+std::uint64_t parseSet(const Bounds& set, std::string_view text, std::string_view subject) {
+  const std::vector<std::string> words = splitWords(lowerCase(text), " \t\r\n,[]'\"");
+  std::uint64_t bits = !words.empty() && words.front().starts_with('-') ? set.most : 0;
+  for (const std::string_view word : words) {
+    const std::string_view name = word.substr(word.starts_with('-') ? 1 : 0);
+    const auto choice = std::ranges::find(set.choices, name);
+    if (word == "all" || word == "none")
+      bits = word == "all" ? set.most : 0;
+    else if (choice == set.choices.end())
+      throw SettingsError(fmt::format("{} has '{}', which mppasim doesn't implement{}", subject,
+                                      name, didYouMean(name, set.choices)));
+    else if (const std::uint64_t bit = std::uint64_t{1} << (choice - set.choices.begin());
+             name == word)
+      bits |= bit;
+    else
+      bits &= ~bit;
+  }
+  return bits;
+}
+
+/// Lists the members, or those that are missing if they are fewer.
+std::string formatSet(const Bounds& set, std::uint64_t bits) {
+  const bool listsMembers = std::popcount(bits) <= std::popcount(set.most & ~bits);
+  std::string text = listsMembers ? "" : "all";
+  for (std::size_t index = 0; index < set.choices.size(); ++index)
+    if (((bits >> index & 1) != 0) == listsMembers)
+      text += fmt::format(" {}{}", listsMembers ? "" : "-", set.choices[index]);
+  return bits == 0 ? "none" : std::string(trimmed(text));
 }
 
 } // namespace
@@ -112,8 +145,13 @@ std::string formatQuantity(std::uint64_t value, Quantity quantity) {
 }
 
 std::uint64_t Bounds::parse(std::string_view text, std::string_view subject) const {
+  if (quantity == Quantity::Set)
+    return parseSet(*this, text, subject);
   if (!choices.empty()) {
-    const auto choice = std::ranges::find(choices, lowerCase(trimmed(text)));
+    // TOML reads `version = 3.0` as the number 3.
+    const std::string word = lowerCase(trimmed(text));
+    const auto choice = std::ranges::find_if(
+        choices, [&](std::string_view name) { return name == word || name == word + ".0"; });
     if (choice == choices.end())
       throw SettingsError(
           fmt::format("{} must be '{}', not '{}'", subject, fmt::join(choices, "' or '"), text));
@@ -128,6 +166,8 @@ std::uint64_t Bounds::parse(std::string_view text, std::string_view subject) con
 }
 
 std::string Bounds::format(std::uint64_t value) const {
+  if (quantity == Quantity::Set)
+    return formatSet(*this, value);
   return choices.empty() ? formatQuantity(value, quantity) : std::string(choices[value]);
 }
 

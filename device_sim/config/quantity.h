@@ -14,6 +14,7 @@ enum class Quantity : std::uint8_t {
   Size,     ///< Bytes. K, KB and KiB all mean 1024, as they do for memories.
   Rate,     ///< Bytes a second. GB/s means 10^9, as it does for links; GiB/s means 2^30.
   Duration, ///< Milliseconds. A bare number means seconds.
+  Set,      ///< A bit for each of `Bounds::choices`. Only `Bounds` reads and writes these.
 };
 
 /// Empty unless `text` is a decimal number, with an optional unit in any case, that comes to a

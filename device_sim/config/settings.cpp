@@ -286,7 +286,8 @@ DeviceFile chosenDevice(const Flags& flags) {
 }
 
 bool Settings::selects(std::string_view kernel) const {
-  return kernels.empty() || std::ranges::count(kernels, kernel) != 0;
+  return kernels.empty() || std::ranges::count(kernels, kernel) != 0 ||
+         std::ranges::count(kernels, kernel.substr(0, kernel.find(".block"))) != 0;
 }
 
 Settings Settings::fromEnvironment(const Flags& flags) {

@@ -85,7 +85,7 @@ struct Settings {
   /// The device as the user chose it.
   [[nodiscard]] const Device& chip() const { return strictDevice ? *strictDevice : device; }
 
-  /// A block that a kernel enqueues has a name of its own.
+  /// A kernel's name also selects the blocks in it, such as `main.block15`.
   [[nodiscard]] bool selects(std::string_view kernel) const;
   [[nodiscard]] bool checks(std::string_view kernel) const { return check.isOn && selects(kernel); }
 

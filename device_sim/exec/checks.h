@@ -13,6 +13,8 @@ public:
 
   /// Takes over a finding that the unit would make in any run.
   virtual void report(const RawFinding& finding) = 0;
+  /// A `sub_group_barrier`. `firstItem` is the local index of the sub-group's first work-item.
+  virtual void fenceSubGroup(const Meeting& meeting, unsigned firstItem) = 0;
   /// Comes before each contiguous part of an async copy. Without a source, zeros are written.
   virtual void copy(std::uint32_t site, FatPointer to, std::optional<FatPointer> from,
                     Bytes size) = 0;

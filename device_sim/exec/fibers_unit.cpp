@@ -85,6 +85,10 @@ private:
       caches_[pe].dropLocalLines(Forget{hints_[pe]});
   }
 
+  [[nodiscard]] std::uint64_t loadMisses(unsigned pe) const override {
+    return caches_[pe].loadMisses();
+  }
+
   std::vector<model::PeCache> caches_;
   std::vector<PageHints> hints_;
 };

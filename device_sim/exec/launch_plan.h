@@ -63,7 +63,9 @@ struct LaunchPlan {
   unsigned waveWidth = isLockstep ? device.pesPerGroup() : 1; ///< In work-items.
   std::size_t waveCount = (model::volume(range.local) + waveWidth - 1) / waveWidth;
   /// Whether a wave may have to wait for another, so that several are under way at once.
-  bool wavesTakeTurns = kernel.mayWait || (kernel.hasBarriers && waveCount > 1);
+  bool wavesTakeTurns =
+      kernel.mayWait ||
+      (waveCount > 1 && (kernel.hasBarriers || (kernel.hasMeetings && !isLockstep)));
 
   std::vector<std::byte> arguments;
   /// The kernel's own, then those that it doesn't name. Only the global ones have their data yet.
@@ -78,7 +80,7 @@ struct LaunchPlan {
   std::vector<std::byte> localImage;
   /// Pages are numbered within the launch, from 1.
   model::Page pageCount = 1;
-  model::UnitLayout onUnit{.pes = pes};
+  model::UnitLayout onUnit{.pes = pes, .sumsStalls = kernel.asksPe};
   LaunchChecks* checks = nullptr;
   std::optional<std::uint32_t> shuffleSeed; ///< Decides how the units' groups interleave.
 };

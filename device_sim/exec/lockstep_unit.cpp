@@ -50,6 +50,11 @@ private:
   void prefetch(unsigned pe, Page page) override { pages_.prefetch(pe, page); }
   void flushPages() override { pages_.flush(); }
   void dropLocalLines() override { pages_.dropLocalLines(); }
+  [[nodiscard]] std::uint64_t loadMisses(unsigned pe) const override {
+    if constexpr (std::is_same_v<Caches, WaveCaches>)
+      return pages_.loadMisses(pe);
+    return 0;
+  }
 
   [[nodiscard]] bool isCached(Space space, bool isWrite) const {
     return std::is_same_v<Caches, WavePages> || plan_.isCached(space, isWrite);
@@ -273,7 +278,8 @@ private:
 } // namespace
 
 std::unique_ptr<Unit> makeLockstepUnit(const LaunchPlan& plan, StopSignal& stop) {
-  if (config::hasPlainPages(plan.device))
+  // `WavePages` counts faults only for the whole unit.
+  if (config::hasPlainPages(plan.device) && !plan.kernel.asksPe)
     return std::make_unique<LockstepUnit<WavePages>>(plan, stop);
   return std::make_unique<LockstepUnit<WaveCaches>>(plan, stop);
 }

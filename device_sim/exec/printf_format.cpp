@@ -113,7 +113,7 @@ private:
     arguments_ = arguments_.subspan(1);
 
     const std::size_t size = argument.elementSize;
-    const bool isKnownSize = size == 4 || size == 8 || (!isFloat && (size == 1 || size == 2));
+    const bool isKnownSize = size == 2 || size == 4 || size == 8 || (!isFloat && size == 1);
     const bool fits = argument.bytes.size() == elements * size ||
                       (elements == 3 && argument.bytes.size() == 4 * size);
     return argument.isFloat == isFloat && isKnownSize && fits ? &argument : nullptr;
@@ -189,9 +189,10 @@ private:
 
   void appendFloat(const PrintfConversion& conversion, const PrintfArgument& argument,
                    unsigned index) {
-    const double value = argument.elementSize == sizeof(float)
-                             ? printfElementAs<float>(argument, index)
-                             : printfElementAs<double>(argument, index);
+    const double value =
+        argument.elementSize == sizeof(_Float16) ? printfElementAs<_Float16>(argument, index)
+        : argument.elementSize == sizeof(float)  ? printfElementAs<float>(argument, index)
+                                                 : printfElementAs<double>(argument, index);
     appendWithC(conversion, {conversion.letter}, value);
   }
 

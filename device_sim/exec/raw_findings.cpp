@@ -88,7 +88,9 @@ std::string messageOf(const RawFinding& finding, const LaunchPlan& plan) {
   const std::string item = nameOfItem(finding.item, plan.range);
   switch (finding.kind) {
   case FindingKind::BarrierDivergence:
-    return item + " waits at a barrier that some of its work-group don't reach";
+    return item + (plan.kernel.sites[finding.site.value()].kind == abi::SiteKind::Meeting
+                       ? " calls a sub-group function that some of its sub-group don't reach"
+                       : " waits at a barrier that some of its work-group don't reach");
   case FindingKind::Timeout:
     return "the launch ran out of time with " + item +
            (finding.site ? " in this loop" : " to come");

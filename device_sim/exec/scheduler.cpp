@@ -10,6 +10,9 @@
 //   barrier or all at their end, the barrier is divergent: it is reported and the waiting waves go
 //   on, so that a faulty kernel still ends.
 //
+// The waves of a sub-group have their turns together. Those that stop at a sub-group function go on
+// from there within the turn, in the order that codegen/lower/block_order.cpp explains.
+//
 // Every loop that may be waiting for another work-item yields now and then (see
 // codegen/lower/mark_loops.cpp), which guarantees progress wherever that work-item is. If it is in
 // another wave of the group, the round gets to it. If it is in the same wave, the wave is split,
@@ -19,6 +22,7 @@
 #include "device_sim/exec/scheduler.h"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -28,13 +32,17 @@ namespace mppasim::exec {
 using Status = Wave::Status;
 
 Scheduler::Scheduler(const LaunchPlan& plan, std::span<Wave> waves, model::UnitClock& clock,
-                     StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd)
+                     StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd,
+                     MeetingHandler onMeeting)
     : plan_(plan), waves_(waves), clock_(clock), stop_(stop), report_(std::move(report)),
-      onPhaseEnd_(std::move(onPhaseEnd)) {
+      onPhaseEnd_(std::move(onPhaseEnd)), onMeeting_(std::move(onMeeting)) {
   for (unsigned index = 0; index < waves.size(); ++index) {
     Wave& wave = waves[index];
     wave.firstItem = index * plan.waveWidth;
     wave.firstPe = wave.firstItem % plan.device.pesPerGroup();
+    wave.fullSubGroupSize = plan.device.subGroupSize();
+    wave.subGroupId = wave.firstItem / plan.device.subGroupSize();
+    wave.subGroupLocalId = wave.firstItem % plan.device.subGroupSize();
     wave.laneLocalIds = &wave.localIds;
     wave.next = index + 1 == waves.size() ? nullptr : &waves[index + 1];
     if (plan.wavesTakeTurns && !(plan.runsGroups && plan.isUniform))
@@ -121,13 +129,8 @@ void Scheduler::runGroupInOrder() {
 
 bool Scheduler::runRound() {
   groupHasBegun_ = true;
-  const auto older = static_cast<std::ptrdiff_t>(splits_.size());
-  for (Wave* wave : active_)
-    if (wave->status == Status::Ready || wave->status == Status::Yielded)
-      wave->fiber->resume();
-  // Work-items that share a PE take their turns in the order of their ids, as they do on fibers.
-  for (Wave& wave : splits_ | std::views::drop(older))
-    active_.insert(std::ranges::upper_bound(active_, wave.firstItem, {}, &Wave::firstItem), &wave);
+  for (std::size_t first = 0; first < active_.size();)
+    first = runSubGroup(first);
   if (std::ranges::find(active_, Status::Yielded, &Wave::status) != active_.end()) {
     ++yieldedRounds_;
     return false;
@@ -146,6 +149,82 @@ bool Scheduler::runRound() {
   return true;
 }
 
+std::size_t Scheduler::runSubGroup(std::size_t first) {
+  std::size_t end = first;
+  const auto resume = [&](std::span<Wave* const> waves) {
+    const auto older = static_cast<std::ptrdiff_t>(splits_.size());
+    for (Wave* wave : waves)
+      if (wave->status == Status::Ready || wave->status == Status::Yielded)
+        wave->fiber->resume();
+    for (Wave& part : splits_ | std::views::drop(older))
+      active_.insert(active_.begin() + static_cast<std::ptrdiff_t>(end++), &part);
+  };
+  const auto subGroup = [&] { return std::span(active_).subspan(first, end - first); };
+
+  while (end < active_.size() && active_[end]->subGroupId == active_[first]->subGroupId)
+    ++end;
+  resume(subGroup());
+  while (plan_.kernel.hasMeetings) {
+    const std::vector<Wave*> waves = nextToMeet(subGroup());
+    if (waves.empty())
+      break;
+    holdMeeting(waves);
+    resume(waves);
+  }
+  return end;
+}
+
+std::vector<Wave*> Scheduler::nextToMeet(std::span<Wave* const> subGroup) const {
+  const auto rankOf = [&](const Wave* wave) {
+    const bool mayGoOn = wave->status == Status::AtMeeting || wave->status == Status::Yielded;
+    return mayGoOn ? plan_.kernel.sites[wave->waitSite].rank : ~0U;
+  };
+  const unsigned lowest = rankOf(std::ranges::min(subGroup, {}, rankOf));
+  std::vector<Wave*> waves;
+  std::ranges::copy_if(subGroup, std::back_inserter(waves), [&](const Wave* wave) {
+    return wave->status == Status::AtMeeting && rankOf(wave) == lowest;
+  });
+  return waves;
+}
+
+std::uint64_t Scheduler::meet(Wave& wave, std::uint32_t site, abi::LaneMask mask,
+                              std::uint32_t flags, abi::LaneMask votes) {
+  wave.waitSite = site;
+  wave.meeting = {std::uint64_t{mask} << wave.subGroupLocalId,
+                  std::uint64_t{votes} << wave.subGroupLocalId, flags};
+  if (wave.fiber && (!plan_.isLockstep || plan_.kernel.mayWait)) {
+    wave.status = Status::AtMeeting;
+    wave.fiber->pause();
+  } else {
+    holdMeeting(std::array{&wave}); // It is the whole sub-group.
+  }
+  return wave.meeting.votes;
+}
+
+void Scheduler::holdMeeting(std::span<Wave* const> waves) {
+  Meeting all;
+  for (const Wave* wave : waves)
+    all = {all.present | wave->meeting.present, all.votes | wave->meeting.votes,
+           all.flags | wave->meeting.flags};
+  for (Wave* wave : waves) {
+    wave->meeting = all;
+    wave->status = Status::Ready;
+  }
+  const Wave& any = *waves.front();
+  if (plan_.kernel.sites[any.waitSite].kind == abi::SiteKind::Rejoin)
+    return;
+
+  const auto firstItem = static_cast<unsigned>(any.firstItem - any.subGroupLocalId);
+  const std::uint64_t size =
+      std::min(any.fullSubGroupSize, model::volume(any.localSize) - firstItem);
+  if ((all.flags & abi::WholeSubGroup) != 0 &&
+      std::cmp_not_equal(std::popcount(all.present), size) && !stop_.wasRaised())
+    report_({results::FindingKind::BarrierDivergence,
+             any.waitSite,
+             {any.groupId, firstItem + std::countr_zero(all.present)}});
+  onMeeting_(all, firstItem);
+}
+
 void Scheduler::split(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
   if (spareSplits_.empty()) {
     SplitWave& fresh = spareSplits_.emplace_back();
@@ -162,6 +241,7 @@ void Scheduler::split(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
   part.firstItem = wave.firstItem;
   part.firstPe = wave.firstPe;
   part.status = Status::Yielded;
+  part.waitSite = site;
   wave.live &= ~mask;
   splits_.splice(splits_.end(), spareSplits_, spareSplits_.begin());
 }
@@ -177,7 +257,7 @@ void Scheduler::endRound(Wave& last) {
   if (std::ranges::any_of(waves_, [&](const Wave& wave) { return wave.stop != last.stop; })) {
     for (Wave& wave : waves_) {
       wave.status = wave.stop == abi::stopAtEnd ? Status::Done : Status::AtBarrier;
-      wave.barrierSite = wave.stop - 1;
+      wave.waitSite = wave.stop - 1;
     }
     checkConvergence();
     for (Wave& wave : waves_)
@@ -192,10 +272,10 @@ void Scheduler::checkConvergence() {
     return;
   const Wave& first = **waiting;
   if (std::ranges::any_of(active_, [&](const Wave* other) {
-        return other->status == Status::Done || other->barrierSite != first.barrierSite;
+        return other->status == Status::Done || other->waitSite != first.waitSite;
       }))
     report_({results::FindingKind::BarrierDivergence,
-             first.barrierSite,
+             first.waitSite,
              {waves_.front().groupId, first.firstOf(first.live).localIndex}});
 }
 
@@ -222,7 +302,7 @@ std::uint32_t Scheduler::checkpoint(Wave& wave, std::uint32_t site, abi::LaneMas
     return 1;
   if (plan_.kernel.sites[site].kind == abi::SiteKind::Yield) {
     wave.status = Status::Yielded;
-    yieldSite_ = site;
+    wave.waitSite = yieldSite_ = site;
     wave.fiber->pause();
   }
   return 0;

@@ -15,9 +15,12 @@ public:
   enum class Progress : std::uint8_t { Done, EndOfRow, Yielded };
   /// Is told whether the barrier that ends the phase fences global memory.
   using PhaseHandler = std::function<void(bool)>;
+  /// Is told of a meeting, and of the local index of its sub-group's first work-item.
+  using MeetingHandler = std::function<void(const Meeting&, unsigned)>;
 
   Scheduler(const LaunchPlan& plan, std::span<Wave> waves, model::UnitClock& clock,
-            StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd);
+            StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd,
+            MeetingHandler onMeeting);
 
   void start(const model::Chunk& chunk);
   /// Runs until there is a reason to let other units run.
@@ -43,9 +46,11 @@ public:
     if (!wave.fiber)
       return endPhase();
     wave.status = Wave::Status::AtBarrier;
-    wave.barrierSite = site;
+    wave.waitSite = site;
     wave.fiber->pause();
   }
+  std::uint64_t meet(Wave& wave, std::uint32_t site, abi::LaneMask mask, std::uint32_t flags,
+                     abi::LaneMask votes);
   void endRound(Wave& last);
   std::uint32_t checkpoint(Wave& wave, std::uint32_t site, abi::LaneMask mask);
   void split(Wave& wave, std::uint32_t site, abi::LaneMask mask);
@@ -63,6 +68,12 @@ private:
   void runGroupInOrder();
   /// Gives false if some waves have yielded.
   bool runRound();
+  /// Runs the waves of a sub-group, which starts at that index of `active_`, as far as they can go.
+  /// Gives the index of the next one.
+  std::size_t runSubGroup(std::size_t first);
+  /// The waves that may go on from their meeting next, if any.
+  [[nodiscard]] std::vector<Wave*> nextToMeet(std::span<Wave* const> subGroup) const;
+  void holdMeeting(std::span<Wave* const> waves);
   void rejoinSplitWaves();
   void checkConvergence();
   void moveOn(std::uint64_t groups);
@@ -74,6 +85,7 @@ private:
   StopSignal& stop_;
   FindingHandler report_;
   PhaseHandler onPhaseEnd_;
+  MeetingHandler onMeeting_;
 
   model::Chunk chunk_;
   model::Extent group_{};

@@ -11,10 +11,11 @@ Unit::Unit(const LaunchPlan& plan, StopSignal& stop)
       clock_(plan.device, plan.onUnit), stop_(stop),
       scheduler_(
           plan, waves_, clock_, stop, [this](const RawFinding& finding) { report(finding); },
-          [this](bool flushes) { endPhase(flushes); }),
+          [this](bool flushes) { endPhase(flushes); },
+          [this](const Meeting& meeting, unsigned firstItem) { holdMeeting(meeting, firstItem); }),
       checks_(plan.checks ? plan.checks->checkUnit(memory_, waves_, stop) : nullptr),
       atomics_(plan, memory_, clock_, probes_), dma_(plan, memory_, clock_, probes_, checks_.get()),
-      printer_(memory_), enqueue_(plan, memory_, clock_) {}
+      printer_(memory_), enqueue_(plan, memory_, clock_), monitor_(plan.device, memory_, clock_) {}
 
 std::vector<Wave> Unit::makeWaves() {
   std::vector<Wave> waves(plan_.waveCount);
@@ -22,6 +23,7 @@ std::vector<Wave> Unit::makeWaves() {
     wave.unit = this;
     wave.callbacks = {.serve = &Callback<&Unit::serve>::call,
                       .barrier = &Callback<&Scheduler::barrier>::call,
+                      .meet = &Callback<&Scheduler::meet>::call,
                       .endRound = &Callback<&Scheduler::endRound>::call,
                       .checkpoint = &Callback<&Scheduler::checkpoint>::call,
                       .split = &Callback<&Scheduler::split>::call};
@@ -91,6 +93,11 @@ void Unit::serve(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
   case SiteKind::WaitEvent: return dma_.serve(wave, site, mask);
   case SiteKind::Enqueue:
   case SiteKind::AskRuntime: return enqueue_.serve(wave, site, mask, chunk_.unit);
+  case SiteKind::AskPe:
+    return forEachLane(mask, [&](unsigned lane) {
+      wave.cell(0, lane) =
+          monitor_.answer(wave, lane, chunk_.unit, loadMisses(wave.firstPe + lane));
+    });
   case SiteKind::Prefetch:
     return forEachLane(mask, [&](unsigned lane) { servePrefetch(wave, site, lane); });
   default: return printer_.serve(wave, service, mask);
@@ -108,13 +115,33 @@ void Unit::servePrefetch(const Wave& wave, std::uint32_t site, unsigned lane) {
     prefetch(wave.firstPe + lane, page);
 }
 
-void Unit::endPhase(bool flushes) {
+void Unit::fence(bool flushes) {
   if (flushes) {
     flushPages();
     clock_.flushPrivateLevels();
   }
   if (plan_.kernel.pagesLocalMemory)
     dropLocalLines();
+}
+
+void Unit::holdMeeting(const Meeting& meeting, unsigned firstItem) {
+  if ((meeting.flags & (abi::LocalFence | abi::GlobalFence)) != 0) {
+    fence((meeting.flags & abi::GlobalFence) != 0);
+    if (checks_)
+      checks_->fenceSubGroup(meeting, firstItem);
+  }
+  std::array<unsigned, 64> pes; // NOLINT(*-member-init): it is filled as far as it is read.
+  std::size_t count = 0;
+  const unsigned firstPe = firstItem % plan_.pes;
+  for (std::uint64_t rest = meeting.present; rest != 0; rest &= rest - 1) {
+    const unsigned pe = firstPe + std::countr_zero(rest);
+    pes[count++] = pe < plan_.pes ? pe : pe - plan_.pes;
+  }
+  clock_.meet(std::span(pes).first(count));
+}
+
+void Unit::endPhase(bool flushes) {
+  fence(flushes);
   clock_.endPhase(atomics_.endPhase());
   printer_.endPhase();
 }

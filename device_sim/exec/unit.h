@@ -5,6 +5,7 @@
 #include "device_sim/exec/checks.h"
 #include "device_sim/exec/device_enqueue.h"
 #include "device_sim/exec/dma.h"
+#include "device_sim/exec/pe_monitor.h"
 #include "device_sim/exec/printer.h"
 #include "device_sim/exec/scheduler.h"
 
@@ -48,6 +49,8 @@ protected:
   virtual void prefetch(unsigned pe, model::Page page) = 0;
   virtual void flushPages() = 0;
   virtual void dropLocalLines() = 0;
+  /// Only if the kernel `asksPe`.
+  [[nodiscard]] virtual std::uint64_t loadMisses(unsigned pe) const = 0;
 
   /// Charges `pes` for an access that passes their caches by. `addressOf` gives each one's place
   /// among the launch's pages, from its bit in the mask.
@@ -79,7 +82,9 @@ private:
   std::vector<Wave> makeWaves();
   void serve(Wave& wave, std::uint32_t site, abi::LaneMask mask);
   void servePrefetch(const Wave& wave, std::uint32_t site, unsigned lane);
+  void fence(bool flushes);
   void endPhase(bool flushes);
+  void holdMeeting(const Meeting& meeting, unsigned firstItem);
   void report(const RawFinding& finding);
   void tellCounts();
 
@@ -90,6 +95,7 @@ private:
   Dma dma_;
   Printer printer_;
   DeviceEnqueue enqueue_;
+  PeMonitor monitor_;
   RawFindings findings_;
   std::vector<std::uint64_t> accessCounts_;
   std::vector<std::uint64_t> blockCounts_;

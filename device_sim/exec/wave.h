@@ -24,8 +24,15 @@ struct WorkItem {
   unsigned localIndex = 0;
 };
 
+/// Work-items of a sub-group that call a sub-group function together. Masks are of their ids in it.
+struct Meeting {
+  std::uint64_t present = 0;
+  std::uint64_t votes = 0;
+  std::uint32_t flags = 0;
+};
+
 struct Wave : abi::WaveState {
-  enum class Status : std::uint8_t { Ready, Yielded, AtBarrier, Done };
+  enum class Status : std::uint8_t { Ready, Yielded, AtMeeting, AtBarrier, Done };
 
   Unit* unit = nullptr;
   unsigned firstItem = 0; ///< The linear local id of the first lane.
@@ -33,7 +40,8 @@ struct Wave : abi::WaveState {
   std::array<abi::Lanes<std::uint32_t>, 3> localIds{};
 
   Status status = Status::Ready;
-  std::uint32_t barrierSite = 0;
+  std::uint32_t waitSite = 0;   ///< Where it has yielded, or waits for others.
+  Meeting meeting;              ///< What it brings to one, and afterwards what all have brought.
   std::unique_ptr<Fiber> fiber; ///< If the group's waves must take turns.
 
   [[nodiscard]] WorkItem firstOf(abi::LaneMask mask) const {

@@ -43,6 +43,8 @@ public:
     caches_[lane].prefetch(page, model::Prefetcher::Kernel, Forget{*this, lane});
   }
 
+  [[nodiscard]] std::uint64_t loadMisses(unsigned lane) const { return caches_[lane].loadMisses(); }
+
   void flush() {
     for (unsigned lane = 0; lane < caches_.size(); ++lane)
       caches_[lane].flush(Forget{*this, lane});

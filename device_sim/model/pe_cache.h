@@ -33,6 +33,7 @@ public:
       if (leaving.isDirty)
         clock_->evictDirty(pe_, leaving.block);
       clock_->miss(pe_, page);
+      loadMisses_ += isWrite ? 0 : 1;
       if (prefetchDepth_ != 0 && !clock_->isLocal(page)) [[unlikely]]
         for (Page next = page + 1; next <= page + prefetchDepth_; ++next)
           prefetch(next, Prefetcher::Cache, forget);
@@ -49,6 +50,8 @@ public:
     if (Sets::find(sets_[index], page) == nullptr)
       startPrefetch(page, prefetcher, replace(index, {.block = page, .isArriving = true}, forget));
   }
+
+  [[nodiscard]] std::uint64_t loadMisses() const { return loadMisses_; }
 
   /// Writes back and drops every page.
   void flush(auto forget) {
@@ -126,6 +129,7 @@ private:
 
   unsigned pe_;
   unsigned prefetchDepth_;
+  std::uint64_t loadMisses_ = 0;
   UnitClock* clock_;
   const Probes* probes_;
   Sets sets_;

@@ -12,7 +12,7 @@ UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
       faultStall_(device.latencies.faultTrap + device.latencies.nocRoundTrip + pageOnLink_),
       missStall_(faultStall_), writeBackStall_(pageOnLink_), ownComputed_(layout.pes),
       ownStalled_(std::max(std::size_t{layout.pes}, std::tuple_size_v<PeFlags>)),
-      lastArrival_(layout.pes) {
+      lastArrival_(layout.pes), stalledBefore_(layout.sumsStalls ? layout.pes : 0) {
   const bool hasLines = device.memorySystem == config::MemorySystem::Lines;
   // An instruction starts the fetch of a line, where a page needs the DMA.
   prefetchStall_ = hasLines ? device.costs.memory : device.latencies.dmaSetup;
@@ -142,6 +142,23 @@ Cycles UnitClock::carry(Link& link, Bytes& total) {
   return waitedFor ? start + timeOnLink(awaited) : 0;
 }
 
+void UnitClock::meet(std::span<const unsigned> pes) {
+  if (!uneven_)
+    return;
+  Cycles computed = 0;
+  Cycles slowest = 0;
+  for (const unsigned pe : pes) {
+    computed = std::max(computed, ownComputed_[pe]);
+    slowest = std::max(slowest, ownComputed_[pe] + ownStalled_[pe]);
+  }
+  for (const unsigned pe : pes) {
+    if (!stalledBefore_.empty()) // Waiting for the others is no stall of its own.
+      stalledBefore_[pe] += ownStalled_[pe] - (slowest - computed);
+    ownComputed_[pe] = computed;
+    ownStalled_[pe] = slowest - computed;
+  }
+}
+
 void UnitClock::endPhase(Cycles least) {
   if (outer_ && outer_->hasRequests() && layout_.groupsAtOnce == 1) [[unlikely]] {
     const DdrTraffic traffic = outer_->serve(ownStalled_);
@@ -150,6 +167,8 @@ void UnitClock::endPhase(Cycles least) {
     out_.awaited += traffic.out;
     ddrPadding_ += traffic.padding;
   }
+  for (unsigned pe = 0; pe < stalledBefore_.size(); ++pe)
+    stalledBefore_[pe] = stalledSoFar(pe);
   Cycles slowest = 0;
   Cycles computed = 0;
   if (std::exchange(uneven_, false)) {

@@ -36,6 +36,7 @@ struct UnitLayout {
   /// If the device models local memory, its pages follow those of global memory.
   Page firstLocalPage = std::numeric_limits<Page>::max();
   Bytes localMemory = 0; ///< Of one group.
+  bool sumsStalls = false;
 };
 
 /// Time passes in phases, which end at barriers and with work-groups. Within a phase each PE has a
@@ -143,6 +144,9 @@ public:
   /// Later copies start only when the earlier ones are done.
   void fenceCopies() { copiesHeldUntil_ = copiesDoneAt_; }
 
+  /// The PEs wait for the slowest of them, as far as their own clocks tell.
+  void meet(std::span<const unsigned> pes);
+
   /// The phase lasts at least `least` cycles.
   void endPhase(Cycles least = 0);
   /// If each PE runs groups of its own: goes on to the next PE. No phase may be open.
@@ -153,6 +157,10 @@ public:
   /// On the PE's own clock, which leaves aside this phase's queues for the banks and the link.
   [[nodiscard]] Cycles now(unsigned pe) const {
     return phaseStart_ + common_.computed + common_.stalled + ownComputed_[pe] + ownStalled_[pe];
+  }
+  /// For how long the PE has waited for memory, if `UnitLayout::sumsStalls`.
+  [[nodiscard]] Cycles stalledSoFar(unsigned pe) const {
+    return stalledBefore_[pe] + common_.stalled + ownStalled_[pe];
   }
   /// Which of the unit's PEs the engine knows as PE 0.
   [[nodiscard]] unsigned firstPe() const { return firstPe_; }
@@ -268,6 +276,7 @@ private:
   std::uint64_t writeBacks_ = 0;
 
   std::vector<Cycles> lastArrival_;
+  std::vector<Cycles> stalledBefore_; ///< In the phases that have ended.
   std::uint64_t phase_ = 0;
   Cycles phaseStart_ = 0;
   Cycles computing_ = 0;

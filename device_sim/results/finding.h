@@ -97,6 +97,7 @@ inline constexpr Headline headlines[] = {
     {FindingKind::OutOfBounds, "write-only", "read-of-write-only"},
     {FindingKind::OutOfBounds, "mapped", "use-while-mapped"},
     {FindingKind::BarrierDivergence, "work-group-function", "divergent-work-group-function"},
+    {FindingKind::BarrierDivergence, "sub-group-function", "divergent-sub-group-function"},
     {FindingKind::BarrierDivergence, "async-copy", "divergent-async-copy"},
     {FindingKind::BarrierDivergence, "different-arguments", "different-arguments"},
     {FindingKind::BarrierDivergence, "unwaited-event", "unwaited-copy"},

@@ -1,7 +1,7 @@
 set(families async atomic common convert extended_async geometric image integer load_store
-             math_approximate math_exact relational shuffle work_group work_item)
+             math_approximate math_exact math_half relational shuffle sub_group work_group work_item)
 # These have generic pointers. They are modules of their own, which OpenCL C 1.x never has to read.
-set(generic_families address_space atomic enqueue load_store pipe)
+set(generic_families address_space atomic coolidge enqueue load_store pipe)
 
 find_program(DEVICE_CLANG clang PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH REQUIRED)
 find_program(DEVICE_OPT opt PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH REQUIRED)

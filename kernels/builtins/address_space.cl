@@ -3,7 +3,7 @@
 #include "kernels/builtins/primitives.h"
 
 #define TEMPLATE "kernels/builtins/address_space.cl"
-#define TYPES FLOATS
+#define TYPES (FLOATS | HALF)
 #define INTS VECTOR(int)
 
 #define WITH_SECOND_RESULT(type, call)                                                             \

@@ -3,7 +3,7 @@
 #include "kernels/builtins/primitives.h"
 
 #define TEMPLATE "kernels/builtins/async.cl"
-#define TYPES (INTEGERS | FLOATS)
+#define TYPES (INTEGERS | FLOATS | HALF)
 #include "kernels/builtins/each_type.h"
 
 // Clang declares the list as a generic pointer, even where the language has none.

@@ -1,7 +1,7 @@
 // The spec's "common functions" of floating-point types.
 #ifndef TEMPLATE
 #define TEMPLATE "kernels/builtins/common.cl"
-#define TYPES FLOATS
+#define TYPES (FLOATS | HALF)
 #include "kernels/builtins/each_type.h"
 #else
 

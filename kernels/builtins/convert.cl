@@ -3,7 +3,7 @@
 #include "kernels/builtins/rounding.h"
 
 #define TEMPLATE "kernels/builtins/convert.cl"
-#define TYPES (INTEGERS | FLOATS)
+#define TYPES (INTEGERS | FLOATS | HALF)
 
 #define RESULT VECTOR(D)
 #define RESULT_BITS VECTOR(SIGNED_OF(D))
@@ -68,6 +68,9 @@
 #define D ulong
 #include TEMPLATE
 #undef D
+#define D half
+#include TEMPLATE
+#undef D
 #define D float
 #include TEMPLATE
 #undef D
@@ -89,6 +92,15 @@ HELPER RESULT JOIN(saturateTo_, D)(T x) {
 
 EXACT(, CAST(RESULT, x))
 EXACT(_sat, JOIN(saturateTo_, D)(x))
+
+#elif KIND_OF(D) != FLOATS && BITS == 16
+
+// Most integers' limits are no halves, but every half is a float.
+BUILTIN RESULT CONVERT()(T x) { return CONVERT()(CAST(VECTOR(float), x)); }
+BUILTIN RESULT CONVERT(_sat)(T x) { return CONVERT(_sat)(CAST(VECTOR(float), x)); }
+
+TO_INTEGER()
+TO_INTEGER(_sat)
 
 #elif KIND_OF(D) != FLOATS
 
@@ -119,6 +131,14 @@ EXACT(, CAST(RESULT, x))
 #if KIND == FLOATS
 HELPER RESULT_BITS isAbove(RESULT nearest, T x) { return CAST(RESULT_BITS, CAST(T, nearest) > x); }
 HELPER RESULT_BITS isBelow(RESULT nearest, T x) { return CAST(RESULT_BITS, CAST(T, nearest) < x); }
+#elif BITS_OF(D) == 16
+// An integer that no float holds is far beyond the largest half.
+HELPER RESULT_BITS isAbove(RESULT nearest, T x) {
+  return CAST(RESULT_BITS, CAST(VECTOR(float), nearest) > CAST(VECTOR(float), x));
+}
+HELPER RESULT_BITS isBelow(RESULT nearest, T x) {
+  return CAST(RESULT_BITS, CAST(VECTOR(float), nearest) < CAST(VECTOR(float), x));
+}
 #else
 HELPER RESULT_BITS isAbove(RESULT nearest, T x) {
   return CAST(RESULT_BITS, JOIN3(convert_, T, _sat)(nearest) > x) | (nearest == (D)LIMIT_OF(S));

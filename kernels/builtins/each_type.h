@@ -28,6 +28,12 @@
 #undef S
 #endif
 
+#if (TYPES) & HALF
+#define S half
+#include "kernels/builtins/each_width.h"
+#undef S
+#endif
+
 #if (TYPES) & FLOATS
 #define S float
 #include "kernels/builtins/each_width.h"

@@ -19,6 +19,21 @@ FOR_COMPILER(clk_event_t __null_event(void)) { return __mppa_handle_to_command(N
 FOR_COMPILER(uint __largest_group(void)) { return __mppa_ask_runtime(LargestGroup, 0, 0); }
 FOR_COMPILER(uint __full_group(void)) { return __mppa_ask_runtime(FullGroup, 0, 0); }
 
+MPPA_PURE ulong __mppa_full_sub_group_size(void);
+
+HELPER uint itemsInGroupOf(const ndrange_t* range) {
+  ulong items = 1;
+  for (uint axis = 0; axis < range->workDimension; ++axis)
+    items *= range->localWorkSize[axis];
+  return items != 0 ? (uint)items : __full_group();
+}
+FOR_COMPILER(uint __largest_sub_group(const ndrange_t* range)) {
+  return min(itemsInGroupOf(range), (uint)__mppa_full_sub_group_size());
+}
+FOR_COMPILER(uint __sub_group_count(const ndrange_t* range)) {
+  return (itemsInGroupOf(range) - 1) / (uint)__mppa_full_sub_group_size() + 1;
+}
+
 FOR_COMPILER(int __enqueue_block(queue_t queue, int flags, const ndrange_t* range, uint waitCount,
                                  const clk_event_t* waitList, clk_event_t* event, uint child,
                                  const void* literal, uint literalSize, uint localCount,

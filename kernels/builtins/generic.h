@@ -4,7 +4,6 @@
 // element type S and each WIDTH. The names below then describe the type at hand.
 #pragma once
 
-// For storage only: no built-in computes in half precision.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define BUILTIN __attribute__((overloadable))
@@ -19,6 +18,8 @@
 #define UNSIGNED 2
 #define FLOATS 4
 #define INTEGERS (SIGNED | UNSIGNED)
+// In TYPES, FLOATS stands for float and double, and this for half. Its KIND is FLOATS too.
+#define HALF 8
 
 // clang-format off
 //                     kind      bits signed unsigned wider   lowest     highest    digits
@@ -30,6 +31,7 @@
 #define TRAITS_uint    UNSIGNED, 32,  int,   uint,    ulong,  0,         UINT_MAX,  32
 #define TRAITS_long    SIGNED,   64,  long,  ulong,   void,   LONG_MIN,  LONG_MAX,  63
 #define TRAITS_ulong   UNSIGNED, 64,  long,  ulong,   void,   0,         ULONG_MAX, 64
+#define TRAITS_half    FLOATS,   16,  short, ushort,  float,  -HALF_MAX, HALF_MAX,  11
 #define TRAITS_float   FLOATS,   32,  int,   uint,    double, -FLT_MAX,  FLT_MAX,   24
 #define TRAITS_double  FLOATS,   64,  long,  ulong,   void,   -DBL_MAX,  DBL_MAX,   53
 // clang-format on

@@ -62,7 +62,7 @@ HELPER uint4 channelsOrBorder(ulong image, int3 position) {
   return 0;
 }
 
-// Each kind of colour (f, i or ui) has a function from channels, one that samples, and a write.
+// Each kind of colour (f, h, i or ui) has a function from channels, one that samples, and a write.
 
 HELPER float4 withOrder(ulong image, float4 channels) {
   return as_float4(colourOf(image, as_uint4(channels), as_uint(1.0F)));
@@ -123,6 +123,16 @@ SHARED void writeui(ulong image, int3 position, uint4 colour) {
   storeChannels(image, position, channelsOf(image, min(colour, highestUnsigned(image))));
 }
 
+HELPER half4 colourh(ulong image, uint4 channels) {
+  return convert_half4(colourf(image, channels));
+}
+HELPER half4 sampleh(ulong image, int corners, Span x, Span y, Span z) {
+  return convert_half4(samplef(image, corners, x, y, z));
+}
+HELPER void writeh(ulong image, int3 position, half4 colour) {
+  writef(image, position, convert_float4(colour));
+}
+
 // A depth is the red of a colour.
 HELPER float colourDepth(ulong image, uint4 channels) { return colourf(image, channels).x; }
 HELPER float sampleDepth(ulong image, int corners, Span x, Span y, Span z) {
@@ -134,7 +144,7 @@ HELPER void writeDepth(ulong image, int3 position, float depth) { writef(image, 
 
 #define EACH_COLOUR(define, ...)                                                                   \
   define(f, f, float4, __VA_ARGS__) define(i, i, int4, __VA_ARGS__)                                \
-      define(ui, ui, uint4, __VA_ARGS__)
+      define(ui, ui, uint4, __VA_ARGS__) define(h, h, half4, __VA_ARGS__)
 #define DEPTH(define, ...) define(f, Depth, float, __VA_ARGS__)
 
 // `position` and the spans are expressions of the coordinates `at`.

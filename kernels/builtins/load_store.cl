@@ -3,7 +3,7 @@
 #include "kernels/builtins/rounding.h"
 
 #define TEMPLATE "kernels/builtins/load_store.cl"
-#define TYPES (INTEGERS | FLOATS)
+#define TYPES (INTEGERS | FLOATS | HALF)
 
 /// The WIDTH elements that start at `address`, as an lvalue.
 #define ELEMENTS_AT(space, element, address)                                                       \
@@ -63,7 +63,7 @@ EACH_READABLE_SPACE(LOAD)
 EACH_WRITABLE_SPACE(STORE)
 #endif
 
-#if KIND == FLOATS
+#if KIND == FLOATS && BITS != 16
 
 #if BITS == 32
 TO_HALF(_rte)

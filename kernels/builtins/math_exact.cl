@@ -1,11 +1,11 @@
 // The math functions that need no approximation: rounding, signs, exponents and remainders.
 #ifndef TEMPLATE
 #define TEMPLATE "kernels/builtins/math_exact.cl"
-#define TYPES FLOATS
+#define TYPES (FLOATS | HALF)
 
 #define INTS VECTOR(int)
 #define FRACTION_BITS (DIGITS_OF(S) - 1)
-#define FRACTION_MASK (((I)1 << FRACTION_BITS) - 1)
+#define FRACTION_MASK (((I)1 << FRACTION_BITS) - (I)1)
 #define BIAS (BITS == 32 ? 127 : 1023)
 
 // The functions that give a second result through a pointer.
@@ -40,7 +40,6 @@ BUILTIN T trunc(T x) { return __builtin_elementwise_trunc(x); }
 BUILTIN T rint(T x) { return __builtin_elementwise_rint(x); }
 BUILTIN T round(T x) { return __builtin_elementwise_round(x); }
 BUILTIN T sqrt(T x) { return __builtin_elementwise_sqrt(x); }
-BUILTIN T rsqrt(T x) { return 1 / sqrt(x); }
 BUILTIN T fma(T x, T y, T z) { return __builtin_elementwise_fma(x, y, z); }
 BUILTIN T mad(T x, T y, T z) { return fma(x, y, z); }
 BUILTIN T fmin(T x, T y) { return __builtin_elementwise_min(x, y); }
@@ -51,14 +50,26 @@ BUILTIN T maxmag(T x, T y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? 
 BUILTIN T minmag(T x, T y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
 
 BUILTIN T nan(U code) {
-  return AS(T, (AS(I, (T)NAN) & ~(FRACTION_MASK >> 1)) | (AS(I, code) & FRACTION_MASK));
+  const I payload = FRACTION_MASK;
+  return AS(T, (I)((AS(I, (T)(S)NAN) & ~(payload >> 1)) | (AS(I, code) & payload)));
 }
 
 BUILTIN T nextafter(T x, T y) {
-  const T neighbour = AS(T, AS(I, x) + ((x < y) == (x > 0) ? (I)1 : (I)-1));
+  const T neighbour = AS(T, (I)(AS(I, x) + ((x < y) == (x > 0) ? (I)1 : (I)-1)));
   const T next = x == 0 ? copysign(AS(T, (I)1), y) : neighbour;
   return isunordered(x, y) ? x + y : x == y ? y : next;
 }
+
+#if WIDTH > 1
+BUILTIN T fmin(T x, S y) { return fmin(x, (T)y); }
+BUILTIN T fmax(T x, S y) { return fmax(x, (T)y); }
+BUILTIN T ldexp(T x, int n) { return ldexp(x, (INTS)n); }
+#endif
+
+// math_half.cl has the rest for halves.
+#if BITS != 16
+
+BUILTIN T rsqrt(T x) { return 1 / sqrt(x); }
 
 HELPER T aboveFloor(T x) {
   const T belowOne = BY_PRECISION(0x1.fffffep-1, 0x1.fffffffffffffp-1);
@@ -124,10 +135,6 @@ BUILTIN T fmod(T x, T y) {
 
 BUILTIN T fmod(T x, T y) { return MAP2(fmod, x, y); }
 
-BUILTIN T fmin(T x, S y) { return fmin(x, (T)y); }
-BUILTIN T fmax(T x, S y) { return fmax(x, (T)y); }
-BUILTIN T ldexp(T x, int n) { return ldexp(x, (INTS)n); }
-
 #endif
 
 /// The IEEE remainder of x / y, and the quotient's sign and seven lowest bits.
@@ -152,4 +159,5 @@ BUILTIN T remainder(T x, T y) {
 
 EACH_WRITABLE_SPACE(WITH_POINTERS)
 
+#endif
 #endif

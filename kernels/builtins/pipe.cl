@@ -86,6 +86,20 @@ HELPER void copyPacket(void* to, const void* from, uint size, uint alignment) {
     if (itemIndex() == 0)                                                                          \
       __commit_##verb##_pipe(p, id, size, alignment);                                              \
   }                                                                                                \
+  reserve_id_t __sub_group_reserve_##verb##_pipe(access pipe int p, uint count, uint size,         \
+                                                 uint alignment) {                                 \
+    ulong reservation = 0;                                                                         \
+    if (get_sub_group_local_id() == 0)                                                             \
+      reservation =                                                                                \
+          __mppa_handle_of_reservation(__reserve_##verb##_pipe(p, count, size, alignment));        \
+    return __mppa_handle_to_reservation(sub_group_broadcast(reservation, 0));                      \
+  }                                                                                                \
+  void __sub_group_commit_##verb##_pipe(access pipe int p, reserve_id_t id, uint size,             \
+                                        uint alignment) {                                          \
+    sub_group_barrier(0);                                                                          \
+    if (get_sub_group_local_id() == 0)                                                             \
+      __commit_##verb##_pipe(p, id, size, alignment);                                              \
+  }                                                                                                \
   uint __get_pipe_num_packets_##suffix(access pipe int p, uint size, uint alignment) {             \
     global struct PipeHeader* header = headerOf(__mppa_handle_of_##end##_pipe(p));                 \
     return (uint)__mppa_atomic_take(&header->reading.allowance, 0);                                \

@@ -1,7 +1,7 @@
 // Relational functions.
 #ifndef TEMPLATE
 #define TEMPLATE "kernels/builtins/relational.cl"
-#define TYPES (INTEGERS | FLOATS)
+#define TYPES (INTEGERS | FLOATS | HALF)
 
 // The type of a comparison, which is also the result type of these functions.
 #define TRUTH __typeof__((T)0 == (T)0)
@@ -40,12 +40,13 @@ BUILTIN TRUTH isordered(T x, T y) { return (x == x) & (y == y); }
 BUILTIN TRUTH isunordered(T x, T y) { return (x != x) | (y != y); }
 
 BUILTIN TRUTH isnan(T x) { return x != x; }
-BUILTIN TRUTH isinf(T x) { return __builtin_elementwise_abs(x) == INFINITY; }
-BUILTIN TRUTH isfinite(T x) { return __builtin_elementwise_abs(x) < INFINITY; }
+BUILTIN TRUTH isinf(T x) { return __builtin_elementwise_abs(x) == (S)INFINITY; }
+BUILTIN TRUTH isfinite(T x) { return __builtin_elementwise_abs(x) < (S)INFINITY; }
 BUILTIN TRUTH isnormal(T x) {
-  return isfinite(x) & (__builtin_elementwise_abs(x) >= BY_PRECISION(FLT_MIN, DBL_MIN));
+  const SIGNED_OF(S) leastNormal = (SIGNED_OF(S))1 << (DIGITS_OF(S) - 1);
+  return isfinite(x) & (__builtin_elementwise_abs(x) >= AS(S, leastNormal));
 }
-BUILTIN TRUTH signbit(T x) { return AS(I, x) < 0; }
+BUILTIN TRUTH signbit(T x) { return AS(I, x) < (I)0; }
 #endif
 
 #endif

@@ -1,7 +1,7 @@
 // shuffle and shuffle2. WIDTH is that of the mask and the result.
 #ifndef TEMPLATE
 #define TEMPLATE "kernels/builtins/shuffle.cl"
-#define TYPES (INTEGERS | FLOATS)
+#define TYPES (INTEGERS | FLOATS | HALF)
 
 #define PICK(i, from, indices) from[indices[i]]
 

@@ -88,6 +88,7 @@ COLLECTIVES(int, min, max, INT_MIN, INT_MAX)
 COLLECTIVES(uint, min, max, 0, UINT_MAX)
 COLLECTIVES(long, min, max, LONG_MIN, LONG_MAX)
 COLLECTIVES(ulong, min, max, 0, ULONG_MAX)
+COLLECTIVES(half, fmin, fmax, -INFINITY, INFINITY)
 COLLECTIVES(float, fmin, fmax, -INFINITY, INFINITY)
 COLLECTIVES(double, fmin, fmax, -INFINITY, INFINITY)
 

@@ -24,8 +24,27 @@ void getDeviceIds(cl_platform_id platform, cl_device_type type, cl_uint capacity
 
 std::vector<std::string_view> deviceExtensions() {
   std::vector<std::string_view> names{icdExtension};
-  std::ranges::copy(core::limits::languageExtensions(), std::back_inserter(names));
+  std::ranges::copy(offer().extensions(), std::back_inserter(names));
+  if (offer().profile == config::Profile::Embedded)
+    names.emplace_back("cles_khr_int64");
   return names;
+}
+
+Info intermediateLanguages(bool asText) {
+  std::vector<cl_name_version> versions;
+  std::string text;
+  for (cl_uint minor = 0; minor <= compiler::newestSpirv && offer().has("cl_khr_il_program");
+       ++minor) {
+    versions.push_back({CL_MAKE_VERSION(1, minor, 0), "SPIR-V"});
+    text += fmt::format("{}SPIR-V_1.{}", text.empty() ? "" : " ", minor);
+  }
+  return asText ? Info::text(text) : Info::list<cl_name_version>(versions);
+}
+
+/// The extension's queries give 0 without it.
+template <typename T>
+Info ifOffered(std::string_view extension, std::type_identity_t<T> value) {
+  return Info::of<T>(offer().has(extension) ? value : 0);
 }
 
 constexpr cl_device_atomic_capabilities atomicCapabilities =
@@ -52,7 +71,8 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   const config::Device& chip = device.chip();
   const auto units = static_cast<cl_uint>(device.units().size());
   if (isOpenCl12() && name >= CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS &&
-      name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
+      name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED &&
+      !(name == CL_DEVICE_IL_VERSION && offer().has("cl_khr_il_program")))
     failUnknownQuery(name);
   if (name >= CL_MPPA_PAGE_SIZE_KALRAY && name <= CL_MPPA_PAGE_PER_CU_KALRAY)
     device.platform().werePagesQueried = true;
@@ -64,14 +84,14 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
                                         ? CL_DEVICE_TYPE_GPU
                                         : CL_DEVICE_TYPE_ACCELERATOR);
   case CL_DEVICE_PLATFORM: return Info::handle<cl_platform_id>(&device.platform());
-  case CL_DEVICE_NAME: return Info::text(chip.name);
-  case CL_DEVICE_VENDOR: return Info::text(vendorName);
+  case CL_DEVICE_NAME: return Info::text(chip.reportedName.empty() ? chip.name : chip.reportedName);
+  case CL_DEVICE_VENDOR: return Info::text(chip.vendor.empty() ? vendorName : chip.vendor);
   case CL_DEVICE_VENDOR_ID: return Info::of<cl_uint>(0);
   // Programs key their caches of binaries by this.
   case CL_DRIVER_VERSION:
     return Info::text(MPPASIM_VERSION "+" + compiler::binaryTag(device.platform().settings()) +
                       core::stampOfSources(device.platform().settings().sources));
-  case CL_DEVICE_PROFILE: return Info::text(profileName);
+  case CL_DEVICE_PROFILE: return Info::text(profileName());
   case CL_DEVICE_VERSION: return Info::text(versionText());
   case CL_DEVICE_NUMERIC_VERSION: return Info::of<cl_version>(openClVersion);
   // The answer must look like a date. This one says that no conformance is claimed.
@@ -87,8 +107,13 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   case CL_DEVICE_OPENCL_C_VERSION:
     return Info::text(isOpenCl12() ? "OpenCL C 1.2 mppasim" : "OpenCL C 2.0 mppasim");
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return Info::list<cl_name_version>(languageVersions);
-  case CL_DEVICE_OPENCL_C_FEATURES:
-    return Info::versioned(core::limits::languageFeatures(), openClVersion);
+  case CL_DEVICE_OPENCL_C_FEATURES: return Info::versioned(offer().features(), openClVersion);
+  case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+    if (!offer().has("cl_ext_cxx_for_opencl"))
+      failUnknownQuery(name);
+    return Info::of<cl_version>(CL_MAKE_VERSION(1, 0, 0));
+  case CL_DEVICE_IL_VERSION: return intermediateLanguages(true);
+  case CL_DEVICE_ILS_WITH_VERSION: return intermediateLanguages(false);
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return Info::flag(true);
   case CL_DEVICE_ADDRESS_BITS: return Info::of<cl_uint>(64);
@@ -97,8 +122,9 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
     return Info::of<cl_device_fp_config>(ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   // cl_khr_fp64 demands the directed modes, which kernels reach through conversions.
   case CL_DEVICE_DOUBLE_FP_CONFIG:
-    return Info::of<cl_device_fp_config>(ieee | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF);
-  case CL_DEVICE_HALF_FP_CONFIG: return Info::of<cl_device_fp_config>(0);
+    return ifOffered<cl_device_fp_config>("cl_khr_fp64",
+                                          ieee | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF);
+  case CL_DEVICE_HALF_FP_CONFIG: return ifOffered<cl_device_fp_config>("cl_khr_fp16", ieee);
   case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
     return Info::of<cl_device_atomic_capabilities>(atomicCapabilities);
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
@@ -113,15 +139,15 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return Info::of<cl_uint>(1);
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return Info::of<cl_uint>(1);
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return ifOffered<cl_uint>("cl_khr_fp64", 1);
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return Info::of<cl_uint>(0);
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return ifOffered<cl_uint>("cl_khr_fp16", 1);
 
   // Execution
   case CL_DEVICE_MAX_COMPUTE_UNITS: return Info::of<cl_uint>(units);
@@ -131,6 +157,10 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return Info::of<size_t>(largestGroup(chip));
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return Info::of<size_t>(core::fullGroupSize(chip));
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+    return ifOffered<cl_uint>("cl_khr_subgroups", chip.subGroupsIn(chip.maxWorkGroupSize));
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    return Info::flag(offer().has("cl_khr_subgroups"));
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return Info::of<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
@@ -211,12 +241,8 @@ Info deviceInfo(const core::Device& device, cl_device_info name) {
     return Info::of<cl_uint>(device.parent() == nullptr ? 1 : device.hostReferences());
 
   // Optional features that the device lacks
-  case CL_DEVICE_BUILT_IN_KERNELS:
-  case CL_DEVICE_IL_VERSION: return Info::text("");
-  case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-  case CL_DEVICE_ILS_WITH_VERSION: return Info::list<cl_name_version>({});
-  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return Info::of<cl_uint>(0);
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return Info::flag(false);
+  case CL_DEVICE_BUILT_IN_KERNELS: return Info::text("");
+  case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return Info::list<cl_name_version>({});
 
   default: failUnknownQuery(name);
   }

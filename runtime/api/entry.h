@@ -79,6 +79,8 @@ struct Entry<name, function> {
 template <Name name, auto function>
 constexpr auto entry = &Entry<name, function>::call;
 
+const cl_icd_dispatch& dispatchTable();
+
 // Each file fills its own slots of the dispatch table.
 
 void addBufferEntries(cl_icd_dispatch& table);
@@ -95,6 +97,7 @@ void addPlatformEntries(cl_icd_dispatch& table);
 void addProgramEntries(cl_icd_dispatch& table);
 void addQueueEntries(cl_icd_dispatch& table);
 void addSamplerEntries(cl_icd_dispatch& table);
+void addSubGroupEntries(cl_icd_dispatch& table);
 void addSvmEntries(cl_icd_dispatch& table);
 void addUnsupportedEntries(cl_icd_dispatch& table);
 

@@ -3,7 +3,6 @@
 #include "runtime/api/entry.h"
 
 namespace mppasim::api {
-namespace {
 
 const cl_icd_dispatch& dispatchTable() {
   static const cl_icd_dispatch table = [] {
@@ -12,7 +11,7 @@ const cl_icd_dispatch& dispatchTable() {
          {addBufferEntries, addContextEntries, addDeviceEntries, addEventEntries,
           addImageCommandEntries, addImageEntries, addKernelEntries, addLaunchEntries,
           addMemoryEntries, addPipeEntries, addPlatformEntries, addProgramEntries, addQueueEntries,
-          addSamplerEntries, addSvmEntries, addUnsupportedEntries})
+          addSamplerEntries, addSubGroupEntries, addSvmEntries, addUnsupportedEntries})
       add(filled);
     core::setDispatchTable(&table);
     return filled;
@@ -20,7 +19,6 @@ const cl_icd_dispatch& dispatchTable() {
   return table;
 }
 
-} // namespace
 } // namespace mppasim::api
 
 using mppasim::api::dispatchTable;

@@ -22,7 +22,7 @@ Info platformInfo(cl_platform_info name) {
       name <= CL_PLATFORM_EXTENSIONS_WITH_VERSION)
     failUnknownQuery(name);
   switch (name) {
-  case CL_PLATFORM_PROFILE: return Info::text(profileName);
+  case CL_PLATFORM_PROFILE: return Info::text(profileName());
   case CL_PLATFORM_VERSION: return Info::text(versionText());
   case CL_PLATFORM_NUMERIC_VERSION: return Info::of<cl_version>(openClVersion);
   case CL_PLATFORM_NAME: return Info::text("mppasim");
@@ -46,9 +46,17 @@ void unloadCompiler() {}
 void unloadPlatformCompiler(cl_platform_id platform) { resolve(platform); }
 
 void* CL_API_CALL extensionFunction(const char* name) {
-  if (name == nullptr || std::string_view(name) != "clIcdGetPlatformIDsKHR")
-    return nullptr;
-  return reinterpret_cast<void*>(entry<"clIcdGetPlatformIDsKHR", getPlatformIds>);
+  const cl_icd_dispatch& table = dispatchTable();
+  const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
+  const std::pair<std::string_view, void*> functions[] = {
+      {"clIcdGetPlatformIDsKHR", address(entry<"clIcdGetPlatformIDsKHR", getPlatformIds>)},
+      {"clCreateProgramWithILKHR", address(table.clCreateProgramWithIL)},
+      {"clGetKernelSubGroupInfoKHR", address(table.clGetKernelSubGroupInfoKHR)},
+  };
+  for (const auto& [known, function] : functions)
+    if (name != nullptr && name == known)
+      return function;
+  return nullptr;
 }
 
 void* CL_API_CALL platformExtensionFunction(cl_platform_id platform, const char* name) {
@@ -73,11 +81,20 @@ core::Platform* thePlatform() {
   return platform;
 }
 
-bool isOpenCl12() { return thePlatform()->settings().device.dialect == config::Dialect::K1; }
+const config::OpenClOffer& offer() { return thePlatform()->settings().device.openCl; }
 
 void requireOpenCl20() {
   require(!isOpenCl12(), CL_INVALID_OPERATION, "{} offers only OpenCL 1.2",
           thePlatform()->settings().device.name);
+}
+
+void requireExtension(std::string_view name) {
+  require(offer().has(name), CL_INVALID_OPERATION, "{} doesn't offer {}",
+          thePlatform()->settings().device.name, name);
+}
+
+std::string_view profileName() {
+  return offer().profile == config::Profile::Full ? "FULL_PROFILE" : "EMBEDDED_PROFILE";
 }
 
 std::string_view versionText() {

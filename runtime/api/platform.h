@@ -6,7 +6,6 @@
 
 namespace mppasim::api {
 
-constexpr std::string_view profileName = "FULL_PROFILE";
 constexpr std::string_view vendorName = "mppasim";
 constexpr cl_version openClVersion = CL_MAKE_VERSION(3, 0, 0);
 constexpr cl_version extensionVersion = CL_MAKE_VERSION(1, 0, 0);
@@ -15,11 +14,14 @@ constexpr std::string_view icdExtension = "cl_khr_icd";
 /// Null if the settings are bad; the first call then prints why.
 core::Platform* thePlatform();
 
-/// Whether the platform stops at OpenCL 1.2, as Kalray's first toolchain did.
-bool isOpenCl12();
-/// Throws CL_INVALID_OPERATION if it does.
+/// What the platform's devices offer.
+const config::OpenClOffer& offer();
+inline bool isOpenCl12() { return offer().isOpenCl12(); }
+// These throw CL_INVALID_OPERATION.
 void requireOpenCl20();
+void requireExtension(std::string_view name);
 std::string_view versionText();
+std::string_view profileName();
 
 /// NULL means this platform.
 Ref<core::Platform> resolvePlatform(cl_platform_id handle);

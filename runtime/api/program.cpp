@@ -2,7 +2,7 @@
 
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
-#include "runtime/core/platform.h"
+#include "runtime/api/platform.h"
 #include "runtime/core/source_folder.h"
 
 namespace mppasim::api {
@@ -46,6 +46,29 @@ cl_program createProgramWithSource(cl_context handle, cl_uint count, const char*
     source.append(part);
   }
   return handOut<cl_program>(core::Object::make<core::Program>(*context, std::move(source)));
+}
+
+compiler::SpirvModule parseSpirv(std::span<const std::byte> bytes) try {
+  return compiler::SpirvModule(bytes);
+} catch (const std::runtime_error& error) {
+  throw Error(CL_INVALID_VALUE, "{}", error.what());
+}
+
+cl_program createProgramWithIl(cl_context handle, const void* il, size_t length) {
+  const Ref<core::Context> context = resolve(handle);
+  requireExtension("cl_khr_il_program");
+  require(il != nullptr && length != 0, CL_INVALID_VALUE, "the module is empty or NULL");
+  const std::span bytes(static_cast<const std::byte*>(il), length);
+  return handOut<cl_program>(core::Object::make<core::Program>(*context, parseSpirv(bytes), bytes));
+}
+
+void setSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
+  const Ref<core::Program> program = resolve(handle);
+  requireExtension("cl_khr_il_program");
+  require(program->origin() == Origin::Spirv, CL_INVALID_PROGRAM,
+          "the program was not made from SPIR-V");
+  require(value != nullptr, CL_INVALID_VALUE, "the value is NULL");
+  program->specialize(id, {static_cast<const std::byte*>(value), size});
 }
 
 cl_program createProgramWithBinary(cl_context handle, cl_uint count, const cl_device_id* handles,
@@ -127,6 +150,8 @@ void buildProgram(cl_program handle, cl_uint count, const cl_device_id* handles,
           "a program that clLinkProgram made can't be built");
   const std::string source = sourceToBuild(*program);
   const auto step = [&](const Compiler& compiler, const ModulePointer& binary) {
+    if (program->origin() == Origin::Spirv)
+      return compiler.translate(program->spirv(), request.options(), ModuleKind::Executable);
     return binary ? compiler.build(binary, request.options())
                   : compiler.build(source, request.options());
   };
@@ -157,9 +182,12 @@ void compileProgram(cl_program handle, cl_uint count, const cl_device_id* handle
   const core::Devices devices = chooseDevices(count, handles, program->devices(), "program");
   const BuildRequest request(options, callback, userData);
   const auto headers = gatherHeaders(headerCount, headerPrograms, headerNames);
-  require(program->origin() == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+  require(program->origin() == Origin::Source || program->origin() == Origin::Spirv,
+          CL_INVALID_OPERATION, "the program has no source");
   const std::string source = sourceToBuild(*program);
   const auto step = [&](const Compiler& compiler, const ModulePointer& /*binary*/) {
+    if (program->origin() == Origin::Spirv)
+      return compiler.translate(program->spirv(), request.options(), ModuleKind::Object);
     return compiler.compile(source, request.options(), headers);
   };
   request.conclude(handle, program->build(devices, request.options(), step),
@@ -252,7 +280,7 @@ Info programInfo(const core::Program& program, cl_program_info name) {
   case CL_PROGRAM_NUM_DEVICES: return Info::of<cl_uint>(program.devices().size());
   case CL_PROGRAM_DEVICES: return Info::handles<cl_device_id>(program.devices());
   case CL_PROGRAM_SOURCE: return Info::text(program.source());
-  case CL_PROGRAM_IL: return Info::list<char>({});
+  case CL_PROGRAM_IL: return Info::list<std::byte>(program.il());
   case CL_PROGRAM_BINARY_SIZES: return binarySizes(program);
   case CL_PROGRAM_NUM_KERNELS: return Info::of<size_t>(program.executable()->kernels.size());
   case CL_PROGRAM_KERNEL_NAMES: return kernelNames(program);
@@ -318,6 +346,9 @@ void getProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_buil
 
 void addProgramEntries(cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = entry<"clCreateProgramWithSource", createProgramWithSource>;
+  table.clCreateProgramWithIL = entry<"clCreateProgramWithIL", createProgramWithIl>;
+  table.clSetProgramSpecializationConstant =
+      entry<"clSetProgramSpecializationConstant", setSpecializationConstant>;
   table.clCreateProgramWithBinary = entry<"clCreateProgramWithBinary", createProgramWithBinary>;
   table.clCreateProgramWithBuiltInKernels =
       entry<"clCreateProgramWithBuiltInKernels", createProgramWithBuiltInKernels>;

@@ -34,17 +34,8 @@ cl_mem CL_API_CALL failDirect3dCreation() { return nullptr; }
 } // namespace
 
 void addUnsupportedEntries(cl_icd_dispatch& table) {
-  constexpr Name intermediateLanguages = "intermediate languages";
-  refuse<"clCreateProgramWithIL", intermediateLanguages>(table.clCreateProgramWithIL);
-  refuse<"clSetProgramSpecializationConstant", intermediateLanguages>(
-      table.clSetProgramSpecializationConstant);
-
   refuse<"clSetProgramReleaseCallback", "program-scope destructors">(
       table.clSetProgramReleaseCallback);
-
-  constexpr Name subGroups = "sub-groups";
-  refuse<"clGetKernelSubGroupInfo", subGroups>(table.clGetKernelSubGroupInfo);
-  refuse<"clGetKernelSubGroupInfoKHR", subGroups>(table.clGetKernelSubGroupInfoKHR);
 
   constexpr Name timers = "timers shared by the host and the device";
   refuse<"clGetDeviceAndHostTimer", timers>(table.clGetDeviceAndHostTimer);

@@ -10,17 +10,25 @@ file(CONFIGURE OUTPUT generated/opencl_c_base.inc CONTENT "R\"header(@text@)head
 mppasim_read_files(text "${PROJECT_SOURCE_DIR}/kernels/builtins/extended_async.h")
 file(CONFIGURE OUTPUT generated/extended_async.inc CONTENT "R\"header(@text@)header\"\n" @ONLY)
 
-# So are the headers of the k1 dialect.
-set(k1_folder "${PROJECT_SOURCE_DIR}/kernels/k1")
-file(GLOB_RECURSE k1_names RELATIVE "${k1_folder}" "${k1_folder}/*.h")
-set(k1_list "")
-foreach(name IN LISTS k1_names)
-  mppasim_read_files(text "${k1_folder}/${name}")
-  string(APPEND k1_list "{\"${name}\", R\"header(${text})header\"},\n")
+# So are the headers of the k1 dialect and of native functions.
+set(kernels "${PROJECT_SOURCE_DIR}/kernels")
+file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE "${kernels}" "${kernels}/k1/*" "${kernels}/native/*")
+set(list "")
+foreach(name IN LISTS names)
+  mppasim_read_files(text "${kernels}/${name}")
+  string(REGEX REPLACE "^([^/]+)(.*)" "/<\\1>\\2" path "${name}")
+  string(APPEND list "{\"${path}\", R\"header(${text})header\"},\n")
 endforeach()
-file(CONFIGURE OUTPUT generated/k1_headers.inc CONTENT "@k1_list@" @ONLY)
+file(CONFIGURE OUTPUT generated/dialect_headers.inc CONTENT "@list@" @ONLY)
 
-mppasim_add_library(compiler FOLDERS . binary checked dialects/k1 frontend passes
+# Native C++ takes the templates of the standard library from the host.
+set(cxx_folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(FILTER cxx_folders INCLUDE REGEX "/c\\+\\+/")
+list(JOIN cxx_folders ":" cxx_folders)
+
+mppasim_add_library(compiler FOLDERS . binary checked dialects/k1 dialects/native frontend passes spirv
                     PUBLIC mppasim_abi PRIVATE mppasim_builtins external::clang Threads::Threads)
+target_compile_definitions(mppasim_compiler PRIVATE MPPASIM_CXX_HEADERS="${cxx_folders}"
+                           MPPASIM_SPIRV_TRANSLATOR="${SPIRV_TRANSLATOR}")
 # The compile cache tells builds of the compiler apart by this id.
 target_link_options(mppasim_compiler INTERFACE LINKER:--build-id)

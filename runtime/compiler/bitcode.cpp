@@ -7,6 +7,10 @@
 
 namespace mppasim::compiler {
 
+bool isUserFunction(const llvm::Function& function) {
+  return function.getSubprogram() != nullptr || function.hasFnAttribute(foreignAttribute);
+}
+
 bool isKernel(const llvm::Function& function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
 }

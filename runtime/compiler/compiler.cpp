@@ -2,12 +2,14 @@
 
 #include "runtime/compiler/binary/cache.h"
 #include "runtime/compiler/bitcode.h"
+#include "runtime/compiler/checked/as_written.h"
 #include "runtime/compiler/compiler_thread.h"
 #include "runtime/compiler/frontend/frontend.h"
 #include "runtime/compiler/input_limits.h"
 #include "runtime/compiler/options.h"
 #include "runtime/compiler/pipeline.h"
 #include "runtime/compiler/reflection.h"
+#include "runtime/compiler/spirv/read_spirv.h"
 
 #include <fmt/core.h>
 #include <llvm/IR/LLVMContext.h>
@@ -31,11 +33,17 @@ public:
     code_ = runFrontend(unit, context_, dependencies_, log_);
   }
 
-  void link(LinkInputs inputs) {
+  void translate(std::string_view spirv, const Options& options, bool isForChecks) {
+    code_ = readSpirv(spirv, options, context_, dependencies_, log_);
+    if (code_ && isForChecks)
+      wantAsWritten(*code_);
+  }
+
+  void link(std::span<const std::string_view> inputs) {
     auto linked = std::make_unique<llvm::Module>(mainFileName, context_);
     llvm::Linker linker(*linked);
-    for (const std::shared_ptr<const Module>& input : inputs) {
-      std::unique_ptr<llvm::Module> code = readBitcode(*input->bitcode, context_, log_);
+    for (const std::string_view input : inputs) {
+      std::unique_ptr<llvm::Module> code = readBitcode(input, context_, log_);
       if (!code || linker.linkInModule(std::move(code)))
         return;
     }
@@ -76,6 +84,8 @@ Result runJob(const config::Settings& settings, std::span<const std::string_view
   runOnCompilerThread([&] {
     Job job(source, settings.ir);
     result = work(job);
+    for (const auto& [path, state] : job.dependencies().paths)
+      result.pathsTried.push_back(path);
     slot.store(result, job.dependencies());
   });
   return result;
@@ -117,30 +127,47 @@ void checkSourceSize(std::string_view name, std::string_view text) {
 
 /// All that the compiler takes from the device.
 std::string describeTarget(const config::Device& device) {
-  std::string target = std::to_string(device.pageSize);
+  std::string target = fmt::format("{} {} {} {:x} {}", device.pageSize, device.openCl.isOpenCl12(),
+                                   device.openCl.profile == config::Profile::Embedded,
+                                   device.openCl.listed, device.macros);
   if (device.dialect == config::Dialect::K1)
     target += fmt::format(" k1 {} {}", device.stackSize, device.stackFrame);
   return device.compiler.splitsVloads ? target + " split vloads" : target;
 }
 
-Result translateSource(const config::Settings& settings, std::string_view source,
-                       std::string_view options, std::span<const Header> headers, ModuleKind kind) {
-  const TranslationUnit unit{source, headers, parseOptions(options, Stage::Compile),
-                             settings.device, settings.check.isOn};
-  checkSourceSize(mainFileName, source);
+std::string describeRequest(const config::Settings& settings, ModuleKind kind) {
+  return fmt::format("{}{}", kind == ModuleKind::Executable ? "build" : "compile",
+                     settings.check.isOn ? " to check" : "");
+}
+
+/// `optionWords` are those that the unit's options were made from.
+Result translateSource(const config::Settings& settings, const TranslationUnit& unit,
+                       std::span<const std::string_view> optionWords, ModuleKind kind) {
+  checkSourceSize(unit.fileName, unit.source);
+  const std::string step = describeRequest(settings, kind);
   const std::string target = describeTarget(settings.device);
-  std::vector<std::string_view> request{kind == ModuleKind::Executable ? "build" : "compile",
-                                        target, options, source};
-  if (unit.isForChecks)
-    request.front() = kind == ModuleKind::Executable ? "build to check" : "compile to check";
-  for (const Header& header : headers) {
+  std::vector<std::string_view> request{step, target, unit.fileName, unit.source};
+  llvm::append_range(request, optionWords);
+  for (const Header& header : unit.headers) {
     checkSourceSize(header.name, header.text);
     request.insert(request.end(), {header.name, header.text});
   }
-  return runJob(settings, request, source, [&](Job& job) {
+  return runJob(settings, request, unit.source, [&](Job& job) {
     job.compile(unit);
     return job.finish(kind, unit.options, settings.device);
   });
+}
+
+Result translateOpenCl(const config::Settings& settings, std::string_view source,
+                       std::string_view options, std::span<const Header> headers, ModuleKind kind) {
+  return translateSource(settings,
+                         {source, headers, parseOptions(options, Stage::Compile), settings.device,
+                          settings.check.isOn},
+                         {&options, 1}, kind);
+}
+
+const std::string& bitcodeFor(const config::Settings& settings, const Module& module) {
+  return settings.check.isOn && module.checkedBitcode ? *module.checkedBitcode : *module.bitcode;
 }
 
 Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::string_view optionText,
@@ -150,13 +177,14 @@ Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::stri
     throw std::runtime_error("there is nothing to link");
   const std::string target = describeTarget(settings.device);
   std::vector<std::string_view> request{"link", target, optionText};
+  const std::size_t firstInput = request.size();
   for (const std::shared_ptr<const Module>& input : inputs) {
     if (input->kind == ModuleKind::Executable)
       throw std::runtime_error("only objects and libraries can be linked, not executables");
-    request.emplace_back(*input->bitcode);
+    request.emplace_back(bitcodeFor(settings, *input));
   }
   return runJob(settings, request, {}, [&](Job& job) {
-    job.link(inputs);
+    job.link(std::span(request).subspan(firstInput));
     return job.finish(options.createLibrary ? ModuleKind::Library : ModuleKind::Executable, options,
                       settings.device);
   });
@@ -175,7 +203,7 @@ Compiler::Compiler(config::Settings settings) : settings_(std::move(settings)) {
 
 Result Compiler::build(std::string_view source, std::string_view options) const {
   return reportingErrors(settings_.device, [&] {
-    return translateSource(settings_, source, options, {}, ModuleKind::Executable);
+    return translateOpenCl(settings_, source, options, {}, ModuleKind::Executable);
   });
 }
 
@@ -184,14 +212,49 @@ Result Compiler::build(std::shared_ptr<const Module> binary, std::string_view op
     if (binary->kind != ModuleKind::Executable)
       return linkInputs(settings_, {&binary, 1}, options, Stage::Compile);
     // The options change nothing, but must be valid.
-    return Result{Status::Success, parseOptions(options, Stage::Compile).notes, std::move(binary)};
+    const std::string notes = parseOptions(options, Stage::Compile).notes;
+    if (settings_.check.isOn && binary->checkedBitcode)
+      return loadBinary(saveBinary({.kind = binary->kind, .bitcode = binary->checkedBitcode}));
+    return Result{Status::Success, notes, std::move(binary)};
   });
 }
 
 Result Compiler::compile(std::string_view source, std::string_view options,
                          std::span<const Header> headers) const {
   return reportingErrors(settings_.device, [&] {
-    return translateSource(settings_, source, options, headers, ModuleKind::Object);
+    return translateOpenCl(settings_, source, options, headers, ModuleKind::Object);
+  });
+}
+
+Result Compiler::compile(const SourceFile& file, std::string_view options,
+                         std::span<const std::string> nativeFlags) const {
+  return reportingErrors(settings_.device, [&] {
+    const bool isNative = file.language != Language::OpenCl;
+    const TranslationUnit unit{.source = file.text,
+                               .options = isNative ? parseNativeOptions(nativeFlags)
+                                                   : parseOptions(options, Stage::Compile),
+                               .device = settings_.device,
+                               .isForChecks = settings_.check.isOn,
+                               .language = file.language,
+                               .fileName = file.name};
+    std::vector<std::string_view> words{options};
+    llvm::append_range(words, nativeFlags);
+    return translateSource(settings_, unit, words, ModuleKind::Object);
+  });
+}
+
+Result Compiler::translate(const SpirvModule& spirv, std::string_view optionText,
+                           ModuleKind kind) const {
+  return reportingErrors(settings_.device, [&] {
+    const Options options = parseOptions(optionText, Stage::Compile);
+    const std::string step = describeRequest(settings_, kind);
+    const std::string target = describeTarget(settings_.device);
+    const std::array<std::string_view, 5> request{"SPIR-V", step, target, optionText,
+                                                  spirv.bytes()};
+    return runJob(settings_, request, {}, [&](Job& job) {
+      job.translate(spirv.bytes(), options, settings_.check.isOn);
+      return job.finish(kind, options, settings_.device);
+    });
   });
 }
 

@@ -7,6 +7,7 @@ namespace mppasim::compiler {
 
 /// Of the source, and of each header.
 constexpr std::size_t maxSourceBytes = std::size_t{16} << 20;
+constexpr std::size_t maxSpirvBytes = std::size_t{64} << 20;
 /// All that the preprocessor handles, with macros expanded.
 constexpr std::size_t maxProgramTokens = 20'000'000;
 /// Of one statement, or of one element of an initialiser list.

@@ -56,11 +56,16 @@ void addIncludeFolder(Options& options, const std::string& folder) {
   options.includeFolders.push_back(folder);
 }
 
+constexpr std::pair<std::string_view, unsigned> standards[] = {
+    {"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120},    {"CL2.0", 200},
+    {"CL3.0", 300}, {"CLC++", 200}, {"CLC++1.0", 200}, {"CLC++2021", 300}};
+
 void chooseStandard(Options& options, const std::string& name) {
-  if (name != "CL1.0" && name != "CL1.1" && name != "CL1.2" && name != "CL2.0" && name != "CL3.0")
-    throw OptionError(fmt::format(
-        "option '-cl-std={}' is not supported: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", name));
   options.standard = name;
+  if (options.openClCVersion() == 0)
+    throw OptionError(fmt::format("option '-cl-std={}' is not supported: use CL1.0, CL1.1, CL1.2, "
+                                  "CL2.0, CL3.0, CLC++ or CLC++2021",
+                                  name));
 }
 
 void passToFrontend(Options& options, const std::string& flag) {
@@ -75,7 +80,7 @@ void setSwitch(Options& options, const std::string& /*flag*/) {
   options.*member = value;
 }
 
-enum class OptionForm : std::uint8_t { Flag, Joined, JoinedOrSeparate };
+enum class OptionForm : std::uint8_t { Flag, Family, Joined, JoinedOrSeparate };
 
 struct OptionSpec {
   std::string_view name;
@@ -117,6 +122,47 @@ constexpr auto optionTable = std::to_array<OptionSpec>({
     {"-enable-link-options", Stage::Link, setSwitch<&Options::enableLinkOptions, true>},
 });
 
+template <const char* flag>
+void passWithValue(Options& options, const std::string& value) {
+  options.frontendFlags.push_back(flag + value);
+}
+
+constexpr char includeFlag[] = "-include";
+constexpr char systemFolderFlag[] = "-isystem";
+constexpr char contractionFlag[] = "-ffp-contract=";
+
+/// The first match counts. Flags that only concern warnings, debuggers or machine code have no use.
+constexpr auto nativeOptionTable = std::to_array<OptionSpec>({
+    {"-D", anyStage, changeMacro<'D'>, OptionForm::JoinedOrSeparate},
+    {"-U", anyStage, changeMacro<'U'>, OptionForm::JoinedOrSeparate},
+    {"-I", anyStage, addIncludeFolder, OptionForm::JoinedOrSeparate},
+    {includeFlag, anyStage, passWithValue<includeFlag>, OptionForm::JoinedOrSeparate},
+    {systemFolderFlag, anyStage, passWithValue<systemFolderFlag>, OptionForm::JoinedOrSeparate},
+    {contractionFlag, anyStage, passWithValue<contractionFlag>, OptionForm::Joined},
+    {"-std=", anyStage, [](Options& options, const std::string& name) { options.standard = name; },
+     OptionForm::Joined},
+    {"-w", anyStage, passToFrontend},
+    {"-fwrapv", anyStage, passToFrontend},
+    {"-fshort-enums", anyStage, passToFrontend},
+    {"-ffast-math", anyStage, passToFrontend},
+    {"-Ofast", anyStage,
+     [](Options& options, const std::string&) { passToFrontend(options, "-ffast-math"); }},
+    {"-funsigned-char", anyStage,
+     [](Options& options, const std::string&) { passToFrontend(options, "-fno-signed-char"); }},
+    // Makefiles pass this for code that has no directives, so only a directive is an error.
+    {"-fopenmp", anyStage,
+     [](Options& options, const std::string&) {
+       passToFrontend(options, "-Werror=source-uses-openmp");
+     }},
+    {"-f", anyStage, acceptOnly, OptionForm::Family},
+    {"-g", anyStage, acceptOnly, OptionForm::Family},
+    {"-m", anyStage, acceptOnly, OptionForm::Family},
+    {"-O", anyStage, acceptOnly, OptionForm::Family},
+    {"-p", anyStage, acceptOnly, OptionForm::Family},
+    {"-W", anyStage, acceptOnly, OptionForm::Family},
+    {"-save-temps", anyStage, acceptOnly, OptionForm::Family},
+});
+
 /// How many of the words, from the first on, make an option of another vendor's or of C compilers
 /// that can't change what a correct program does. 0 if they don't.
 std::size_t harmlessWords(std::span<const std::string> words) {
@@ -136,8 +182,9 @@ std::size_t harmlessWords(std::span<const std::string> words) {
              : 0;
 }
 
-const OptionSpec& findOption(std::string_view word, Stage stage) {
-  for (const OptionSpec& spec : optionTable) {
+const OptionSpec& findOption(std::span<const OptionSpec> table, std::string_view word,
+                             Stage stage) {
+  for (const OptionSpec& spec : table) {
     if (!spec.matches(word))
       continue;
     if (spec.onlyAt.value_or(stage) != stage)
@@ -148,27 +195,48 @@ const OptionSpec& findOption(std::string_view word, Stage stage) {
   throw OptionError(fmt::format("unknown option '{}'", word));
 }
 
+/// Applies the option that the words start with, and gives how many of them it has.
+std::size_t applyOption(Options& options, std::span<const OptionSpec> table,
+                        std::span<const std::string> words, Stage stage) {
+  const OptionSpec& spec = findOption(table, words.front(), stage);
+  const std::string joined =
+      words.front().substr(spec.form < OptionForm::Joined ? 0 : spec.name.size());
+  const bool isSeparate =
+      joined.empty() && spec.form == OptionForm::JoinedOrSeparate && words.size() > 1;
+  const std::string& value = isSeparate ? words[1] : joined;
+  if (value.empty())
+    throw OptionError(fmt::format("option '{}' needs a value", spec.name));
+  spec.apply(options, value);
+  return isSeparate ? 2 : 1;
+}
+
 } // namespace
+
+unsigned Options::openClCVersion() const {
+  for (const auto& [name, version] : standards)
+    if (name == standard)
+      return version;
+  return 0;
+}
+
+Options parseNativeOptions(std::span<const std::string> words) {
+  Options options{.standard = ""};
+  while (!words.empty())
+    words = words.subspan(applyOption(options, nativeOptionTable, words, Stage::Compile));
+  return options;
+}
 
 Options parseOptions(std::string_view text, Stage stage) {
   if (text.find('\0') != std::string_view::npos)
     throw OptionError("the options hold a NUL character");
 
   Options options;
-  const std::vector<std::string> words = splitWords(text);
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (const std::size_t count = harmlessWords(std::span(words).subspan(i)); count != 0) {
-      options.notes += fmt::format("note: option '{}' is ignored on this device\n", words[i]);
-      i += count - 1;
-      continue;
-    }
-    const OptionSpec& spec = findOption(words[i], stage);
-    std::string value = words[i].substr(spec.form == OptionForm::Flag ? 0 : spec.name.size());
-    if (value.empty() && spec.form == OptionForm::JoinedOrSeparate && i + 1 < words.size())
-      value = words[++i];
-    if (value.empty())
-      throw OptionError(fmt::format("option '{}' needs a value", spec.name));
-    spec.apply(options, value);
+  const std::vector<std::string> all = splitWords(text);
+  for (std::span words = all; !words.empty();) {
+    const std::size_t ignored = harmlessWords(words);
+    if (ignored != 0)
+      options.notes += fmt::format("note: option '{}' is ignored on this device\n", words.front());
+    words = words.subspan(ignored != 0 ? ignored : applyOption(options, optionTable, words, stage));
   }
   if (options.enableLinkOptions && !options.createLibrary)
     throw OptionError("option '-enable-link-options' needs '-create-library'");

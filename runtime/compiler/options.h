@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,7 +20,7 @@ public:
 enum class Stage : std::uint8_t { Compile, Link };
 
 struct Options {
-  std::string standard = "CL1.2";
+  std::string standard = "CL1.2";      ///< Of C or C++, it is empty for Clang's default.
   std::vector<std::string> macroFlags; ///< `-DNAME`, `-DNAME=TEXT` or `-UNAME`, in order.
   std::vector<std::string> includeFolders;
   std::vector<std::string> frontendFlags; ///< Those that Clang takes as they are.
@@ -27,9 +28,15 @@ struct Options {
   bool optimize = true;
   bool createLibrary = false;
   bool enableLinkOptions = false;
+
+  [[nodiscard]] bool isCxxForOpenCl() const { return standard.starts_with("CLC++"); }
+  /// The version of OpenCL C that the standard is, or builds on, as `__OPENCL_C_VERSION__` has it.
+  [[nodiscard]] unsigned openClCVersion() const;
 };
 
 /// Throws OptionError.
 Options parseOptions(std::string_view text, Stage stage);
+/// The flags of a C or C++ compiler. Throws OptionError.
+Options parseNativeOptions(std::span<const std::string> words);
 
 } // namespace mppasim::compiler

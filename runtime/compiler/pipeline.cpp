@@ -192,6 +192,8 @@ void disableOptimization(llvm::Module& module) {
 
 bool makeDeviceIr(llvm::Module& module, const config::CompilerTraits& traits, BuildLog& log,
                   codegen::IrStages& stages) {
+  if (!runConstructors(module, log))
+    return false;
   lowerClangBuiltins(module);
   keepOnlyKernels(module);
   if (!checkUserCode(module, log) || !checkWellFormed(module, log))
@@ -202,6 +204,7 @@ bool makeDeviceIr(llvm::Module& module, const config::CompilerTraits& traits, Bu
   if (!linkDeviceLibrary(module, log))
     return false;
   keepOnlyKernels(module);
+  adaptForeignCalls(module);
   if (!checkReferences(module, log))
     return false;
   const auto functions = orderCalleesFirst(module, log);

@@ -24,12 +24,12 @@ constexpr const char* preludeText = R"(#pragma clang system_header
 #define __builtin_assume_aligned(pointer, ...) (pointer)
 // Nor of the header's own null handles.
 #ifdef __opencl_c_pipes
-reserve_id_t __null_reserve_id(void);
+reserve_id_t __null_reserve_id(void) __asm__("__null_reserve_id");
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID __null_reserve_id()
 #endif
 #ifdef __opencl_c_device_enqueue
-clk_event_t __null_event(void);
+clk_event_t __null_event(void) __asm__("__null_event");
 #undef CLK_NULL_EVENT
 #define CLK_NULL_EVENT __null_event()
 #endif
@@ -37,8 +37,8 @@ clk_event_t __null_event(void);
 #include "extended_async.inc"
     ;
 
-constexpr std::pair<const char*, const char*> k1Headers[] = {
-#include "k1_headers.inc"
+constexpr std::pair<const char*, const char*> dialectHeaders[] = {
+#include "dialect_headers.inc"
 };
 
 /// Never destroyed, unlike LLVM's own pointer to it: a build may be running at exit.
@@ -98,8 +98,8 @@ public:
     std::ignore = memory_.setCurrentWorkingDirectory("/<program>"); // It can't fail in memory.
     add(preludePath, preludeText);
     add(std::filesystem::path(preludePath).replace_filename("opencl-c-base.h"), baseHeaderText);
-    for (const auto& [name, text] : k1Headers)
-      add(std::filesystem::path(k1HeaderFolder) / name, text);
+    for (const auto& [path, text] : dialectHeaders)
+      add(path, text);
     // Of two headers with one name the first stays, as the specification asks.
     for (const Header& header : headers)
       add(std::filesystem::path(embeddedHeaderFolder) / header.name, header.text);

@@ -22,8 +22,9 @@ namespace mppasim::compiler {
 constexpr std::string_view embeddedHeaderFolder = "<headers>";
 /// The header that declares OpenCL C's types and constants.
 constexpr std::string_view preludePath = "/<opencl>/prelude.h";
-/// The folder that seems to hold the files of kernels/k1.
+/// The folders that seem to hold the files of kernels/k1 and kernels/native.
 constexpr std::string_view k1HeaderFolder = "/<k1>";
+constexpr std::string_view nativeHeaderFolder = "/<native>";
 
 /// What a compilation's result depends on besides its arguments.
 struct Dependencies {

@@ -11,8 +11,6 @@
 namespace mppasim::core::limits {
 
 using abi::printfBufferSize;
-using compiler::languageExtensions;
-using compiler::languageFeatures;
 using compiler::maxVariableBytes;
 
 /// The size of the largest type, `long16`.

@@ -68,11 +68,32 @@ Program::Program(Context& context, std::string source) : Program(context, contex
   source_ = std::move(source);
 }
 
+Program::Program(Context& context, compiler::SpirvModule spirv, std::span<const std::byte> bytes)
+    : Program(context, context.devices()) {
+  origin_ = Origin::Spirv;
+  il_.assign(bytes.begin(), bytes.end());
+  spirv_ = std::make_unique<compiler::SpirvModule>(std::move(spirv));
+}
+
 Program::Program(Context& context, Devices devices, std::span<const ModulePointer> binaries)
     : Program(context, std::move(devices)) {
   origin_ = Origin::Binary;
   for (std::size_t i = 0; i < binaries.size(); ++i)
     builds_[devices_[i].get()] = std::make_shared<Build>(Build{.module = binaries[i]});
+}
+
+compiler::SpirvModule Program::spirv() const {
+  const std::scoped_lock lock(mutex_);
+  return *spirv_;
+}
+
+void Program::specialize(cl_uint id, std::span<const std::byte> value) {
+  const std::scoped_lock lock(mutex_);
+  const std::size_t size = spirv_->sizeOfConstant(id).value_or(0);
+  require(size != 0, CL_INVALID_SPEC_ID, "the module has no specialisation constant {}", id);
+  require(size == value.size(), CL_INVALID_VALUE,
+          "specialisation constant {} takes {} bytes, not {}", id, size, value.size());
+  spirv_->specialize(id, value);
 }
 
 std::shared_ptr<const Build> Program::buildFor(const Device& device) const {

@@ -31,11 +31,13 @@ compiler::Result loadBinary(std::span<const std::byte> binary);
 
 class Program final : public ContextObject {
 public:
-  enum class Origin : std::uint8_t { Source, Binary, Link };
+  enum class Origin : std::uint8_t { Source, Spirv, Binary, Link };
   /// One run of the compiler, for a device that has the given binary so far.
   using Step = std::function<compiler::Result(const compiler::Compiler&, const ModulePointer&)>;
 
   Program(Context& context, std::string source);
+  /// `bytes` are what `spirv` was made from.
+  Program(Context& context, compiler::SpirvModule spirv, std::span<const std::byte> bytes);
   /// A binary for each device.
   Program(Context& context, Devices devices, std::span<const ModulePointer> binaries);
   /// The yet empty result of a link.
@@ -43,6 +45,12 @@ public:
 
   [[nodiscard]] Origin origin() const { return origin_; }
   [[nodiscard]] const std::string& source() const { return source_; }
+  /// As the host gave it. Empty unless the program came as SPIR-V.
+  [[nodiscard]] const std::vector<std::byte>& il() const { return il_; }
+  /// With its constants as they are now. Only for a program that came as SPIR-V.
+  [[nodiscard]] compiler::SpirvModule spirv() const;
+  /// For later builds. Throws if there is no such constant, or it has another size.
+  void specialize(cl_uint id, std::span<const std::byte> value);
   [[nodiscard]] const Devices& devices() const { return devices_; }
   /// The device must be one of the program's.
   [[nodiscard]] std::shared_ptr<const Build> buildFor(const Device& device) const;
@@ -77,6 +85,8 @@ private:
 
   Origin origin_;
   std::string source_;
+  std::vector<std::byte> il_;
+  std::unique_ptr<compiler::SpirvModule> spirv_;
   Devices devices_;
   mutable std::mutex mutex_;
   std::map<const Device*, std::shared_ptr<const Build>> builds_;

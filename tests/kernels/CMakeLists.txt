@@ -6,6 +6,6 @@ mppasim_add_test(builtins_completeness_test
 target_compile_definitions(builtins_completeness_test PRIVATE "MPPASIM_CLANG=\"${DEVICE_CLANG}\"")
 
 mppasim_add_test(builtins_test ON_DEVICE
-                 SOURCES arithmetic_test.cpp elementwise.cpp extended_copy_test.cpp image_test.cpp
-                         opencl2_test.cpp work_group_test.cpp
+                 SOURCES arithmetic_test.cpp elementwise.cpp extended_copy_test.cpp half_test.cpp
+                         image_test.cpp opencl2_test.cpp work_group_test.cpp
                  LIBRARIES mppasim_test_support fmt::fmt)

@@ -1,4 +1,5 @@
 // Checks the device library against Clang's own list of built-ins, opencl-c.h.
+#include "device_sim/config/device_file.h"
 #include "kernels/builtins/library.h"
 #include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/compiler.h"
@@ -54,16 +55,24 @@ FunctionNames libraryNames() {
   return names;
 }
 
+config::Settings fullSettings() {
+  config::Settings settings;
+  settings.device = config::presetDevice("mppa256");
+  return settings;
+}
+
 /// Clang's syntax tree of opencl-c.h, for the extensions and features that the device has.
 std::string dumpOfHeader(const std::string& standardOption) {
+  const config::OpenClOffer offer = fullSettings().device.openCl;
   std::string features;
   if (standardOption.ends_with("3.0"))
-    features = fmt::format("-D{}", fmt::join(compiler::languageFeatures(), " -D"));
+    features = fmt::format("-D{} -D{}", fmt::join(offer.features(), " -D"),
+                           fmt::join(offer.extensions(), " -D"));
   const std::string command = fmt::format(
       "'{}' --target=spir64 {} -cl-no-stdinc -include opencl-c.h -U__SPIR__ -U__SPIR64__ "
       "-Xclang -cl-ext=-all,+{},+{} {} -fsyntax-only -Xclang -ast-dump -x cl /dev/null",
-      MPPASIM_CLANG, standardOption, fmt::join(compiler::languageExtensions(), ",+"),
-      fmt::join(compiler::languageFeatures(), ",+"), features);
+      MPPASIM_CLANG, standardOption, fmt::join(offer.extensions(), ",+"),
+      fmt::join(offer.features(), ",+"), features);
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   std::string dump;
   std::array<char, 4096> block{};
@@ -101,7 +110,7 @@ INSTANTIATE_TEST_SUITE_P(OpenClC, Completeness, testing::Values("1.2", "3.0"));
 TEST_P(Completeness, EveryDeclaredBuiltinIsDefined) {
   const std::string standardOption = std::string("-cl-std=CL") + GetParam();
   std::istringstream dump(dumpOfHeader(standardOption));
-  std::string source;
+  std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   int count = 0;
   for (std::string line; std::getline(dump, line);)
     if (declaresBuiltin(line))
@@ -109,7 +118,7 @@ TEST_P(Completeness, EveryDeclaredBuiltinIsDefined) {
   EXPECT_GT(count, 9000);
 
   const compiler::Result result =
-      compiler::Compiler(config::Settings{}).compile(source, standardOption + " -w", {});
+      compiler::Compiler(fullSettings()).compile(source, standardOption + " -w", {});
   ASSERT_EQ(result.status, compiler::Status::Success) << result.log;
   FunctionNames program;
   program.add(*result.module->bitcode);

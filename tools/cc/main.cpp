@@ -3,9 +3,8 @@
 #include "device_sim/support/files.h"
 #include "device_sim/support/text.h"
 #include "runtime/compiler/build_log.h"
-#include "runtime/compiler/input_limits.h"
 #include "tools/cc/assessment.h"
-#include "tools/mppasim/cli/cc_arguments.h"
+#include "tools/cc/inputs.h"
 #include "tools/mppasim/text/figures.h"
 
 #include <fmt/core.h>
@@ -22,39 +21,21 @@ namespace fs = std::filesystem;
 constexpr std::string_view standardPreset = "mppa256";
 constexpr std::string_view k1Preset = "mppa256-k1";
 
-std::string readSource(const fs::path& path) {
-  std::string text = openToRead(path).read(compiler::maxSourceBytes + 1);
-  if (text.size() > compiler::maxSourceBytes)
-    throw std::runtime_error(fmt::format("{}: a source may have at most {}", path.string(),
-                                         bytesText(compiler::maxSourceBytes)));
-  return text;
-}
-
-/// In the syntax of clBuildProgram. As for a C compiler, headers may lie beside the source.
-std::string buildOptions(const CcArguments& arguments) {
-  std::string options;
-  const auto add = [&options](std::string_view option, const std::string& value) {
-    options += fmt::format("{} \"{}\" ", option, replaced(value, "\"", "\\\""));
-  };
-  if (arguments.source.has_parent_path())
-    add("-I", arguments.source.parent_path());
-  for (const std::string& folder : arguments.includeFolders)
-    add("-I", folder);
-  for (const std::string& macro : arguments.macros)
-    add("-D", macro);
-  return options + arguments.options;
-}
-
 class OfflineBuild {
 public:
   explicit OfflineBuild(const CcArguments& arguments)
       : arguments_(arguments), settings_(config::Settings::fromEnvironment(arguments.flags)),
-        source_(readSource(arguments.source)), output_(arguments.output) {
+        inputs_(arguments), output_(arguments.output) {
     if (output_.empty())
-      output_ = arguments.source.filename().replace_extension(".bin");
-    if (std::error_code missing; fs::equivalent(output_, arguments.source, missing))
-      throw std::runtime_error(
-          fmt::format("the binary would overwrite the source, {}", output_.string()));
+      output_ = fs::path(arguments.inputs.front())
+                    .filename()
+                    .replace_extension(arguments.makesObject    ? ".o"
+                                       : arguments.makesLibrary ? ".a"
+                                                                : ".bin");
+    for (const std::string& input : arguments.inputs)
+      if (std::error_code missing; fs::equivalent(output_, input, missing))
+        throw std::runtime_error(
+            fmt::format("the binary would overwrite the source, {}", output_.string()));
   }
 
   /// Gives the exit status.
@@ -64,7 +45,8 @@ public:
     if (attempt.result.status == compiler::Status::InvalidOptions)
       return failureStatus;
     const bool isK1 = settings_.device.dialect == config::Dialect::K1;
-    const bool triesK1 = !isK1 && settings_.device.name == standardPreset;
+    const bool triesK1 =
+        !isK1 && settings_.device.name == standardPreset && inputs_.isPlainProgram();
     if (!attempt.result.module) {
       if (triesK1 && buildFor(config::presetDevice(k1Preset)).result.module)
         fmt::print(stderr, "note: it compiles in the k1 dialect; add --device {}\n", k1Preset);
@@ -72,12 +54,13 @@ public:
     }
 
     const compiler::Module& program = *attempt.result.module;
+    write(program, attempt.result.pathsTried);
+    if (program.kind != compiler::ModuleKind::Executable)
+      return 0;
     const std::string table = program.kernels.empty() ? ""
                                                       : kernelTable(program, settings_) +
                                                             loopList(program, settings_.device,
                                                                      arguments_.showsSchedules);
-    const std::vector<std::byte> binary = compiler::saveBinary(program);
-    createFile(output_).write({reinterpret_cast<const char*>(binary.data()), binary.size()});
     fmt::print(report(), "{}: {} for {}\n{}", output_.string(),
                counted(program.kernels.size(), "kernel", "kernels"), settings_.device.name,
                withFileName(table));
@@ -94,13 +77,26 @@ private:
   /// Standard output, unless the binary goes there.
   [[nodiscard]] std::FILE* report() const { return output_ == "-" ? stderr : stdout; }
 
+  /// The binary also gets the program as `mppasim check` needs it.
+  void write(compiler::Module program, const std::vector<std::string>& pathsTried) const {
+    config::Settings checking = settings_;
+    checking.check.isOn = true;
+    checking.ir.dumpFolder.clear();
+    if (const compiler::Result checked = inputs_.build(checking); checked.module)
+      program.checkedBitcode = checked.module->bitcode;
+    if (!arguments_.dependencyFile.empty())
+      replaceFile(arguments_.dependencyFile, inputs_.dependencyRule(output_, pathsTried));
+    const std::vector<std::byte> binary = compiler::saveBinary(program);
+    createFile(output_).write({reinterpret_cast<const char*>(binary.data()), binary.size()});
+  }
+
   [[nodiscard]] Attempt buildFor(const config::Device& device) const {
     config::Settings settings = settings_;
     settings.device = device;
     const bool isOwn = &device == &settings_.device;
     if (!isOwn) // This build only serves to give advice.
       settings.ir.dumpFolder.clear();
-    Attempt attempt{compiler::Compiler(settings).build(source_, buildOptions(arguments_))};
+    Attempt attempt{inputs_.build(settings)};
     // With --as-gpu these are the porting list.
     if (attempt.result.module)
       attempt.refusals = refusals(*attempt.result.module, isOwn ? settings_.chip() : device);
@@ -123,13 +119,13 @@ private:
     const std::string place = fmt::format("{}:", compiler::mainFileName);
     text.insert(0, 1, '\n');
     for (const std::string before : {"\n", " from ", " at "})
-      text = replaced(text, before + place, before + arguments_.source.string() + ':');
+      text = replaced(text, before + place, before + arguments_.inputs.front() + ':');
     return text.substr(1);
   }
 
   const CcArguments& arguments_;
   config::Settings settings_;
-  std::string source_;
+  Inputs inputs_;
   fs::path output_;
 };
 

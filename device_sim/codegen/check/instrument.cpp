@@ -70,7 +70,7 @@ private:
 
   [[nodiscard]] std::optional<SiteKind> kindOf(const Instruction& instruction) const {
     const std::optional<Op> op = opOf(instruction);
-    if (op != Op::Load && op != Op::Store && op != Op::Serve && op != Op::Barrier)
+    if (!op || !is_contained({Op::Load, Op::Store, Op::Serve, Op::Barrier, Op::Meet}, *op))
       return std::nullopt;
     return b_.siteOf(cast<CallInst>(instruction)).kind;
   }
@@ -125,6 +125,7 @@ private:
       requireAddress();
       checkAtomic(op);
       break;
+    case SiteKind::Meeting: requireDefined(op, ValueUse::Vote, operands.back()); break;
     case SiteKind::Printf: requireDefined(op, ValueUse::Print, operands); break;
     default:
       if (isCopyOrWait(kind))

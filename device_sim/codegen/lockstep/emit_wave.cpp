@@ -223,6 +223,7 @@ private:
       b_.countBlock(call, mask);
       break;
     case Op::Barrier: emitBarrier(call, mask); break;
+    case Op::Meet: emitMeeting(call, mask); break;
     case Op::BackEdge: b_.backEdge(call, mask, [&] { clock_.publish(); }); break;
     case Op::Yield: emitYield(call, mask); break;
     }
@@ -253,6 +254,16 @@ private:
     } else {
       clock_.endPhase(isTrivial, callEngine);
     }
+  }
+
+  void emitMeeting(CallInst& op, Value* mask) {
+    // Lanes rejoin by themselves unless their wave has been split.
+    if (b_.siteOf(op).kind == SiteKind::Rejoin && !b_.layout().mayWait)
+      return;
+    Value* flags = values_.inLane(op.getArgOperand(1), values_.lowestLane(mask));
+    Value* votes = b_.CreateAnd(values_.toMask(values_.lanes(op.getArgOperand(2))), mask);
+    clock_.publish();
+    values_.define(op, {.first = b_.meet(op, mask, flags, votes)});
   }
 
   void emitYield(CallInst& op, Value* mask) {

@@ -12,73 +12,14 @@
 // the blocks solve them together.
 #include "device_sim/codegen/lockstep/linearization.h"
 
-#include "device_sim/codegen/lower/ops.h"
+#include "device_sim/codegen/lower/lower.h"
 
-#include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
-
-#include <map>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Instructions.h>
 
 namespace mppasim::codegen {
 
 using namespace llvm;
-
-namespace {
-
-/// A depth-first topological order. A loop's header comes right after its preheader.
-class BlockOrder {
-public:
-  explicit BlockOrder(Function& kernel) : dominators_(kernel), loops_(dominators_) {
-    for (BasicBlock& block : kernel)
-      if (any_of(block, [](const Instruction& i) { return opOf(i) == Op::Barrier; }))
-        for ([[maybe_unused]] BasicBlock* before : inverse_depth_first_ext(&block, beforeBarrier_))
-          ;
-    place(&kernel.getEntryBlock());
-    placeReadyBlocks(nullptr);
-    assert(order_.size() == kernel.size() && "every block is reachable, and every loop natural");
-  }
-
-  std::vector<BasicBlock*> take() { return std::move(order_); }
-
-private:
-  void placeReadyBlocks(const Loop* loop) {
-    while (!ready_[loop].empty()) {
-      BasicBlock* block = ready_[loop].pop_back_val();
-      place(block);
-      if (loops_.isLoopHeader(block))
-        placeReadyBlocks(loops_.getLoopFor(block));
-    }
-  }
-
-  void place(BasicBlock* block) {
-    order_.push_back(block);
-    // Lanes that return early go first, so that they are done when the others reach a barrier.
-    SmallVector<BasicBlock*, 2> targets(reverse(successors(block)));
-    if (targets.size() == 2 && !beforeBarrier_.contains(targets[0]) &&
-        beforeBarrier_.contains(targets[1]))
-      std::swap(targets[0], targets[1]);
-
-    for (BasicBlock* target : targets) {
-      const Loop* loop = loops_.getLoopFor(target);
-      if (!loops_.isLoopHeader(target)) {
-        if (++edgesSeen_[target] == pred_size(target))
-          ready_[loop].push_back(target);
-      } else if (!loop->contains(block)) {
-        ready_[loop->getParentLoop()].push_back(target);
-      }
-    }
-  }
-
-  DominatorTree dominators_;
-  LoopInfo loops_;
-  df_iterator_default_set<BasicBlock*> beforeBarrier_;
-  DenseMap<const BasicBlock*, unsigned> edgesSeen_;
-  std::map<const Loop*, SmallVector<BasicBlock*>> ready_;
-  std::vector<BasicBlock*> order_;
-};
-
-} // namespace
 
 bool diverges(const BasicBlock& block, const UniformityAnalysis& analysis) {
   const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
@@ -87,7 +28,7 @@ bool diverges(const BasicBlock& block, const UniformityAnalysis& analysis) {
 }
 
 Linearization::Linearization(Function& kernel, UniformityAnalysis& analysis)
-    : blocks_(BlockOrder(kernel).take()), frontiers_(blocks_.size()) {
+    : blocks_(orderBlocks(kernel)), frontiers_(blocks_.size()) {
   for (const auto [position, block] : enumerate(blocks_))
     positions_[block] = position;
   while (sweep(analysis))

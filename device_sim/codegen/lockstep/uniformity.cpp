@@ -124,6 +124,8 @@ Uniformity UniformityAnalysis::derive(const Instruction& instruction) const {
     return ofQuery(cast<CallInst>(instruction));
   if (op == Op::Serve)
     return anyVarying;
+  if (op == Op::Meet)
+    return anyUniform;
   if (op == Op::Load) {
     // The same private address names other memory in each lane.
     const Space space = layout_.sites[constantOperand(cast<CallInst>(instruction), 0)].space;
@@ -146,6 +148,9 @@ Uniformity UniformityAnalysis::ofQuery(const CallInst& query) const {
   const std::uint64_t dimension = constantOperand(query, 1);
   if ((what == Query::LocalSize || what == Query::EnqueuedLocalSize) && wave_.wholeGroup)
     return {.kind = Uniformity::Uniform, .first = (*wave_.wholeGroup)[dimension]};
+  if (what == Query::SubGroupLocalId) // A wave is a sub-group.
+    return settle({.kind = Uniformity::Affine, .steps = evenSteps(1), .first = 0},
+                  *query.getType());
   if (what != Query::LocalId)
     return anyUniform;
   const std::optional<LaneOffsets>& steps = wave_.localIdSteps[dimension];

@@ -3,6 +3,7 @@
 // The length of its schedule goes into an Op::Charge at its end. Stalls on memory are not known
 // here: the engines add them. An instruction that reads the clock, such as a barrier, needs the
 // cycles so far to have been charged, so the charge is split there, and its total stays the same.
+#include "device_sim/codegen/lower/event_tally.h"
 #include "device_sim/codegen/lower/lower.h"
 #include "device_sim/codegen/lower/ops.h"
 #include "device_sim/codegen/lower/schedule_kernel.h"
@@ -48,7 +49,7 @@ private:
 };
 
 void charge(const ScheduledStretch& scheduled, const DominatorTree& dominators,
-            const config::Device& device, KernelLayout& layout) {
+            const config::Device& device, EventTally& tally, KernelLayout& layout) {
   const auto& blocks = scheduled.stretch.blocks;
   ScheduleProgress progress(scheduled);
   Cycles overhead = blocks.front()->isEntryBlock() ? device.latencies.groupStart : 0;
@@ -57,7 +58,7 @@ void charge(const ScheduledStretch& scheduled, const DominatorTree& dominators,
     const bool alwaysRuns = dominators.dominates(block, blocks.back());
     for (Instruction& instruction : *block) {
       Cycles cycles = progress.advance();
-      if (primitiveOf(instruction) == Primitive::Barrier)
+      if (isRendezvous(instruction))
         overhead += device.latencies.barrier;
       if (&instruction == blocks.back()->getTerminator())
         cycles = scheduled.schedule.cycles + scheduled.loopEntry;
@@ -72,6 +73,7 @@ void charge(const ScheduledStretch& scheduled, const DominatorTree& dominators,
                           MDNode::get(op->getContext(), ConstantAsMetadata::get(
                                                             builder.getInt32(layout.blockCount))));
         charged += due;
+        tally.noteCycles(*op, scheduled, cycles);
       }
     }
   }
@@ -88,13 +90,16 @@ void chargeCycles(Function& kernel, const config::Device& device, KernelLayout& 
 
   const CodePlan plan(kernel, device.compiler);
   markIndirect(kernel, plan.loops());
+  EventTally tally(kernel);
+  layout.asksPe = tally.isWanted();
   for (const ScheduledStretch& scheduled : scheduleKernel(kernel, plan, device)) {
-    charge(scheduled, plan.dominators(), device, layout);
+    charge(scheduled, plan.dominators(), device, tally, layout);
     layout.registersNeeded = std::max(layout.registersNeeded, scheduled.registersNeeded);
   }
   for (Instruction& instruction : instructions(kernel))
     if (isa<LoadInst, StoreInst>(instruction))
       notePieces(instruction, piecesOf(instruction, device));
+  tally.insert(device);
 }
 
 } // namespace mppasim::codegen

@@ -99,6 +99,9 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
     stages.after("split-by-region", *kernel.module);
   }
   runPasses(function, "loop-simplify");
+  if (kernel.layout.hasMeetings)
+    orderMeetings(function, kernel.layout);
+  widenHalves(function);
   defineArithmetic(function);
   stages.after("define-arithmetic", *kernel.module);
   canonicalizeNans(function);

@@ -62,6 +62,10 @@ void markLoops(llvm::Function& kernel, KernelLayout& layout);
 void lowerToOps(llvm::Function& kernel, KernelLayout& layout);
 /// Gives an access that may go to several spaces a copy for each region.
 void splitByRegion(llvm::Function& kernel, KernelLayout& layout);
+/// Gives loops with meetings a `SiteKind::Rejoin`, and sets `Site::rank`.
+void orderMeetings(llvm::Function& kernel, KernelLayout& layout);
+/// Leaves only such arithmetic on halves as every host rounds correctly.
+void widenHalves(llvm::Function& kernel);
 /// Gives all arithmetic a result, the same on every host.
 void defineArithmetic(llvm::Function& kernel);
 /// Gives the NaNs that arithmetic makes the same bits on every host.
@@ -73,6 +77,8 @@ void markInputs(const llvm::Function& kernel, KernelLayout& layout);
 /// For checking: lists the unset scalars, and adds a last site for the kernel's own first line.
 void completeCheckedLayout(const llvm::Function& kernel, KernelLayout& layout);
 
+/// All edges but back edges go forward, and each loop is contiguous.
+std::vector<llvm::BasicBlock*> orderBlocks(llvm::Function& kernel);
 /// Adds a site for the line that `instruction` came from, and gives its index.
 llvm::ConstantInt* addSite(KernelLayout& layout, Site site, llvm::Instruction& instruction);
 /// Sets `Site::pieces` of the site that the load or store will get.

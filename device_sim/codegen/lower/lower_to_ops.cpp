@@ -117,15 +117,20 @@ public:
       layout_.hasBarriers = true;
       return createOp(builder_, Op::Barrier, builder_.getVoidTy(),
                       {site({.kind = SiteKind::Barrier}), operands[0]});
+    case Primitive::Meet:
+      layout_.hasMeetings = true;
+      return createOp(builder_, Op::Meet, builder_.getInt64Ty(),
+                      {site({.kind = SiteKind::Meeting}), operands[0], operands[1]});
     case Primitive::CopyLineIn:
     case Primitive::CopyLineOut:
       operands.append(6, builder_.getInt64(1)); // A box of one line and one plane.
       return serve(
           {.kind = primitive == Primitive::CopyLineIn ? SiteKind::CopyIn : SiteKind::CopyOut},
           operands);
-    case Primitive::Handle: // Earlier passes have replaced these three.
+    case Primitive::Handle: // Earlier passes have replaced these.
     case Primitive::SamplerInitializer:
     case Primitive::GroupScratch:
+    case Primitive::SubGroupScratch:
     case Primitive::None: break;
     }
     throw CodegenError("the kernel calls '" + calleeNameOf(call).str() +

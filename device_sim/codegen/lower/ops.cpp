@@ -9,9 +9,9 @@ namespace {
 constexpr StringLiteral opPrefix = "mppa.op.";
 
 /// In the order of `Op`.
-constexpr std::array<StringLiteral, 10> opNames{"query",     "argument", "region_field", "load",
-                                                "store",     "serve",    "charge",       "barrier",
-                                                "back_edge", "yield"};
+constexpr std::array<StringLiteral, 11> opNames{"query", "argument",  "region_field", "load",
+                                                "store", "serve",     "charge",       "barrier",
+                                                "meet",  "back_edge", "yield"};
 
 } // namespace
 

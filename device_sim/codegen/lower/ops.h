@@ -22,6 +22,7 @@ enum class Op : std::uint8_t {
   Serve,       ///< i64 (site, i64...)
   Charge,      ///< void (cycles)
   Barrier,     ///< void (site, fences)
+  Meet,        ///< i64 (site, flags, i1 vote)
   BackEdge,    ///< void (site)
   Yield        ///< void (site, i1 isDue), where `isDue` is the same in all lanes
 };

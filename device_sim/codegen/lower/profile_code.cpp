@@ -231,7 +231,7 @@ private:
                   device_.latencies.groupStart);
     addOverhead(places_.back(), scheduled_.loopEntry);
     for (const auto [instruction, place] : zip(instructions_, places_)) {
-      if (primitiveOf(*instruction) == Primitive::Barrier)
+      if (isRendezvous(*instruction))
         addOverhead(place, device_.latencies.barrier);
       profile_.floatOperations += floatOperationsOf(*instruction);
       const Value* pointer = getLoadStorePointerOperand(instruction);

@@ -79,12 +79,16 @@ public:
     if (index_.contains(&variable))
       return;
     const Bytes size = dataLayout_.getTypeAllocSize(variable.getValueType());
+    const auto isFor = [&](Primitive scratch) {
+      return variable.getName().contains(infoOf(scratch).name);
+    };
     if (variable.getAddressSpace() == LocalSpace)
       add(variable,
           {.space = Space::Local,
            .size = size,
            .offset = allocate(layout_.localSize, size, Align(64)),
-           .isInternal = variable.getName().contains(infoOf(Primitive::GroupScratch).name),
+           .isInternal = isFor(Primitive::GroupScratch) || isFor(Primitive::SubGroupScratch),
+           .startsUnset = isFor(Primitive::SubGroupScratch),
            .holdsStructs = holdsStructs(variable.getValueType())});
     else
       add(variable, {.space = Space::Global,
@@ -102,7 +106,8 @@ private:
   }
 
   void add(Value& value, RegionInfo region) {
-    region.name = sourceName(value);
+    region.name = region.startsUnset ? "a work-item that takes no part in a sub-group function"
+                                     : sourceName(value);
     index_[&value] = layout_.regions.size();
     layout_.regions.push_back(std::move(region));
   }

@@ -275,7 +275,7 @@ public:
     if (id == Intrinsic::fma || id == Intrinsic::fmuladd)
       multiplyAdd(call);
     else if (id == Intrinsic::sqrt)
-      emit(call, floating(call, costs_.floatDivide), 1);
+      emit(call, floating(call, sqrtCost(call)), 1);
     else if (call.getType()->isFPOrFPVectorTy() && !onlyPicksBits)
       emit(call, floatAdd(call));
     else
@@ -327,6 +327,12 @@ private:
     const bool isDouble = instruction.getType()->getScalarType()->isDoubleTy() ||
                           instruction.getOperand(0)->getType()->getScalarType()->isDoubleTy();
     return isDouble ? singleCost * costs_.doubleOp / costs_.floatOp : singleCost;
+  }
+
+  [[nodiscard]] Cycles sqrtCost(const IntrinsicInst& root) const {
+    if (root.hasApproxFunc() && costs_.fastSqrt != 0)
+      return costs_.fastSqrt;
+    return costs_.sqrt != 0 ? costs_.sqrt : costs_.floatDivide;
   }
 
   [[nodiscard]] bool isPipelined() const { return stretch_.kind != Stretch::Kind::Block; }

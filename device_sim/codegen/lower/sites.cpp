@@ -32,8 +32,8 @@ std::string nameOfUnset(StringRef name) {
 
 ConstantInt* addSite(KernelLayout& layout, Site site, Instruction& instruction) {
   // These are given addresses as plain numbers.
-  layout.followsPointers |=
-      site.kind == SiteKind::Printf || effectOf(instruction) == Effect::Runtime;
+  layout.followsPointers |= is_contained({SiteKind::Printf, SiteKind::AskPe}, site.kind) ||
+                            effectOf(instruction) == Effect::Runtime;
   layout.hasSlowServices |= isSlowService(site.kind);
   // The optimiser may have made one wide integer of a `vload4`, but its alignment still tells.
   if (site.kind == SiteKind::Load || site.kind == SiteKind::Store)

@@ -12,9 +12,9 @@
 namespace mppasim::compiler {
 namespace {
 
-/// The fields are the kind's name and the bitcode. A change to what device IR may hold, such as the
-/// meaning of a primitive, needs a new version.
-constexpr RecordFormat binaryFormat{.magic = "MPPAPROG", .version = 1};
+/// The fields are the kind's name and the bitcode. Version 2 adds the bitcode for checking. A
+/// change to the meaning of what device IR holds needs a new version too.
+constexpr RecordFormat binaryFormat{.magic = "MPPAPROG", .version = 2};
 
 /// In the order of ModuleKind.
 constexpr auto moduleKindNames =
@@ -22,8 +22,9 @@ constexpr auto moduleKindNames =
 
 std::shared_ptr<const Module> decodeBinary(std::string_view binary, BuildLog& log) {
   const std::vector<std::string_view> fields = readRecord(binaryFormat, binary);
-  const auto* kind =
-      fields.size() == 2 ? llvm::find(moduleKindNames, fields[0]) : moduleKindNames.end();
+  const auto* kind = fields.size() == 2 || fields.size() == 3
+                         ? llvm::find(moduleKindNames, fields[0])
+                         : moduleKindNames.end();
   if (kind == moduleKindNames.end())
     throw RecordError("holds no program");
 
@@ -38,6 +39,8 @@ std::shared_ptr<const Module> decodeBinary(std::string_view binary, BuildLog& lo
   auto module = std::make_shared<Module>();
   module->kind = static_cast<ModuleKind>(kind - moduleKindNames.begin());
   module->bitcode = std::make_shared<const std::string>(fields[1]);
+  if (fields.size() == 3)
+    module->checkedBitcode = std::make_shared<const std::string>(fields[2]);
   if (module->kind == ModuleKind::Executable)
     describeExecutable(*code, *module);
   return module;
@@ -46,9 +49,13 @@ std::shared_ptr<const Module> decodeBinary(std::string_view binary, BuildLog& lo
 } // namespace
 
 std::vector<std::byte> saveBinary(const Module& module) {
-  const std::array<std::string_view, 2> fields{
-      moduleKindNames.at(static_cast<std::size_t>(module.kind)), *module.bitcode};
-  const std::string record = writeRecord(binaryFormat, fields);
+  std::vector<std::string_view> fields{moduleKindNames.at(static_cast<std::size_t>(module.kind)),
+                                       *module.bitcode};
+  if (module.checkedBitcode)
+    fields.emplace_back(*module.checkedBitcode);
+  // It has the oldest version that holds it, which more releases can read.
+  const std::string record =
+      writeRecord({binaryFormat.magic, module.checkedBitcode ? binaryFormat.version : 1}, fields);
   const auto bytes = std::as_bytes(std::span(record));
   return {bytes.begin(), bytes.end()};
 }

@@ -14,6 +14,8 @@ std::optional<Result> CacheSlot::load() const {
   if (result.status != Status::Success)
     return std::nullopt;
   result.log = fields[0];
+  for (std::size_t i = 2; i < fields.size(); i += 2)
+    result.pathsTried.push_back(fields[i]);
   return result;
 }
 

@@ -48,8 +48,8 @@ std::vector<std::string_view> readRecord(const RecordFormat& format, std::string
   if (!record.starts_with(format.magic))
     throw RecordError("was not made by mppasim");
   std::string_view rest = record.substr(format.magic.size());
-  if (const std::uint64_t version = takeNumber(rest); version != format.version)
-    throw RecordError(fmt::format("has format version {}, but this mppasim reads version {}",
+  if (const std::uint64_t version = takeNumber(rest); version == 0 || version > format.version)
+    throw RecordError(fmt::format("has format version {}, but this mppasim reads up to version {}",
                                   version, format.version));
   std::vector<std::string_view> fields;
   for (std::uint64_t count = takeNumber(rest); count > 0; --count)

@@ -22,7 +22,7 @@ struct RecordFormat {
 };
 
 std::string writeRecord(const RecordFormat& format, std::span<const std::string_view> fields);
-/// The fields point into `record`. Throws RecordError.
+/// Takes older versions too. The fields point into `record`. Throws RecordError.
 std::vector<std::string_view> readRecord(const RecordFormat& format, std::string_view record);
 
 } // namespace mppasim::compiler

@@ -40,7 +40,7 @@ public:
 
   static void visitCallInst(CallInst& call) {
     const Function* callee = call.getCalledFunction();
-    if (callee == nullptr || callee->getSubprogram() != nullptr)
+    if (callee == nullptr || isUserFunction(*callee))
       return;
     const std::string signature = demangle(callee->getName());
     const auto [name, parameters] = StringRef(signature).split('(');
@@ -153,8 +153,7 @@ void markVectorIndex(Instruction& instruction) {
 } // namespace
 
 void markBeforeInlining(Function& function) {
-  // Only the built-ins lack debug information.
-  if (function.getSubprogram() == nullptr)
+  if (!isUserFunction(function))
     return markLibraryBranches(function);
   for (Instruction* instruction : abi::allInstructionsOf(function))
     markVectorIndex(*instruction);
@@ -162,7 +161,6 @@ void markBeforeInlining(Function& function) {
   for (Instruction* instruction : abi::allInstructionsOf(function))
     UserCodeMarker().visit(*instruction);
   anchorInnerArrays(function);
-  // The inliner folds a load from a constant, wherever it points.
 }
 
 } // namespace mppasim::compiler

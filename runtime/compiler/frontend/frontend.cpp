@@ -2,13 +2,14 @@
 
 #include "runtime/compiler/checked/as_written.h"
 #include "runtime/compiler/dialects/k1/dialect.h"
+#include "runtime/compiler/dialects/native/native.h"
+#include "runtime/compiler/dialects/native/toolchain_names.h"
 #include "runtime/compiler/frontend/annotations.h"
 #include "runtime/compiler/frontend/ast_repairs.h"
 #include "runtime/compiler/frontend/builtin_overloads.h"
 #include "runtime/compiler/frontend/event_arrays.h"
 #include "runtime/compiler/frontend/has_builtin.h"
 #include "runtime/compiler/frontend/nesting_guard.h"
-#include "runtime/compiler/input_limits.h"
 #include "runtime/compiler/passes/passes.h"
 
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -17,76 +18,10 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
-#include <fmt/core.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace mppasim::compiler {
 namespace {
-
-std::string extensionArgument() {
-  std::string argument = "-cl-ext=-all";
-  for (const auto names : {languageExtensions(), languageFeatures()})
-    for (const std::string_view name : names)
-      argument.append(",+").append(name);
-  return argument;
-}
-
-std::vector<std::string> clangArguments(const TranslationUnit& unit) {
-  std::vector<std::string> arguments{
-      fmt::format("-triple={}", deviceTriple),
-      "-xcl",
-      "-cl-std=" + unit.options.standard,
-      extensionArgument(),
-      "-fdeclare-opencl-builtins",
-      fmt::format("-include{}", preludePath),
-      "-nostdsysteminc",
-      "-nobuiltininc",
-      // No pass runs here. The level makes Clang emit lifetimes and the bodies of inline functions.
-      "-O2",
-      "-ffp-contract=on",
-      // Kernels pun types, spin and read uninitialised values; none of it may cost them their code.
-      "-relaxed-aliasing",
-      "-fno-finite-loops",
-      "-no-enable-noundef-analysis",
-      "-Wno-null-dereference", // It says that the access will be deleted.
-      "-cl-kernel-arg-info",
-      unit.isForChecks ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only",
-      "-fdebug-compilation-dir=.",
-      "-disable-pragma-debug-crash",
-      // Clang's header would offer every extension that SPIR can express.
-      "-U__SPIR__",
-      "-U__SPIR",
-      "-U__SPIR64__",
-      "-U__SPIR64",
-      "-D__OPENCL_VERSION__=300",
-      "-D__IMAGE_SUPPORT__=1",
-      fmt::format("-DMPPA_PAGE_SIZE={}", unit.device.pageSize),
-      fmt::format("-DCL_MPPA_PAGE_SIZE_KALRAY={}", unit.device.pageSize),
-  };
-  const auto add = [&arguments](const char* option, std::string_view value) {
-    arguments.emplace_back(option);
-    arguments.emplace_back(value);
-  };
-  add("-main-file-name", mainFileName);
-  add("-ferror-limit", "50");
-  add("-fbracket-depth", std::to_string(maxBracketDepth));
-  // Clang defines only those that change the language itself.
-  for (const std::string_view extension : languageExtensions())
-    add("-D", extension);
-  if (unit.options.standard == "CL3.0")
-    for (const std::string_view feature : languageFeatures())
-      add("-D", feature);
-  llvm::append_range(arguments, unit.options.macroFlags);
-  if (!unit.headers.empty())
-    add("-I", embeddedHeaderFolder);
-  for (const std::string& folder : unit.options.includeFolders)
-    add("-I", folder);
-  add("-I", ".");
-  llvm::append_range(arguments, unit.options.frontendFlags);
-  if (unit.device.dialect == config::Dialect::K1)
-    llvm::append_range(arguments, k1::clangArguments(unit.options));
-  return arguments;
-}
 
 /// Clang skips a byte-order mark only at the very start, but programs join several files' text.
 std::string withoutByteOrderMarks(llvm::StringRef source) {
@@ -109,6 +44,7 @@ void watchTokens(clang::CompilerInstance& clang, k1::Reader* dialect) {
   preprocessor.setTokenWatcher(
       [&preprocessor, dialect, &queries = *queries, guard = NestingGuard(preprocessor),
        overloads = BuiltinOverloads(clang), events = EventArrayCasts(preprocessor),
+       names = native::ToolchainNames(clang), isOpenCl = bool(clang.getLangOpts().OpenCL),
        parsed = 0U](const clang::Token& token) mutable {
         const bool forParser =
             std::exchange(parsed, preprocessor.getTokenCount()) != preprocessor.getTokenCount();
@@ -122,6 +58,9 @@ void watchTokens(clang::CompilerInstance& clang, k1::Reader* dialect) {
           preprocessor.Lex(handedOut);
           return;
         }
+        names.see(handedOut);
+        if (!isOpenCl)
+          return;
         events.see(handedOut);
         overloads.see(token);
       });
@@ -146,15 +85,22 @@ private:
 /// Drives the code generator directly: Clang's own actions also set LLVM's global options.
 class EmitIrAction final : public clang::ASTFrontendAction {
 public:
-  EmitIrAction(const config::Device& device, llvm::LLVMContext& context, Dependencies& dependencies)
-      : device_(device), context_(context), dependencies_(dependencies) {}
+  EmitIrAction(const TranslationUnit& unit, llvm::LLVMContext& context, Dependencies& dependencies)
+      : unit_(unit), context_(context), dependencies_(dependencies) {}
 
   std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
 
 protected:
+  bool BeginInvocation(clang::CompilerInstance& clang) override {
+    if (unit_.isNative())
+      native::makePointersGeneric(clang);
+    return true;
+  }
+
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
-    std::unique_ptr<k1::Reader> dialect = isK1() ? k1::Reader::make(clang, device_) : nullptr;
+    std::unique_ptr<k1::Reader> dialect =
+        unit_.isK1() ? k1::Reader::make(clang, unit_.device) : nullptr;
     watchTokens(clang, dialect.get());
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(dependencies_));
     generator_ = clang::CreateLLVMCodeGen(
@@ -176,8 +122,10 @@ protected:
       return;
     module_.reset(generator_->ReleaseModule());
     nameVariables(*module_, clang.getSourceManager());
-    if (isK1())
+    if (unit_.isK1())
       k1::castKernelArguments(*module_);
+    if (unit_.isNative())
+      native::finishModule(*module_);
     // C99 lets a call use an inline definition, and here no other may exist.
     for (llvm::Function& function : *module_)
       if (function.hasAvailableExternallyLinkage())
@@ -190,9 +138,7 @@ protected:
   }
 
 private:
-  [[nodiscard]] bool isK1() const { return device_.dialect == config::Dialect::K1; }
-
-  const config::Device& device_;
+  const TranslationUnit& unit_;
   llvm::LLVMContext& context_;
   Dependencies& dependencies_;
   clang::CodeGenerator* generator_ = nullptr; ///< Owned by the compiler instance.
@@ -226,17 +172,20 @@ std::unique_ptr<llvm::Module> runFrontend(const TranslationUnit& unit, llvm::LLV
     clang.createDiagnostics(new clang::TextDiagnosticPrinter(stream, &clang.getDiagnosticOpts()));
   };
   startDiagnostics();
-  EmitIrAction action(unit.device, context, dependencies);
+  EmitIrAction action(unit, context, dependencies);
   if (clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), argv,
                                                 clang.getDiagnostics())) {
     startDiagnostics(); // Again, now with the options on warnings.
     clang.getCodeGenOpts().EmitDeclMetadata = true;
     clang.getFrontendOpts().Inputs = {clang::FrontendInputFile(
-        llvm::MemoryBufferRef(source, mainFileName), clang::InputKind(clang::Language::OpenCL))};
+        llvm::MemoryBufferRef(source, unit.fileName), clang.getFrontendOpts().DashX)};
     clang.createFileManager(makeSourceFiles(unit.headers, dependencies));
     clang.ExecuteAction(action);
   }
   log.append(messages);
+  if (messages.find("-Wsource-uses-openmp") != std::string::npos)
+    log.error("mppasim doesn't support OpenMP on the clusters; spread the work over work-items, "
+              "or leave out -fopenmp to have one PE do it all");
   std::unique_ptr<llvm::Module> module = action.takeModule();
   if (module) {
     repairHandleComparisons(*module);

@@ -34,7 +34,7 @@ private:
       return llvm::Regex(("^(" + pattern + ")$").str()).match(name);
     };
     if (!name.starts_with("__")) // These are OpenCL C's own.
-      return !name.contains("sub_group");
+      return true;
     if (!name.consume_front("__builtin_"))
       return matches("__arithmetic_fence|__sync_.*|__((c11|opencl|hip|scoped)_)?atomic_.*") &&
              !matches(".*nand.*|.*_(1|2|16)|.*_is_lock_free|__atomic_(test_and_set|clear)");

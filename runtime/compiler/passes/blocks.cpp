@@ -12,6 +12,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 namespace mppasim::compiler {
 
@@ -28,19 +29,25 @@ bool isBlockBody(const Function& function) {
   return function.hasLocalLinkage() && function.getName().contains(invokeTag);
 }
 
-/// Clang's own kernel for a block, which takes the literal's address.
+/// Clang's own kernel for a block. It takes the literal's address, which is a generic pointer.
 bool isClangsWrapper(const Function& function) {
-  return isKernel(function) && function.getName().contains(invokeTag) &&
-         !function.hasMetadata("kernel_arg_addr_space");
+  return isKernel(function) && function.getName().contains(invokeTag) && !function.arg_empty() &&
+         function.getArg(0)->getType() ==
+             PointerType::get(function.getContext(), abi::GenericSpace);
 }
 
+/// In optimised SPIR-V the body may have been inlined, and then the wrapper stands for it.
 Function* bodyWrappedBy(Value* kernel) {
   auto* wrapper = dyn_cast<Function>(kernel->stripPointerCasts());
-  if (wrapper != nullptr && isClangsWrapper(*wrapper))
-    for (Instruction& instruction : instructions(*wrapper))
-      if (auto* call = dyn_cast<CallInst>(&instruction))
-        return call->getCalledFunction();
-  return nullptr;
+  if (wrapper == nullptr || !isClangsWrapper(*wrapper))
+    return nullptr;
+  for (Instruction& instruction : instructions(*wrapper))
+    if (auto* call = dyn_cast<CallInst>(&instruction))
+      if (Function* body = call->getCalledFunction();
+          body != nullptr && isBlockBody(*body) &&
+          body->getFunctionType() == wrapper->getFunctionType())
+        return body;
+  return wrapper;
 }
 
 /// The field of a literal that `address` names, if it names one.
@@ -58,13 +65,14 @@ public:
   explicit Literals(llvm::Module& module) {
     for (Function& function : module) {
       for (Instruction& instruction : instructions(function)) {
-        auto* store = dyn_cast<StoreInst>(&instruction);
-        if (store == nullptr || !fieldAt(store->getPointerOperand()))
-          continue;
-        auto* body = dyn_cast<Function>(store->getValueOperand()->stripPointerCasts());
-        auto* literal = dyn_cast<AllocaInst>(store->getPointerOperand()->stripInBoundsOffsets());
-        if (body != nullptr && literal != nullptr)
-          literals_[body] = literal;
+        if (auto* store = dyn_cast<StoreInst>(&instruction);
+            store != nullptr && fieldAt(store->getPointerOperand()))
+          add(dyn_cast<Function>(store->getValueOperand()->stripPointerCasts()),
+              store->getPointerOperand());
+        // SPIR-V has no function's address in a literal, which follows its wrapper in a call.
+        if (auto* call = dyn_cast<CallInst>(&instruction))
+          for (unsigned i = 1; i < call->arg_size(); ++i)
+            add(bodyWrappedBy(call->getArgOperand(i - 1)), call->getArgOperand(i));
       }
     }
   }
@@ -98,6 +106,12 @@ public:
   }
 
 private:
+  void add(const Function* body, const Value* address) {
+    if (const auto* literal = dyn_cast<AllocaInst>(address->stripInBoundsOffsets());
+        body != nullptr && literal != nullptr)
+      literals_[body] = literal;
+  }
+
   DenseMap<const Function*, const AllocaInst*> literals_;
 };
 
@@ -237,6 +251,13 @@ public:
                  [](CallInst&, Function&) { return SmallVector<Value*>(); });
   }
 
+  /// These depend on the range alone.
+  void lowerSubGroupQueries(StringRef callee, StringRef replacement) {
+    replaceCalls(callee, 1, replacement, [](CallInst& call, Function&) {
+      return SmallVector<Value*>{call.getArgOperand(0)};
+    });
+  }
+
 private:
   /// A call that the user wrote with one of these names is left for the check of references.
   void replaceCalls(StringRef callee, unsigned blockOperand, StringRef replacement,
@@ -302,7 +323,7 @@ void repairHandleComparisons(llvm::Module& module) {
 }
 
 void lowerBlocks(llvm::Module& module) {
-  if (none_of(module, isBlockBody))
+  if (none_of(module, isBlockBody) && none_of(module, isClangsWrapper))
     return;
   BlockLowering lowering(module);
   lowering.lowerEnqueues("__enqueue_kernel_basic", false, false);
@@ -311,12 +332,21 @@ void lowerBlocks(llvm::Module& module) {
   lowering.lowerEnqueues("__enqueue_kernel_events_varargs", true, true);
   lowering.lowerQueries("__get_kernel_work_group_size_impl", "__largest_group");
   lowering.lowerQueries("__get_kernel_preferred_work_group_size_multiple_impl", "__full_group");
+  lowering.lowerSubGroupQueries("__get_kernel_max_sub_group_size_for_ndrange_impl",
+                                "__largest_sub_group");
+  lowering.lowerSubGroupQueries("__get_kernel_sub_group_count_for_ndrange_impl",
+                                "__sub_group_count");
 
   for (Function& function : make_early_inc_range(module)) {
-    function.removeDeadConstantUsers();
-    if (isClangsWrapper(function) && function.use_empty()) {
-      function.eraseFromParent();
+    if (isClangsWrapper(function)) {
+      for (User* user : make_early_inc_range(function.users()))
+        if (auto* cast = dyn_cast<CastInst>(user))
+          RecursivelyDeleteTriviallyDeadInstructions(cast);
+      function.removeDeadConstantUsers();
+      function.setCallingConv(CallingConv::SPIR_FUNC);
+      function.setLinkage(GlobalValue::InternalLinkage);
     } else if (isBlockBody(function)) {
+      function.removeDeadConstantUsers();
       // Clang calls a block directly, so nothing reads the address in its literal.
       for (User* user : make_early_inc_range(function.users()))
         if (isa<ConstantExpr>(user))

@@ -81,6 +81,10 @@ Value* expand(CallInst& call) {
 } // namespace
 
 void lowerClangBuiltins(llvm::Module& module) {
+  // Clang's header doesn't give it C's linkage in C++ for OpenCL.
+  if (Function* mangled = module.getFunction("_Z6printfPU3AS2Kcz"); mangled && mangled->empty())
+    mangled->replaceAllUsesWith(
+        module.getOrInsertFunction("printf", mangled->getFunctionType()).getCallee());
   for (Function* callee : to_vector(make_pointer_range(module))) {
     if (!callee->isDeclaration())
       continue;

@@ -1,4 +1,4 @@
-// Allocates the local memory through which work-group functions pass their values.
+// Allocates the local memory through which work-group and sub-group functions pass their values.
 //
 // A built-in can't declare a `__local` variable, so it calls Primitive::GroupScratch. Once all
 // calls are inlined, each kernel's requests are replaced with one variable, as large as the
@@ -12,8 +12,10 @@ namespace mppasim::compiler {
 
 using namespace llvm;
 
-void allocateGroupScratch(llvm::Module& module) {
-  Function* primitive = module.getFunction(abi::infoOf(abi::Primitive::GroupScratch).name);
+namespace {
+
+void allocateScratch(llvm::Module& module, abi::Primitive kind) {
+  Function* primitive = module.getFunction(abi::infoOf(kind).name);
   if (primitive == nullptr)
     return;
   MapVector<Function*, SmallVector<CallInst*>> requests;
@@ -38,6 +40,13 @@ void allocateGroupScratch(llvm::Module& module) {
       call->eraseFromParent();
     }
   }
+}
+
+} // namespace
+
+void allocateGroupScratch(llvm::Module& module) {
+  allocateScratch(module, abi::Primitive::GroupScratch);
+  allocateScratch(module, abi::Primitive::SubGroupScratch);
 }
 
 } // namespace mppasim::compiler

@@ -137,6 +137,15 @@ bool visitCallees(Function& function, FunctionList& path, FunctionList& finished
   return true;
 }
 
+bool canBeGivenByHost(const Argument& parameter) {
+  if (!parameter.getType()->isPointerTy())
+    return true;
+  const unsigned space = parameter.getType()->getPointerAddressSpace();
+  return parameter.hasByValAttr()
+             ? space == abi::PrivateSpace
+             : is_contained({abi::GlobalSpace, abi::ConstantSpace, abi::LocalSpace}, space);
+}
+
 } // namespace
 
 bool checkUserCode(const llvm::Module& module, BuildLog& log) {
@@ -164,9 +173,20 @@ bool checkReferences(const llvm::Module& module, BuildLog& log) {
   for (const Function& function : module) {
     if (function.isDeclaration() &&
         !(isProvidedByDevice(function.getName()) && hasExpectedType(function)))
-      reportSymbol(function, fmt::format("undefined function '{}'", sourceName(function)), log);
+      reportSymbol(
+          function,
+          fmt::format(
+              "undefined function '{}'{}", sourceName(function),
+              std::string_view(function.getSection()) == nativeSection
+                  ? "; link its C or C++ source with `mppasim cc`, and in C++ make it extern \"C\""
+                  : ""),
+          log);
     else
       checkUses(function, log);
+    // Clang has seen to this, but SPIR-V's translator hasn't.
+    if (isKernel(function) && !all_of(function.args(), canBeGivenByHost))
+      log.error(fmt::format("kernel '{}' takes a pointer that is not global, constant or local",
+                            sourceName(function)));
   }
   for (const GlobalVariable& variable : module.globals())
     if (variable.isDeclaration())

@@ -60,7 +60,9 @@ void lowerClangBuiltins(llvm::Module& module);
 void pinVloads(llvm::Function& kernel);
 void unpinVloads(llvm::Function& kernel);
 
+bool runConstructors(llvm::Module& module, BuildLog& log);
 bool linkDeviceLibrary(llvm::Module& program, BuildLog& log);
+void adaptForeignCalls(llvm::Module& module);
 void straightenScopeExits(llvm::Function& function);
 llvm::PreservedAnalyses resolveGenericPointers(llvm::Function& function,
                                                llvm::FunctionAnalysisManager& analyses);

@@ -43,6 +43,15 @@ void borrowLine(Instruction& access) {
     access.setDebugLoc(DILocation::get(access.getContext(), scope->getLine(), 0, scope));
 }
 
+/// A square root that may be approximate can cost less. The lowering drops that flag too.
+FastMathFlags flagsForCosts(const Instruction& arithmetic) {
+  const auto* call = dyn_cast<IntrinsicInst>(&arithmetic);
+  FastMathFlags flags;
+  flags.setApproxFunc(call != nullptr && call->getIntrinsicID() == Intrinsic::sqrt &&
+                      call->hasApproxFunc());
+  return flags;
+}
+
 } // namespace
 
 std::vector<Instruction*> lifetimeStartsOf(AllocaInst& variable) {
@@ -103,7 +112,7 @@ void finalizeKernel(Function& kernel) {
       instruction.eraseFromParent();
     } else {
       if (isa<FPMathOperator>(instruction))
-        instruction.copyFastMathFlags(FastMathFlags());
+        instruction.copyFastMathFlags(flagsForCosts(instruction));
       if (instruction.mayReadOrWriteMemory() && !abi::hasLine(instruction))
         borrowLine(instruction);
     }

@@ -88,6 +88,28 @@ TEST(DeviceFile, PresetsHaveKalraysGeometry) {
   EXPECT_EQ(wide.pageSize, 8192U);
 }
 
+TEST(DeviceFile, ExtensionsAreListedOrTakenAway) {
+  using testing::ElementsAre;
+  EXPECT_THAT(deviceFrom("opencl.extensions = ['cl_khr_fp64', 'cl_khr_fp16']").openCl.extensions(),
+              ElementsAre("cl_khr_fp16", "cl_khr_fp64"));
+  const DeviceFile file =
+      DeviceFile::parse("opencl.extensions = 'all -cl_khr_subgroups'", "a.toml");
+  const OpenClOffer offer = deviceFrom(file.text()).openCl;
+  EXPECT_TRUE(offer.has("cl_khr_fp16"));
+  EXPECT_FALSE(offer.has("cl_khr_subgroups") || offer.has("cl_khr_subgroup_ballot"));
+  EXPECT_THAT([] { deviceFrom("opencl.extensions = 'cl_khr_fp61'"); },
+              ThrowsMessage<SettingsError>(HasSubstr("cl_khr_fp61")));
+}
+
+TEST(DeviceFile, TheK1DialectOffersNothingNew) {
+  for (const Device& device : {presetDevice("mppa256-k1"), deviceFrom("dialect = 'k1'")}) {
+    EXPECT_TRUE(device.openCl.isOpenCl12());
+    for (const char* name :
+         {"cl_khr_fp16", "cl_khr_subgroups", "cl_khr_il_program", "cl_ext_cxx_for_opencl"})
+      EXPECT_FALSE(device.openCl.has(name)) << name;
+  }
+}
+
 TEST(DeviceFile, PresetsGiveTheSourceOfEveryValue) {
   for (const std::string_view name : presetNames()) {
     std::istringstream text(DeviceFile::load(name).text());

@@ -73,6 +73,13 @@ TEST_F(SettingsTest, FindsTheCache) {
   EXPECT_EQ(Settings::fromEnvironment().cache, "");
 }
 
+TEST_F(SettingsTest, AKernelIsChosenWithItsBlocks) {
+  Settings settings;
+  settings.kernels = {"sort"};
+  EXPECT_TRUE(settings.selects("sort") && settings.selects("sort.block12"));
+  EXPECT_FALSE(settings.selects("sorted") || settings.selects("scan.block12"));
+}
+
 TEST_F(SettingsTest, RefusalsNameTheVariable) {
   const std::pair<const char*, const char*> cases[] = {
       {"MPPASIM_SET", "page_size"},      {"MPPASIM_ENGINE", "fast"},

@@ -96,10 +96,11 @@ TEST_F(PlatformApi, KeepsAContextUntilItsLastObjectIsGone) {
 }
 
 TEST_F(PlatformApi, RefusesTheFeaturesThatItDoesNotAdvertise) {
-  EXPECT_EQ(errorOf(clCreateProgramWithIL, cl.context(), "il", 2), CL_INVALID_OPERATION);
+  cl_ulong time = 0;
+  EXPECT_EQ(clGetHostTimer(cl.device(), &time), CL_INVALID_OPERATION);
+  EXPECT_EQ(clSetProgramReleaseCallback(cl.program(" "), nullptr, nullptr), CL_INVALID_OPERATION);
   EXPECT_THAT(cl.messages(),
-              HasSubstr("clCreateProgramWithIL: CL_INVALID_OPERATION: the device doesn't support "
-                        "intermediate languages"));
+              HasSubstr("CL_INVALID_OPERATION: the device doesn't support program-scope destr"));
 }
 
 TEST_F(SubDevices, SplitEquallyOrByCounts) {

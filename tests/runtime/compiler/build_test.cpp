@@ -1,4 +1,5 @@
 // The language, the build log, linking, and what the compiler says of each kernel.
+#include "device_sim/config/device_file.h"
 #include "runtime/compiler/input_limits.h"
 #include "tests/runtime/compiler/compiler_fixture.h"
 
@@ -45,14 +46,32 @@ TEST(Language, DefinesTheDevicesMacros) {
 }
 
 TEST(Language, HasExactlyWhatIsAdvertised) {
-  for (const std::string_view name : languageExtensions())
-    EXPECT_TRUE(holds(name) && holds(name, "-cl-std=CL3.0")) << name;
-  for (const std::string_view name : languageFeatures())
+  const config::OpenClOffer offer = testSettings().device.openCl;
+  for (const std::string_view name : offer.extensions())
     EXPECT_TRUE(holds(name, "-cl-std=CL3.0")) << name;
-  for (const char* name : {"cl_khr_fp16", "cl_khr_subgroups", "cl_khr_subgroup_ballot",
-                           "cl_amd_media_ops", "cl_intel_subgroups", "cl_ext_float_atomics",
-                           "__SPIR__", "__SPIR64__", "__opencl_c_subgroups"})
+  for (const std::string_view name : offer.features())
+    EXPECT_TRUE(holds(name, "-cl-std=CL3.0")) << name;
+  for (const char* name : {"cl_khr_mipmap_image", "cl_amd_media_ops", "cl_intel_subgroups",
+                           "cl_ext_float_atomics", "__SPIR__", "__SPIR64__"})
     EXPECT_TRUE(holds(fmt::format("!defined {}", name), "-cl-std=CL3.0")) << name;
+}
+
+TEST(Language, LacksWhatTheDeviceDoesNotOffer) {
+  const auto logOn = [](const char* preset, std::string_view source, std::string_view options) {
+    config::Settings settings = testSettings();
+    settings.device = config::presetDevice(preset);
+    return Compiler(settings).build(source, options).log;
+  };
+  constexpr std::string_view halves = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                                      "kernel void k(global half* p) { *p += 1; }";
+  EXPECT_EQ(logOn("coolidge-ace", halves, ""), "");
+  EXPECT_THAT(logOn("mppa256-k1", halves, ""), HasSubstr("error"));
+  for (const char* preset : {"coolidge-ace", "mppa256-k1"}) {
+    EXPECT_THAT(logOn(preset, "kernel void k(global int* p) { *p = sub_group_all(1); }", ""),
+                HasSubstr("sub_group_all"));
+    for (const char* option : {"-cl-std=CL3.0", "-cl-std=CLC++"})
+      EXPECT_THAT(logOn(preset, "", option), HasSubstr("error")) << preset << option;
+  }
 }
 
 TEST(Language, AcceptsSourcesAsPeopleWriteThem) {

@@ -15,6 +15,7 @@ namespace mppasim::compiler {
 
 inline config::Settings testSettings(std::filesystem::path cache = {}, Bytes pageSize = 8192) {
   config::Settings settings;
+  settings.device.openCl.listed = ~std::uint64_t{0};
   settings.device.pageSize = pageSize;
   settings.device.globalMemory = Bytes{1} << 30;
   settings.cache = std::move(cache);

@@ -143,6 +143,14 @@ TEST(Binaries, Version1SamplesLoadAndBuild) {
   }
 }
 
+// Made by `mppasim cc` from the same source.
+TEST(Binaries, AVersion2SampleHasCodeForCheckingToo) {
+  const auto loaded = moduleOf(loadText(contentsOf(SAMPLE_FOLDER "/v2-executable.bin")));
+  EXPECT_EQ(moduleOf(Compiler(testSettings()).build(loaded, ""))->kernels.at(0).name, "scale");
+  ASSERT_NE(loaded->checkedBitcode, nullptr);
+  EXPECT_TRUE(savedText(*loaded) == contentsOf(SAMPLE_FOLDER "/v2-executable.bin"));
+}
+
 TEST(Binaries, SurviveARoundTrip) {
   const auto built = moduleOf(build(contentsOf(SAMPLE_FOLDER "/scale.cl")));
   const auto loaded = moduleOf(loadText(savedText(*built)));
@@ -155,7 +163,7 @@ TEST(Binaries, BadOnesAreRefusedWithTheReason) {
   const std::string good = sampleBinary("executable");
   const auto changedAt = [&good](std::size_t offset) {
     std::string bad = good;
-    bad[offset] ^= 3;
+    bad[offset] ^= 2;
     return bad;
   };
   const auto sealed = [](std::vector<std::string_view> fields) {
@@ -164,7 +172,7 @@ TEST(Binaries, BadOnesAreRefusedWithTheReason) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "was not made by mppasim"},
       {"\177ELF and so on", "was not made by mppasim"},
-      {changedAt(8), "has format version 2, but this mppasim reads version 1"},
+      {changedAt(8), "has format version 3, but this mppasim reads"},
       {changedAt(good.size() / 2), "checksum is wrong"},
       {good.substr(0, good.size() - 1), "is cut short"},
       {good + '\0', "goes on past its end"},

@@ -12,7 +12,7 @@ target_compile_definitions(k1_test PRIVATE
 # The programs that these build have no sanitizer, and so can't load a runtime that has one.
 if(NOT MPPASIM_SANITIZE)
   mppasim_add_test(installation_test
-    SOURCES installation_test.cpp toolchain_test.cpp
+    SOURCES coolidge_test.cpp installation_test.cpp toolchain_test.cpp
     LIBRARIES mppasim_test_process mppasim_trace_file
   )
   add_dependencies(installation_test mppasim mppasim_k1_select mppasim_manual)

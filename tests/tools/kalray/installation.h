@@ -26,6 +26,7 @@ protected:
     for (const char letter : prefix)
       forMake += letter == ' ' ? "\\ " : std::string(1, letter);
     variables.push_back("K1_TOOLCHAIN_DIR=" + forMake);
+    variables.push_back("KALRAY_TOOLCHAIN_DIR=" + forMake);
     return runProcess({words, variables, folder.path()});
   }
 

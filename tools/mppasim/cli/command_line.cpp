@@ -40,6 +40,14 @@ void CommandLine::positional(const std::string& name, Variable value, const std:
   parser_->add(name, value, help, need)->type_name("");
 }
 
+void CommandLine::rest(const std::string& flag, std::vector<std::string>* words,
+                       const std::string& help) {
+  parser_->add_flag(flag, help);
+  if (const auto found = std::ranges::find(words_, flag); found != words_.end())
+    words->assign(found + 1, words_.end());
+  restSize_ = words->size();
+}
+
 void CommandLine::settings(config::Flags* flags, std::initializer_list<std::string_view> omitted) {
   for (const config::Option& option : config::allOptions())
     if (!option.flag.empty() && !option.isForCheck && std::ranges::count(omitted, option.flag) == 0)
@@ -84,8 +92,9 @@ void CommandLine::parse() {
   if (usage_)
     throw UsageExit{0};
   // CLI11 would give the program's words a meaning of its own, so it sees none after "--".
-  const auto separator =
-      command_ != nullptr ? std::ranges::find(words_, std::string_view("--")) : words_.end();
+  const auto separator = command_ != nullptr
+                             ? std::ranges::find(words_, std::string_view("--"))
+                             : words_.end() - static_cast<std::ptrdiff_t>(restSize_);
   try {
     parser_->parse(std::vector<std::string>(std::reverse_iterator(separator), words_.rend()));
   } catch (const CLI::ParseError& error) {

@@ -51,6 +51,8 @@ public:
   void setting(config::Flags* flags, std::string_view flag);
   /// The program to run, with its arguments, which follows the options.
   void program(std::vector<std::string>* command);
+  /// Takes all words after `flag`, whatever they look like.
+  void rest(const std::string& flag, std::vector<std::string>* words, const std::string& help);
   /// Adds a paragraph to the end of the help.
   void note(const std::string& text);
 
@@ -68,6 +70,7 @@ private:
   std::unique_ptr<Parser> parser_;
   std::span<char* const> words_;
   std::vector<std::string>* command_ = nullptr;
+  std::size_t restSize_ = 0;   ///< The last words, which `rest` has taken.
   std::optional<Usage> usage_; ///< Only for `usageOf`.
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/compiler/dialects/k1/dialect.h"
 
+#include "runtime/compiler/adapt_call.h"
 #include "runtime/compiler/bitcode.h"
-#include "runtime/compiler/compiler.h"
 #include "runtime/compiler/dialects/k1/keyword_filter.h"
 #include "runtime/compiler/dialects/k1/plain_pointers.h"
 #include "runtime/compiler/dialects/k1/variable_warnings.h"
@@ -56,11 +56,7 @@ private:
 
 } // namespace
 
-std::vector<std::string> clangArguments(const Options& options) {
-  if (options.standard > "CL1.2")
-    throw OptionError(fmt::format(
-        "option '-cl-std={}' is not supported: the k1 dialect goes up to CL1.2", options.standard));
-
+std::vector<std::string> clangArguments(const config::OpenClOffer& offer) {
   std::vector<std::string> arguments{
       "-cl-std=CL3.0",
       "-cl-uniform-work-group-size",
@@ -68,11 +64,15 @@ std::vector<std::string> clangArguments(const Options& options) {
       fmt::format("-include{}/prelude.h", k1HeaderFolder),
       fmt::format("-isystem{}/include", k1HeaderFolder),
   };
-  for (const std::string_view extension : languageExtensions())
+  for (const std::string_view extension : offer.extensions())
     arguments.push_back(fmt::format("-cl-ext=+{}", extension));
-  for (const char* feature : {"3d_image_writes", "fp64", "generic_address_space", "images", "int64",
-                              "program_scope_global_variables"})
-    arguments.push_back(fmt::format("-cl-ext=+__opencl_c_{}", feature));
+  const auto needed = {"3d_image_writes", "fp64",  "generic_address_space",
+                       "images",          "int64", "program_scope_global_variables"};
+  for (const std::string_view feature : offer.features())
+    if (llvm::any_of(needed, [&](const char* name) {
+          return feature == fmt::format("__opencl_c_{}", name);
+        }))
+      arguments.push_back(fmt::format("-cl-ext=+{}", feature));
   return arguments;
 }
 
@@ -82,16 +82,9 @@ std::unique_ptr<Reader> Reader::make(clang::CompilerInstance& clang, const confi
 
 void castKernelArguments(llvm::Module& module) {
   for (llvm::Function& kernel : llvm::make_filter_range(module, isKernel)) {
-    for (llvm::User* user : kernel.users()) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-      if (call == nullptr || call->arg_size() != kernel.arg_size())
-        continue;
-      for (auto [argument, parameter] : llvm::zip(call->args(), kernel.args()))
-        if (argument->getType() != parameter.getType() && argument->getType()->isPointerTy() &&
-            parameter.getType()->isPointerTy())
-          argument.set(new llvm::AddrSpaceCastInst(argument, parameter.getType(), "", call));
-      call->mutateFunctionType(kernel.getFunctionType());
-    }
+    for (llvm::User* user : llvm::to_vector(kernel.users()))
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(user))
+        adaptCall(*call, kernel);
   }
 }
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "device_sim/config/device.h"
-#include "runtime/compiler/options.h"
 
 #include <clang/AST/ASTConsumer.h>
 
@@ -24,8 +23,8 @@ class Module;
 
 namespace mppasim::compiler::k1 {
 
-/// To follow Clang's other arguments, which they override. Throws OptionError.
-std::vector<std::string> clangArguments(const Options& options);
+/// To follow Clang's other arguments, which they override.
+std::vector<std::string> clangArguments(const config::OpenClOffer& offer);
 
 /// Must get each declaration before the code generator does.
 class Reader : public clang::ASTConsumer {

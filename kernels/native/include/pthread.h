@@ -1,0 +1,1 @@
+#error "mppasim doesn't support threads on the clusters; spread the work over work-items"

@@ -156,6 +156,7 @@ std::string Inputs::dependencyRule(const fs::path& target,
     return replaced(replaced(replaced(path, "$", "$$"), " ", "\\ "), "#", "\\#");
   };
   std::vector<std::string> needed;
+  needed.reserve(files_.size());
   for (const File& file : files_)
     needed.push_back(escaped(file.path));
   for (const std::string& path : pathsTried)

@@ -1,6 +1,7 @@
 // Has a kernel that asks its PE for counts, as PAPI does, keep a tally of what its code does.
 #pragma once
 
+#include "device_sim/abi/kernel_layout.h"
 #include "device_sim/codegen/lower/schedule_kernel.h"
 
 #include <llvm/IR/Instructions.h>

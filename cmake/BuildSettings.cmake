@@ -1,15 +1,18 @@
 # Compiler flags and output folders that every target shares.
 
-# The engines use Clang's vector built-ins, and no version before 19 is tested.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
-  message(FATAL_ERROR "mppasim needs Clang 19 or later, but ${CMAKE_CXX_COMPILER} is "
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/llvm-version" LLVM_MAJOR)
+
+# The engines use Clang's vector built-ins, and no older version is tested.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS LLVM_MAJOR)
+  message(FATAL_ERROR "mppasim needs Clang ${LLVM_MAJOR} or later, but ${CMAKE_CXX_COMPILER} is "
           "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Configure with "
-          "`cmake --fresh --preset default`, which picks clang++-19.")
+          "`cmake --fresh --preset default`, which picks clang++-${LLVM_MAJOR}.")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -27,6 +30,8 @@ option(CMAKE_UNITY_BUILD "Compile each target's files in a few batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# Figures must be the same on every host. On AArch64 Clang would fuse products with sums.
+add_compile_options(-ffp-contract=off -fsigned-char)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 include_directories("${PROJECT_SOURCE_DIR}")
 
@@ -67,4 +72,13 @@ function(mppasim_read_files variable)
     string(APPEND joined "${text}")
   endforeach()
   set(${variable} "${joined}" PARENT_SCOPE)
+endfunction()
+
+# mppasim_add_to_prefix(FILES|PROGRAMS source path)
+#
+# Installs a file, and puts it at the same path in the build folder.
+function(mppasim_add_to_prefix kind source path)
+  configure_file("${source}" "${PROJECT_BINARY_DIR}/${path}" COPYONLY)
+  cmake_path(GET path PARENT_PATH folder)
+  install(${kind} "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${folder}")
 endfunction()

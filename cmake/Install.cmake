@@ -6,7 +6,8 @@ include(CMakePackageConfigHelpers)
 set_target_properties(mppasim_icd PROPERTIES EXPORT_NAME icd)
 set_target_properties(mppasim_k1 PROPERTIES EXPORT_NAME k1)
 set_target_properties(mppasim_k1_select PROPERTIES EXPORT_NAME k1_select)
-install(TARGETS mppasim mppasim_icd mppasim_k1 mppasim_k1_select EXPORT mppasim
+set_target_properties(mppasim_results_header PROPERTIES EXPORT_NAME results)
+install(TARGETS mppasim mppasim_icd mppasim_k1 mppasim_k1_select mppasim_results_header EXPORT mppasim
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS mppasim-cc mppasim_clock mppasim_coolidge_select RUNTIME DESTINATION libexec LIBRARY DESTINATION lib)
 

@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+# Debian's modules are installed for its own Python, which need not be the first on PATH.
+find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 if(MPPASIM_SANITIZE)
   add_compile_definitions(SANITIZED)
@@ -28,7 +30,7 @@ function(mppasim_add_test name)
     set(environment ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/")
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 600 ${environment}
+                       PROPERTIES TIMEOUT 600 LABELS ${name} ${environment}
                        ENVIRONMENT_MODIFICATION "MPPASIM_CACHE=set:${PROJECT_BINARY_DIR}/cache")
 endfunction()
 

@@ -7,7 +7,7 @@ set -euo pipefail
 
 # shellcheck source=tools/setup.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
-mppasim_install_packages piglit >&2
+mppasim_install piglit
 mppasim_build mppasim_icd
 
 results=$MPPASIM_ROOT/build/piglit

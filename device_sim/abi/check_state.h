@@ -28,8 +28,6 @@ struct CheckState {
   /// For an `as_written::Mark`. A pointer takes two operands.
   void (*mark)(WaveState*, std::uint32_t site, std::uint64_t mark, std::uint64_t, std::uint64_t,
                std::uint64_t, std::uint64_t);
-  /// Where a debugger finds what the kernel knows by `address`.
-  std::byte* (*hostAddress)(WaveState*, std::uint64_t address);
 
   std::byte* privateShadow = nullptr; ///< Laid out like `WaveState::privateMemory`.
   std::byte* value = nullptr;

@@ -59,8 +59,15 @@ struct RegionInfo {
   bool isOnlyRead = false; ///< If not, it may be written.
 };
 
-/// Whether code is made for `mppasim check`, and whether for a debugger too.
-enum class Checking : std::uint8_t { Off, On, Debugged };
+/// What code is made for. All but the first take the kernel as written.
+enum class Checking : std::uint8_t {
+  Off,
+  On,       ///< `mppasim check`
+  Debugged, ///< The same, with a debugger that stops at each finding.
+  Stepped   ///< `mppasim debug`, which has a debugger but no checker.
+};
+
+constexpr bool isForDebugger(Checking checking) { return checking >= Checking::Debugged; }
 
 /// A service's operands are its primitive's, with each pointer as a region and an offset.
 enum class SiteKind : std::uint8_t {
@@ -174,6 +181,7 @@ struct KernelLayout {
 
   // Only for checking.
   bool isAsWritten = false;
+  bool isStepped = false;
   bool hasAtomics = false;
   std::vector<std::string> unsetVariables; ///< The scalars that may be used before they are set.
 };

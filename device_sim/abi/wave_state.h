@@ -71,6 +71,9 @@ struct alignas(64) ScratchRow {
 /// The rows of an access or atomic. Accesses pack the lanes of each element at its own size.
 enum AccessRow : std::uint8_t { RegionRow, OffsetRow, FirstDataRow };
 
+/// What a work-item does at the start of a line, in code for `Checking::Stepped`.
+enum class LineTurn : std::uint32_t { Pass, Show, Arrive }; // NOLINT(performance-enum-size)
+
 struct CheckState;
 struct WaveState;
 
@@ -104,6 +107,11 @@ struct Callbacks {
   /// Lockstep: moves these lanes to a new wave, which will resume at the site from a copy of the
   /// spills.
   void (*split)(WaveState*, std::uint32_t site, LaneMask);
+  /// Fibers: where a debugger finds what the kernel knows by `address`.
+  std::byte* (*hostAddress)(WaveState*, std::uint64_t address);
+  /// Fibers: see codegen/debug/line_stops.cpp.
+  LineTurn (*atLine)(WaveState*, std::uint32_t line);
+  LineTurn (*afterStop)(WaveState*, std::uint32_t line);
 };
 
 /// Any other stop is the site of a barrier or a yield, plus one.

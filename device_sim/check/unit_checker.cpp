@@ -65,7 +65,6 @@ UnitChecker::UnitChecker(LaunchChecker& launch, const exec::UnitMemory& memory,
                       .store = &Hook<&UnitChecker::store>::call,
                       .useUnset = &Hook<&UnitChecker::useUnset>::call,
                       .mark = &Hook<&UnitChecker::mark>::call,
-                      .hostAddress = &Hook<&UnitChecker::hostAddress>::call,
                       .privateShadow = privateShadows_.data() + index * frame,
                       .value = value_.data(),
                       .shadow = shadow_.data()},
@@ -244,15 +243,6 @@ void UnitChecker::useUnset(Wave& wave, std::uint32_t site, std::uint32_t use,
   const std::string_view source = nameOfOrigin(origin);
   launch_.reportThat({FindingKind::Uninitialized, uses[use].first, site, source}, idOf(wave),
                      "{} an uninitialized value from {}", uses[use].second, source);
-}
-
-std::byte* UnitChecker::hostAddress(Wave& wave, std::uint64_t address) {
-  const FatPointer pointer = memory_.identify({abi::unknownRegion, address});
-  if (pointer.region == abi::unknownRegion)
-    return nullptr;
-  const abi::RegionInfo& info = memory_.infoOf(pointer);
-  return info.space == Space::Private ? wave.privateMemory + info.offset + pointer.offset
-                                      : memory_.dataAt(pointer);
 }
 
 void UnitChecker::report(const RawFinding& raw) {

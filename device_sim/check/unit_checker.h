@@ -43,7 +43,6 @@ private:
   void useUnset(Wave& wave, std::uint32_t site, std::uint32_t use, abi::ShadowOrigin origin);
   void mark(Wave& wave, std::uint32_t site, std::uint64_t mark, std::uint64_t first,
             std::uint64_t second, std::uint64_t third, std::uint64_t fourth);
-  std::byte* hostAddress(Wave& wave, std::uint64_t address);
   void barrier(Wave& wave, std::uint32_t site, abi::LaneMask mask, std::uint32_t fences);
   void serve(Wave& wave, std::uint32_t site, abi::LaneMask mask);
   void serveAtomic(Wave& wave, std::uint32_t site);

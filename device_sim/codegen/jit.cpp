@@ -1,6 +1,7 @@
 #include "device_sim/codegen/jit.h"
 
 #include "device_sim/codegen/check/instrument.h"
+#include "device_sim/codegen/debug/debugging.h"
 #include "device_sim/codegen/emit.h"
 #include "device_sim/codegen/lower/passes.h"
 #include "device_sim/config/device_keys.h"
@@ -192,11 +193,11 @@ Jit::Jit(config::Device device, const std::string& cpu, Checking checking,
   state_->ir = std::move(ir);
   state_->sourceFolder = std::move(sourceFolder);
   // Code for a debugger names files that last only for this run.
-  if (checking != Checking::Debugged)
+  if (!isForDebugger(checking))
     state_->cache = std::move(cache);
   state_->targetKey = keyOfTarget(*state_->machine, state_->device, checking);
   orc::LLJITBuilder builder;
-  if (checking == Checking::Debugged)
+  if (isForDebugger(checking))
     builder.setObjectLinkingLayerCreator(makeLinkerForDebuggers);
   state_->jit = valueOrThrow(builder.setJITTargetMachineBuilder(std::move(target))
                                  .setPlatformSetUp(orc::setUpInactivePlatform)
@@ -211,7 +212,7 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   // `describeKernel` has dumped and verified the same lowering.
   LoweredKernel lowered = lowerKernel(deviceIr, kernel, device, checking, {{}, {}});
   IrStages stages(ir, fmt::format("{}.{}", kernel, wave ? "lockstep" : "fibers"));
-  const bool isDebugged = checking == Checking::Debugged;
+  const bool isDebugged = isForDebugger(checking);
   Module& module = *lowered.module;
   module.setTargetTriple(machine->getTargetTriple().str());
   module.setDataLayout(machine->createDataLayout());
@@ -221,7 +222,9 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
     exposeSources(module, sourceFolder);
     exposeVariables(builder, *lowered.function);
   }
-  if (checking != Checking::Off)
+  if (checking == Checking::Stepped)
+    addLineStops(builder, *lowered.function);
+  else if (checking != Checking::Off)
     instrumentKernel(builder, *lowered.function, checking);
   bool hasWalks = false;
   if (wave)
@@ -231,6 +234,8 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
     emitWorkItem(builder, *lowered.function);
   Function& entry = builder.entry();
   keepOnly(entry);
+  if (checking == Checking::Stepped)
+    addDebuggerSymbols(entry);
   cast<GlobalVariable>(module.getOrInsertGlobal(spillSizeName, builder.getInt64Ty()))
       ->setInitializer(builder.getInt64(builder.spillSize()));
   entry.addFnAttr(host::widestVectors.first, host::widestVectors.second);

@@ -223,6 +223,12 @@ constexpr PlainOption plainOptions[] = {
      [](Settings& settings, const Choice& choice) {
        settings.kernels = splitWords(choice.text, ", ");
      }},
+    {{"", "MPPASIM_DEBUG_KERNEL", "NAME", "The kernel that gdb follows"},
+     [](Settings& settings, const Choice& choice) { settings.debug.kernel = choice.text; }},
+    {{"", "MPPASIM_DEBUG_ITEM", "X[,Y[,Z]]", "The work-item that gdb follows"},
+     [](Settings& settings, const Choice& choice) {
+       settings.debug.item = parseWorkItem(choice.text, choice.origin);
+     }},
     {{"", "MPPASIM_TUNE_SHAPES", "N", "How many other work-groups to try for a launch"},
      [](Settings& settings, const Choice& choice) {
        settings.tune.shapes =
@@ -249,6 +255,25 @@ std::vector<Option> allOptions() {
   for (const PlainOption& plain : plainOptions)
     options.push_back(plain.option);
   return options;
+}
+
+std::map<std::string, std::string> optionVariables() {
+  std::map<std::string, std::string> values;
+  values[execModeVariable] = variableText(execModeVariable);
+  for (const Option& option : allOptions())
+    values[option.variable] = variableText(option.variable);
+  return values;
+}
+
+std::array<std::uint64_t, 3> parseWorkItem(std::string_view text, std::string_view origin) {
+  std::array<std::uint64_t, 3> id{};
+  const std::vector<std::string> numbers = splitWords(text, ", ()");
+  if (numbers.empty() || numbers.size() > id.size())
+    Choice{text, origin}.refuse("one to three numbers, as in 3,12");
+  std::ranges::transform(numbers, id.begin(), [&](const std::string& number) {
+    return Bounds{Quantity::Count, 0, INT64_MAX}.parse(number, origin);
+  });
+  return id;
 }
 
 std::string decisiveOptions(const Flags& flags) {

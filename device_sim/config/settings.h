@@ -33,6 +33,8 @@ struct Option {
 };
 
 std::vector<Option> allOptions();
+/// The present values of all variables that settings are read from, by name.
+std::map<std::string, std::string> optionVariables();
 
 /// The values that a command line gave, by `Option::flag`.
 using Flags = std::map<std::string_view, std::vector<std::string>>;
@@ -47,6 +49,14 @@ struct CheckSettings {
   std::filesystem::path suppressions; ///< MPPASIM_SUPPRESSIONS
   std::filesystem::path sarif;        ///< MPPASIM_SARIF
 };
+
+struct DebugSettings {
+  std::string kernel;                  ///< MPPASIM_DEBUG_KERNEL; empty if none is debugged
+  std::array<std::uint64_t, 3> item{}; ///< MPPASIM_DEBUG_ITEM: a global id
+};
+
+/// "X[,Y[,Z]]". `origin` is for the message. Throws SettingsError.
+std::array<std::uint64_t, 3> parseWorkItem(std::string_view text, std::string_view origin);
 
 struct TuneSettings {
   std::size_t shapes = 0; ///< MPPASIM_TUNE_SHAPES: the most to try for a launch; 0 for no tuning
@@ -78,6 +88,7 @@ struct Settings {
   std::filesystem::path sources;    ///< MPPASIM_SOURCES
   std::vector<std::string> kernels; ///< MPPASIM_KERNEL: the only ones to trace or check, if any
   CheckSettings check;
+  DebugSettings debug;
   TuneSettings tune;
   IrSettings ir;
 
@@ -88,6 +99,8 @@ struct Settings {
   /// A kernel's name also selects the blocks in it, such as `main.block15`.
   [[nodiscard]] bool selects(std::string_view kernel) const;
   [[nodiscard]] bool checks(std::string_view kernel) const { return check.isOn && selects(kernel); }
+  /// Whether programs also keep their kernels without optimisation.
+  [[nodiscard]] bool needsKernelsAsWritten() const { return check.isOn || !debug.kernel.empty(); }
 
   /// Flags override variables, but `--set` adds to MPPASIM_SET. Paths are made absolute, and `json`
   /// is checked to be writable. Throws SettingsError.

@@ -2,7 +2,10 @@
 
 #include "device_sim/codegen/jit.h"
 #include "device_sim/exec/checks.h"
-#include "device_sim/exec/run_launch.h"
+#include "device_sim/exec/debugged_launch.h"
+#include "device_sim/model/group_shapes.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -49,14 +52,17 @@ public:
 
   [[nodiscard]] std::string_view deviceIr() const { return *deviceIr_; }
 
-  Kernel& kernel(std::string_view name, const config::Settings& settings) {
+  Kernel& kernel(std::string_view name, const config::Settings& settings, bool isStepped = false) {
     const std::scoped_lock lock(mutex_);
-    auto known = kernels_.find(name);
-    if (known == kernels_.end())
-      known = kernels_
+    auto& kernels = isStepped ? steppedKernels_ : kernels_;
+    auto known = kernels.find(name);
+    if (known == kernels.end()) {
+      const auto checking = isStepped ? abi::Checking::Stepped : checkingFor(settings, name);
+      known = kernels
                   .emplace(name, codegen::describeKernel(deviceIr(), name, settings.device,
-                                                         checkingFor(settings, name), settings.ir))
+                                                         checking, settings.ir))
                   .first;
+    }
     return known->second;
   }
 
@@ -72,6 +78,7 @@ private:
   std::optional<ProgramStorage> storage_;
   std::mutex mutex_;
   std::map<std::string, Kernel, std::less<>> kernels_;
+  std::map<std::string, Kernel, std::less<>> steppedKernels_;
 };
 
 std::span<std::byte> variablesOf(Program& program) { return program.storage().data.bytes; }
@@ -130,9 +137,12 @@ public:
       plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerGroup())).entry;
     if (launchSeeds_ && launch.variant == nullptr)
       plan.shuffleSeed = (*launchSeeds_)();
+    const std::unique_ptr<LaunchPlan> stepped = planForDebugger(program, name, launch);
     lock.unlock();
 
     StopSignal stop(cancelled_, settings_.timeout);
+    if (stepped)
+      return runDebuggedLaunch(plan, *stepped, launch, {workers_, stop, onWaiting});
     if (!settings_.checks(name)) {
       const std::uint64_t items = model::volume(launch.range.global);
       const auto start = std::chrono::steady_clock::now();
@@ -153,6 +163,38 @@ public:
   void cancel() { cancelled_ = true; }
 
 private:
+  /// Null unless the launch has the work-item that is being debugged.
+  std::unique_ptr<LaunchPlan> planForDebugger(Program& program, std::string_view name,
+                                              const abi::Launch& launch) {
+    if (name != settings_.debug.kernel || settings_.check.isOn)
+      return nullptr;
+    const model::NdRange& range = launch.range;
+    if (!range.has(settings_.debug.item)) {
+      if (!std::exchange(hasMissedItem_, true))
+        std::fputs(fmt::format("mppasim: a launch of '{}' lacks that work-item: its size is {}\n",
+                               name, model::extentText(range.global, range.dimensions))
+                       .c_str(),
+                   stderr);
+      return nullptr;
+    }
+    Program::Kernel& kernel = program.kernel(name, settings_, /*isStepped=*/true);
+    codegen::HostCode& code = kernel.code[{}];
+    if (!code.entry) {
+      if (!kernel.layout.isAsWritten)
+        std::fputs("mppasim: this binary has only optimised code, and no variables; build it from "
+                   "source or with mppasim cc\n",
+                   stderr);
+      code = jit(abi::Checking::Stepped).compile(program.deviceIr(), name, std::nullopt, false);
+    }
+    abi::Launch onFibers = launch;
+    onFibers.engine = Engine::Fibers;
+    auto plan = std::make_unique<LaunchPlan>(settings_.device, kernel.layout, code.entry, onFibers,
+                                             program.storage());
+    plan->spillSize = code.spillSize;
+    plan->debuggedItem = settings_.debug.item;
+    return plan;
+  }
+
   const codegen::WaveMapping& mappingOf(Program::Kernel& kernel, const model::Extent& local) const {
     if (kernel.mapping.first != local)
       kernel.mapping = {local, codegen::waveMappingFor(kernel.layout, local, settings_.device)};
@@ -172,6 +214,7 @@ private:
   codegen::CodeCache cache_;
   std::atomic<bool> cancelled_ = false;
   std::mutex preparing_;
+  bool hasMissedItem_ = false;
   std::map<abi::Checking, codegen::Jit> jits_;
   std::optional<std::mt19937> launchSeeds_;
   Workers workers_;

@@ -19,7 +19,15 @@ public:
       caches_.emplace_back(plan.device, pe, clock_, probes_);
     for (Wave& wave : waves_) {
       wave.callbacks.resolve = &Callback<&FibersUnit::resolve>::call;
+      wave.callbacks.hostAddress = &Callback<&FibersUnit::hostAddress>::call;
+      wave.callbacks.atLine = &Callback<&FibersUnit::atLine>::call;
+      wave.callbacks.afterStop = &Callback<&FibersUnit::afterStop>::call;
       wave.hints = &hints_[wave.firstPe];
+    }
+    if (plan.kernel.isStepped) {
+      debugger_ = std::make_unique<GroupDebugger>(
+          plan, waves_, [this](unsigned pe) { return caches_[pe].frames(); });
+      attach(*debugger_);
     }
   }
 
@@ -64,6 +72,17 @@ private:
     return memory_.dataAt(pointer);
   }
 
+  std::byte* hostAddress(Wave& wave, std::uint64_t address) {
+    const FatPointer pointer = memory_.identify({abi::unknownRegion, address});
+    if (pointer.region == abi::unknownRegion)
+      return nullptr;
+    const abi::RegionInfo& info = memory_.infoOf(pointer);
+    return info.space == abi::Space::Private ? wave.privateMemory + info.offset + pointer.offset
+                                             : memory_.dataAt(pointer);
+  }
+  abi::LineTurn atLine(Wave& wave, std::uint32_t line) { return debugger_->atLine(wave, line); }
+  abi::LineTurn afterStop(Wave& wave, std::uint32_t /*line*/) { return debugger_->afterStop(wave); }
+
   void touch(unsigned pe, Page page, bool isWrite) {
     hints_[pe].readable[page % PageHints::slots] = page;
     if (isWrite)
@@ -91,6 +110,7 @@ private:
 
   std::vector<model::PeCache> caches_;
   std::vector<PageHints> hints_;
+  std::unique_ptr<GroupDebugger> debugger_;
 };
 
 } // namespace

@@ -64,7 +64,7 @@ struct LaunchPlan {
   std::size_t waveCount = (model::volume(range.local) + waveWidth - 1) / waveWidth;
   /// Whether a wave may have to wait for another, so that several are under way at once.
   bool wavesTakeTurns =
-      kernel.mayWait ||
+      kernel.mayWait || kernel.isStepped ||
       (waveCount > 1 && (kernel.hasBarriers || (kernel.hasMeetings && !isLockstep)));
 
   std::vector<std::byte> arguments;
@@ -82,6 +82,7 @@ struct LaunchPlan {
   model::Page pageCount = 1;
   model::UnitLayout onUnit{.pes = pes, .sumsStalls = kernel.asksPe};
   LaunchChecks* checks = nullptr;
+  model::Extent debuggedItem{};             ///< If the kernel `isStepped`.
   std::optional<std::uint32_t> shuffleSeed; ///< Decides how the units' groups interleave.
 };
 

@@ -72,10 +72,8 @@ ValidPart validPartOf(const LaunchPlan& plan, std::uint32_t site, FatPointer poi
 
 std::vector<std::uint64_t> globalIdOf(const WorkItem& item, const model::NdRange& range) {
   const model::Extent local = model::positionIn(range.sizeOfGroup(item.group), item.localIndex);
-  std::vector<std::uint64_t> id(range.dimensions);
-  for (unsigned d = 0; d < range.dimensions; ++d)
-    id[d] = range.offset[d] + item.group[d] * range.local[d] + local[d];
-  return id;
+  const model::Extent id = range.globalIdOf(item.group, local);
+  return {id.begin(), id.begin() + range.dimensions};
 }
 
 std::string nameOfItem(const WorkItem& item, const model::NdRange& range) {

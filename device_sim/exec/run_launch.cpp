@@ -27,19 +27,12 @@ model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
   return launch;
 }
 
-model::Dispatch dispatchOf(const abi::Launch& launch, const config::Device& device) {
-  model::Dispatch all =
-      model::dispatch(launch.range.groups(), launch.computeUnits, device.dispatch.split);
-  if (launch.onlyChunk)
-    all.chunks = {all.chunks.at(*launch.onlyChunk)};
-  return all;
-}
-
 class LaunchRun {
 public:
-  LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, HostShare host)
-      : plan_(plan), host_(host), probes_(launch.probes),
-        dispatch_(dispatchOf(launch, plan.device)), results_(dispatch_.chunks.size()) {
+  LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, model::Dispatch groups,
+            HostShare host)
+      : plan_(plan), host_(host), probes_(launch.probes), dispatch_(std::move(groups)),
+        results_(dispatch_.chunks.size()) {
     if (HostTrafficCounter::concerns(plan))
       probes_.push_back(&hostTraffic_.emplace(plan));
     if (!probes_.empty()) {
@@ -211,8 +204,17 @@ private:
 
 } // namespace
 
-results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch, HostShare host) {
-  LaunchRun run(plan, launch, host);
+model::Dispatch dispatchOf(const abi::Launch& launch, const config::Device& device) {
+  model::Dispatch all =
+      model::dispatch(launch.range.groups(), launch.computeUnits, device.dispatch.split);
+  if (launch.onlyChunk)
+    all.chunks = {all.chunks.at(*launch.onlyChunk)};
+  return all;
+}
+
+results::LaunchResult runGroups(const LaunchPlan& plan, const abi::Launch& launch,
+                                model::Dispatch groups, HostShare host) {
+  LaunchRun run(plan, launch, std::move(groups), host);
   run.runToEnd();
   return run.gather();
 }

@@ -5,6 +5,7 @@
 #include "device_sim/exec/executor.h"
 #include "device_sim/exec/launch_plan.h"
 #include "device_sim/exec/stop_signal.h"
+#include "device_sim/model/dispatch.h"
 
 namespace mppasim::exec {
 
@@ -16,7 +17,14 @@ struct HostShare {
   bool isLikelyBrief = false; ///< If so, it starts on the calling thread alone.
 };
 
-/// Only a worker may call this.
-results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch, HostShare host);
+model::Dispatch dispatchOf(const abi::Launch& launch, const config::Device& device);
+
+// Only a worker may call these.
+results::LaunchResult runGroups(const LaunchPlan& plan, const abi::Launch& launch,
+                                model::Dispatch groups, HostShare host);
+inline results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch,
+                                       HostShare host) {
+  return runGroups(plan, launch, dispatchOf(launch, plan.device), host);
+}
 
 } // namespace mppasim::exec

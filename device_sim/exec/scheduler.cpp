@@ -143,6 +143,8 @@ bool Scheduler::runRound() {
     if (!groupHasBegun_ || wave->status == Status::AtBarrier)
       wave->status = Status::Ready;
   if (!groupHasBegun_) {
+    if (debugger_ != nullptr)
+      debugger_->groupHasEnded();
     rejoinSplitWaves();
     moveOn(1);
   }
@@ -156,6 +158,8 @@ std::size_t Scheduler::runSubGroup(std::size_t first) {
     for (Wave* wave : waves)
       if (wave->status == Status::Ready || wave->status == Status::Yielded)
         wave->fiber->resume();
+    if (debugger_ != nullptr)
+      debugger_->interleave(waves);
     for (Wave& part : splits_ | std::views::drop(older))
       active_.insert(active_.begin() + static_cast<std::ptrdiff_t>(end++), &part);
   };

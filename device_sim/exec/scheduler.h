@@ -1,6 +1,7 @@
 // Decides which of a unit's work-items run when. scheduler.cpp explains how.
 #pragma once
 
+#include "device_sim/exec/group_debugger.h"
 #include "device_sim/exec/raw_findings.h"
 #include "device_sim/exec/stop_signal.h"
 #include "device_sim/model/dispatch.h"
@@ -22,6 +23,7 @@ public:
             StopSignal& stop, FindingHandler report, PhaseHandler onPhaseEnd,
             MeetingHandler onMeeting);
 
+  void attach(GroupDebugger& debugger) { debugger_ = &debugger; }
   void start(const model::Chunk& chunk);
   /// Runs until there is a reason to let other units run.
   Progress advance();
@@ -86,6 +88,7 @@ private:
   FindingHandler report_;
   PhaseHandler onPhaseEnd_;
   MeetingHandler onMeeting_;
+  GroupDebugger* debugger_ = nullptr;
 
   model::Chunk chunk_;
   model::Extent group_{};

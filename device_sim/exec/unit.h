@@ -78,6 +78,8 @@ protected:
   model::UnitClock clock_;
   model::Probes probes_;
 
+  void attach(GroupDebugger& debugger) { scheduler_.attach(debugger); }
+
 private:
   std::vector<Wave> makeWaves();
   void serve(Wave& wave, std::uint32_t site, abi::LaneMask mask);

@@ -32,7 +32,7 @@ struct Meeting {
 };
 
 struct Wave : abi::WaveState {
-  enum class Status : std::uint8_t { Ready, Yielded, AtMeeting, AtBarrier, Done };
+  enum class Status : std::uint8_t { Ready, Yielded, AtMeeting, AtBarrier, Done, AtLine };
 
   Unit* unit = nullptr;
   unsigned firstItem = 0; ///< The linear local id of the first lane.

@@ -34,6 +34,20 @@ struct NdRange {
     return {global[0] / local[0], global[1] / local[1], global[2] / local[2]};
   }
   [[nodiscard]] constexpr bool isUniform() const { return groups() == fullGroups(); }
+  [[nodiscard]] constexpr bool has(const Extent& item) const {
+    return item[0] - offset[0] < global[0] && item[1] - offset[1] < global[1] &&
+           item[2] - offset[2] < global[2];
+  }
+  [[nodiscard]] constexpr Extent groupOf(Extent item) const {
+    for (unsigned d = 0; d < item.size(); ++d)
+      item[d] = (item[d] - offset[d]) / local[d];
+    return item;
+  }
+  [[nodiscard]] constexpr Extent globalIdOf(const Extent& group, Extent localId) const {
+    for (unsigned d = 0; d < localId.size(); ++d)
+      localId[d] += offset[d] + group[d] * local[d];
+    return localId;
+  }
   [[nodiscard]] constexpr Extent sizeOfGroup(const Extent& group) const {
     Extent size{};
     for (unsigned d = 0; d < size.size(); ++d)

@@ -53,6 +53,9 @@ public:
 
   [[nodiscard]] std::uint64_t loadMisses() const { return loadMisses_; }
 
+  /// For a debugger: `pagesPerPe` of `Frame`.
+  const std::byte* frames() { return std::as_bytes(sets_.all()).data(); }
+
   /// Writes back and drops every page.
   void flush(auto forget) {
     drop(usedSets_, noPage, forget);

@@ -19,12 +19,16 @@ public:
   /// Only before the run starts. Observers hear of each event in the order of attaching.
   template <typename Concrete>
   Concrete& attach(auto&&... arguments) {
-    return static_cast<Concrete&>(*all_.emplace_back(std::make_unique<Concrete>(arguments...)));
+    attach(*owned_.emplace_back(std::make_unique<Concrete>(arguments...)));
+    return static_cast<Concrete&>(*all_.back());
   }
+
+  /// For one that outlives these.
+  void attach(Observer& observer) { all_.push_back(&observer); }
 
   /// As in `notify(&Observer::freed, allocation)`.
   void notify(auto event, const auto&... arguments) const {
-    for (const std::unique_ptr<Observer>& observer : all_)
+    for (Observer* observer : all_)
       ((*observer).*event)(arguments...);
   }
 
@@ -34,7 +38,8 @@ public:
   void reportOnHost(Finding finding);
 
 private:
-  std::vector<std::unique_ptr<Observer>> all_;
+  std::vector<Observer*> all_;
+  std::vector<std::unique_ptr<Observer>> owned_;
   Suppressions suppressions_;
   bool isChecking_;
   bool breaks_;

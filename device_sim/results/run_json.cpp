@@ -74,6 +74,21 @@ std::string launchText(const config::Device& device, const LaunchRecord& launch,
 
 std::string jsonString(std::string_view text) { return jsonText(text); }
 
+std::string tallyJson(const Tally& tally) {
+  Json json{{"launches", tally.launches},
+            {"simulated_ns", tally.simulated},
+            {"stalled_ns", tally.stalled}};
+  for (const model::CounterField& field : model::counterFields)
+    json[std::string(field.name)] = tally.counters.*field.member;
+  return jsonText(json);
+}
+
+std::string commandJson(const config::Device& device, const CommandCost& cost) {
+  Json json = Json::parse(launchText(device, cost.own, ""));
+  json.update(Json::parse(tallyJson(cost.all)));
+  return jsonText(json);
+}
+
 void writeRunJson(const std::filesystem::path& path, const config::Device& device,
                   const RunContents& run) {
   constexpr std::size_t bufferSize = 1 << 16;

@@ -3,6 +3,7 @@
 
 #include "device_sim/config/settings.h"
 #include "device_sim/results/coverage.h"
+#include "device_sim/results/scoreboard.h"
 
 #include <filesystem>
 #include <span>
@@ -22,6 +23,11 @@ struct RunContents {
 
 /// In quotes. Bytes that aren't UTF-8 are replaced.
 std::string jsonString(std::string_view text);
+
+/// An object with those keys of a launch that can be summed, and `launches`.
+std::string tallyJson(const Tally& tally);
+/// An object with all keys of a launch. Those that can be summed are.
+std::string commandJson(const config::Device& device, const CommandCost& cost);
 
 /// These throw std::system_error.
 void writeRunJson(const std::filesystem::path& path, const config::Device& device,

@@ -3,6 +3,19 @@
 #include <fmt/core.h>
 
 namespace mppasim::host {
+namespace {
+
+/// SLEEF's `finz` functions give the same bits at every width and on every host that has FMA.
+std::string nameInSleef(std::string_view function, std::string_view accuracy, unsigned bits,
+                        unsigned lanes, bool hasFma, const char* vectors) {
+  const char* scalars = hasFma ? "purecfma" : "purec";
+  return fmt::format("Sleef_{}_{}{}{}_{}{}", hasFma ? "finz" : "cinz", function,
+                     bits == 32 ? 'f' : 'd', lanes, accuracy, lanes == 1 ? scalars : vectors);
+}
+
+} // namespace
+
+#if defined(__x86_64__)
 
 Features featuresOf(const std::function<bool(const char*)>& has) {
   const unsigned avx2Bits = has("+avx2,+fma") ? 256 : 0;
@@ -16,14 +29,28 @@ bool kernelsMayUse(std::string_view feature) {
          feature.starts_with("fma");
 }
 
-/// SLEEF's `finz` functions give the same bits at every width, but need the host to have FMA.
 std::string sleefSymbol(std::string_view function, std::string_view accuracy, unsigned bits,
                         unsigned lanes) {
-  const bool hasFma = __builtin_cpu_supports("fma") && hasWideVectors();
-  const char* scalar = hasFma ? "purecfma" : "purec";
-  const char* vector = bits * lanes == 512 ? "avx512f" : "avx2";
-  return fmt::format("Sleef_{}_{}{}{}_{}{}", hasFma ? "finz" : "cinz", function,
-                     bits == 32 ? 'f' : 'd', lanes, accuracy, lanes == 1 ? scalar : vector);
+  return nameInSleef(function, accuracy, bits, lanes,
+                     __builtin_cpu_supports("fma") && hasWideVectors(),
+                     bits * lanes == 512 ? "avx512f" : "avx2");
 }
+
+#elif defined(__aarch64__)
+
+Features featuresOf(const std::function<bool(const char*)>& /*has*/) {
+  return {.mathVectorBits = 128};
+}
+
+bool kernelsMayUse(std::string_view feature) {
+  return feature.starts_with("sve") || feature == "fullfp16";
+}
+
+std::string sleefSymbol(std::string_view function, std::string_view accuracy, unsigned bits,
+                        unsigned lanes) {
+  return nameInSleef(function, accuracy, bits, lanes, true, "advsimd");
+}
+
+#endif
 
 } // namespace mppasim::host

@@ -4,25 +4,40 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-
-#ifndef __x86_64__
-#error "mppasim runs on x86-64 only: device_sim/support/host_cpu.* is what another host needs"
-#endif
-
-/// An attribute for functions on 256-bit vectors, which may run if `host::hasWideVectors()`.
-#define MPPASIM_WIDE_VECTORS gnu::target("avx2")
+#include <utility>
 
 namespace mppasim::host {
 
-inline bool hasWideVectors() { return __builtin_cpu_supports("avx2"); }
-
 using Shorts [[gnu::vector_size(32)]] = std::uint16_t;
+
+#if defined(__x86_64__)
+
+/// An attribute for functions on `Shorts`, which may run if `host::hasWideVectors()`.
+#define MPPASIM_WIDE_VECTORS gnu::target("avx2")
+
+inline bool hasWideVectors() { return __builtin_cpu_supports("avx2"); }
 
 /// Each of `flags` is 0 or all ones.
 [[MPPASIM_WIDE_VECTORS, gnu::always_inline]] inline unsigned countSet(Shorts flags) {
   using Chars [[gnu::vector_size(32)]] = char;
   return __builtin_popcount(__builtin_ia32_pmovmskb256(__builtin_bit_cast(Chars, flags))) / 2;
 }
+
+/// A feature of every CPU that the host's code runs on.
+constexpr const char* baseline = "+64bit";
+
+#elif defined(__aarch64__)
+
+#define MPPASIM_WIDE_VECTORS gnu::target("simd")
+
+inline bool hasWideVectors() { return true; }
+inline unsigned countSet(Shorts flags) { return __builtin_reduce_add(flags & 1); }
+constexpr const char* baseline = "+neon";
+
+#else
+#error                                                                                             \
+    "mppasim runs on x86-64 and AArch64: device_sim/support/host_cpu.* is what another host needs"
+#endif
 
 /// What the CPU that code is made for can do.
 struct Features {
@@ -35,7 +50,6 @@ struct Features {
 Features featuresOf(const std::function<bool(const char*)>& has);
 /// Whether generated code may have instructions of this feature.
 bool kernelsMayUse(std::string_view feature);
-constexpr const char* baseline = "+64bit";
 /// The function attribute that lets LLVM use the widest registers.
 constexpr std::pair widestVectors{"prefer-vector-width", "512"};
 

@@ -16,6 +16,7 @@ set(clang_flags
     -O2 -Xclang -disable-llvm-passes -emit-llvm)
 
 # Only a clean-up: programs are optimised after the functions that they use have been inlined.
+# opt has no back end for spir64 and would warn of that, so the modules are left without a target.
 set(tidy "early-cse,simplifycfg,instcombine<no-verify-fixpoint>")
 set(passes "always-inline,function(sroa,${tidy},${tidy}),globaldce")
 
@@ -28,7 +29,7 @@ macro(add_device_module name family)
     OUTPUT "${bitcode}"
     COMMAND "${DEVICE_CLANG}" ${clang_flags} ${ARGN} -MD -MF "${bitcode}.d" -MT "${bitcode}"
             -c "${source}" -o "${bitcode}.raw"
-    COMMAND "${DEVICE_OPT}" "-passes=${passes}" "${bitcode}.raw" -o "${bitcode}"
+    COMMAND "${DEVICE_OPT}" "-passes=${passes}" -mtriple=unknown "${bitcode}.raw" -o "${bitcode}"
     DEPENDS "${source}"
     DEPFILE "${bitcode}.d"
     BYPRODUCTS "${bitcode}.raw"
@@ -52,5 +53,6 @@ file(CONFIGURE OUTPUT bitcode_modules.h
 add_library(mppasim_builtins STATIC library.cpp)
 target_include_directories(mppasim_builtins PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_source_files_properties(library.cpp PROPERTIES OBJECT_DEPENDS "${bitcode_files}")
-# A compiler cache doesn't see the files that the assembler embeds.
-set_target_properties(mppasim_builtins PROPERTIES CXX_COMPILER_LAUNCHER "")
+# A compiler cache doesn't see the files that the assembler embeds, and a unity build would lose the
+# dependency on them.
+set_target_properties(mppasim_builtins PROPERTIES CXX_COMPILER_LAUNCHER "" UNITY_BUILD OFF)

@@ -13,3 +13,9 @@ endif()
 set_target_properties(mppasim_icd PROPERTIES OUTPUT_NAME mppasim LINK_DEPENDS "${exports}")
 
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/mppasim.icd" CONTENT "$<TARGET_FILE:mppasim_icd>\n")
+mppasim_add_to_prefix(FILES cl_mppasim.h include/CL/cl_mppasim.h)
+
+# For the CMake package.
+add_library(mppasim_results_header INTERFACE)
+target_include_directories(mppasim_results_header SYSTEM INTERFACE $<INSTALL_INTERFACE:include>)
+target_link_libraries(mppasim_results_header INTERFACE OpenCL::OpenCL)

@@ -38,6 +38,7 @@ void Command::submit(cl_command_type type, core::Work work, cl_bool blocking) {
   const bool onlyWaits = type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER;
   const core::Scheduler::Ordering ordering{.followsEarlier = onlyWaits && waitList_.empty(),
                                            .precedesLater = type == CL_COMMAND_BARRIER};
+  work.keepsCost = event_ != nullptr;
   const Ref<core::Event> command =
       scheduler.enqueue(*queue_, type, std::move(waitList_), std::move(work), ordering);
   if (blocking != CL_FALSE) {

@@ -34,6 +34,7 @@ cl_context createContext(const cl_context_properties* list, cl_uint deviceCount,
   const ContextProperties properties = parseContextProperties(list);
   core::Devices devices = core::withoutRepeats(resolveList(deviceCount, handles));
   require(!devices.empty(), CL_INVALID_VALUE, "a context needs a device");
+  thePlatform()->warnOfChangedVariables();
   return handOut<cl_context>(core::Object::make<core::Context>(
       std::move(devices), properties.list(), listenerFor(callback, userData)));
 }

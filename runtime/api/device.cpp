@@ -2,6 +2,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
 #include "runtime/api/platform.h"
+#include "runtime/api/results.h"
 #include "runtime/compiler/compiler.h"
 #include "runtime/core/limits.h"
 #include "runtime/core/source_folder.h"
@@ -23,7 +24,7 @@ void getDeviceIds(cl_platform_id platform, cl_device_type type, cl_uint capacity
 }
 
 std::vector<std::string_view> deviceExtensions() {
-  std::vector<std::string_view> names{icdExtension};
+  std::vector<std::string_view> names{icdExtension, resultsExtension};
   std::ranges::copy(offer().extensions(), std::back_inserter(names));
   if (offer().profile == config::Profile::Embedded)
     names.emplace_back("cles_khr_int64");

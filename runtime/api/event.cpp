@@ -1,6 +1,6 @@
 #include "runtime/api/command.h"
 #include "runtime/api/entry.h"
-#include "runtime/api/info.h"
+#include "runtime/api/results.h"
 #include "runtime/core/simulator.h"
 
 namespace mppasim::api {
@@ -72,7 +72,7 @@ Info eventInfo(const core::Event& event, cl_event_info name) {
   case CL_EVENT_COMMAND_TYPE: return Info::of<cl_command_type>(event.type());
   case CL_EVENT_COMMAND_EXECUTION_STATUS: return Info::of<cl_int>(poll(event));
   case CL_EVENT_REFERENCE_COUNT: return Info::of<cl_uint>(event.hostReferences());
-  default: failUnknownQuery(name);
+  default: return eventResults(event, name);
   }
 }
 

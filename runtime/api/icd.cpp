@@ -1,5 +1,6 @@
 // What the ICD loader sees: three symbols and a table of all other entry points.
 
+#include "device_sim/exec/group_debugger.h"
 #include "runtime/api/entry.h"
 
 namespace mppasim::api {
@@ -24,6 +25,10 @@ const cl_icd_dispatch& dispatchTable() {
 using mppasim::api::dispatchTable;
 
 extern "C" {
+
+/// For gdb.
+[[gnu::visibility("default")]] void* mppasim_debugged_group = // NOLINT(*-identifier-naming)
+    &mppasim::exec::debuggedGroup;
 
 [[gnu::visibility("default")]] cl_int CL_API_CALL clIcdGetPlatformIDsKHR(cl_uint capacity,
                                                                          cl_platform_id* platforms,

@@ -7,10 +7,16 @@
 
 namespace mppasim::api {
 
+results::Scoreboard& scoreboard() {
+  static auto* const board = new results::Scoreboard; // Threads may outlive static objects.
+  return *board;
+}
+
 void attachObservers(core::Simulator& simulator) {
   const config::Settings& settings = simulator.settings;
   results::Observers& observers = simulator.observers;
   auto& log = observers.attach<results::RunLog>(settings);
+  observers.attach(scoreboard());
   if (settings.check.isOn)
     observers.attach<check::Checker>(settings, observers);
   if (settings.tune.shapes != 0)

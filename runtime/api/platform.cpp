@@ -3,6 +3,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/info.h"
 #include "runtime/api/observers.h"
+#include "runtime/api/results.h"
 
 namespace mppasim::api {
 namespace {
@@ -17,7 +18,7 @@ void getPlatformIds(cl_uint capacity, cl_platform_id* platforms, cl_uint* count)
 }
 
 Info platformInfo(cl_platform_info name) {
-  const std::array extensions{icdExtension};
+  const std::array extensions{icdExtension, resultsExtension};
   if (isOpenCl12() && name >= CL_PLATFORM_HOST_TIMER_RESOLUTION &&
       name <= CL_PLATFORM_EXTENSIONS_WITH_VERSION)
     failUnknownQuery(name);
@@ -31,7 +32,7 @@ Info platformInfo(cl_platform_info name) {
   case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return Info::versioned(extensions, extensionVersion);
   case CL_PLATFORM_HOST_TIMER_RESOLUTION: return Info::of<cl_ulong>(0);
   case CL_PLATFORM_ICD_SUFFIX_KHR: return Info::text("MPPASIM");
-  default: failUnknownQuery(name);
+  default: return platformResults(name);
   }
 }
 
@@ -50,6 +51,7 @@ void* CL_API_CALL extensionFunction(const char* name) {
   const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
   const std::pair<std::string_view, void*> functions[] = {
       {"clIcdGetPlatformIDsKHR", address(entry<"clIcdGetPlatformIDsKHR", getPlatformIds>)},
+      {"clGetFindingsInfoMPPASIM", address(entry<"clGetFindingsInfoMPPASIM", getFindingsInfo>)},
       {"clCreateProgramWithILKHR", address(table.clCreateProgramWithIL)},
       {"clGetKernelSubGroupInfoKHR", address(table.clGetKernelSubGroupInfoKHR)},
   };
@@ -107,6 +109,7 @@ Ref<core::Platform> resolvePlatform(cl_platform_id handle) {
 }
 
 core::Devices devicesOfType(const core::Platform& platform, cl_device_type type) {
+  thePlatform()->warnOfChangedVariables();
   constexpr cl_device_type knownTypes = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                         CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                         CL_DEVICE_TYPE_CUSTOM;

@@ -1,7 +1,7 @@
 # Clang's header of OpenCL types and constants is embedded, so that builds read none of its files.
 file(GLOB base_header "${LLVM_LIBDIR}/clang/*/include/opencl-c-base.h")
 if(NOT base_header)
-  message(FATAL_ERROR "opencl-c-base.h is missing: install libclang-common-19-dev")
+  message(FATAL_ERROR "opencl-c-base.h is missing: install libclang-common-${LLVM_MAJOR}-dev")
 endif()
 list(GET base_header 0 base_header)
 mppasim_read_files(text "${base_header}")

@@ -137,7 +137,7 @@ std::string describeTarget(const config::Device& device) {
 
 std::string describeRequest(const config::Settings& settings, ModuleKind kind) {
   return fmt::format("{}{}", kind == ModuleKind::Executable ? "build" : "compile",
-                     settings.check.isOn ? " to check" : "");
+                     settings.needsKernelsAsWritten() ? " to check" : "");
 }
 
 /// `optionWords` are those that the unit's options were made from.
@@ -162,12 +162,13 @@ Result translateOpenCl(const config::Settings& settings, std::string_view source
                        std::string_view options, std::span<const Header> headers, ModuleKind kind) {
   return translateSource(settings,
                          {source, headers, parseOptions(options, Stage::Compile), settings.device,
-                          settings.check.isOn},
+                          settings.needsKernelsAsWritten()},
                          {&options, 1}, kind);
 }
 
 const std::string& bitcodeFor(const config::Settings& settings, const Module& module) {
-  return settings.check.isOn && module.checkedBitcode ? *module.checkedBitcode : *module.bitcode;
+  return settings.needsKernelsAsWritten() && module.checkedBitcode ? *module.checkedBitcode
+                                                                   : *module.bitcode;
 }
 
 Result linkInputs(const config::Settings& settings, LinkInputs inputs, std::string_view optionText,
@@ -196,7 +197,7 @@ std::string binaryTag(const config::Settings& settings) {
   constexpr std::size_t digits = 12;
   const std::string target = describeTarget(settings.device);
   return fingerprintOfRequest(std::array<std::string_view, 1>{target}).substr(0, digits) +
-         (settings.check.isOn ? "+check" : "");
+         (settings.needsKernelsAsWritten() ? "+check" : "");
 }
 
 Compiler::Compiler(config::Settings settings) : settings_(std::move(settings)) {}
@@ -213,7 +214,7 @@ Result Compiler::build(std::shared_ptr<const Module> binary, std::string_view op
       return linkInputs(settings_, {&binary, 1}, options, Stage::Compile);
     // The options change nothing, but must be valid.
     const std::string notes = parseOptions(options, Stage::Compile).notes;
-    if (settings_.check.isOn && binary->checkedBitcode)
+    if (settings_.needsKernelsAsWritten() && binary->checkedBitcode)
       return loadBinary(saveBinary({.kind = binary->kind, .bitcode = binary->checkedBitcode}));
     return Result{Status::Success, notes, std::move(binary)};
   });
@@ -234,7 +235,7 @@ Result Compiler::compile(const SourceFile& file, std::string_view options,
                                .options = isNative ? parseNativeOptions(nativeFlags)
                                                    : parseOptions(options, Stage::Compile),
                                .device = settings_.device,
-                               .isForChecks = settings_.check.isOn,
+                               .isForChecks = settings_.needsKernelsAsWritten(),
                                .language = file.language,
                                .fileName = file.name};
     std::vector<std::string_view> words{options};
@@ -252,7 +253,7 @@ Result Compiler::translate(const SpirvModule& spirv, std::string_view optionText
     const std::array<std::string_view, 5> request{"SPIR-V", step, target, optionText,
                                                   spirv.bytes()};
     return runJob(settings_, request, {}, [&](Job& job) {
-      job.translate(spirv.bytes(), options, settings_.check.isOn);
+      job.translate(spirv.bytes(), options, settings_.needsKernelsAsWritten());
       return job.finish(kind, options, settings_.device);
     });
   });

@@ -1,7 +1,7 @@
 // Books a transfer on its board's timeline, and tells the observers.
 #pragma once
 
-#include "device_sim/results/records.h"
+#include "device_sim/results/scoreboard.h"
 
 namespace mppasim::core {
 
@@ -14,9 +14,11 @@ struct Booking {
   Nanoseconds ready = 0;
   std::uint64_t sequence = 0; ///< Grows in the order of enqueueing.
   bool isMigration = false;
+  /// Its launches add themselves to this, under the simulator's `bookingMutex`.
+  std::unique_ptr<results::CommandCost>* cost = nullptr;
 
   [[nodiscard]] Booking from(Nanoseconds start) const {
-    return {context, start, sequence, isMigration};
+    return {context, start, sequence, isMigration, cost};
   }
 
   /// Starts when both the command and, from `available` on, the data are ready.

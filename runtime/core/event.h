@@ -26,6 +26,8 @@ public:
   [[nodiscard]] Nanoseconds queuedAt() const { return queuedAt_; }
   /// Only once the event has ended.
   [[nodiscard]] CommandTimes interval() const { return interval_; }
+  /// Likewise. Null unless it has launched a kernel.
+  [[nodiscard]] const results::CommandCost* cost() const { return cost_.get(); }
 
   // The scheduler's lock must be held for the rest, and the event must not have ended.
 
@@ -79,7 +81,9 @@ private:
   std::function<void()> takeDueCallbacks();
   /// Sets when it is ready, and whether it must fail, once all that it waits for has ended.
   void takeTimeOfDependencies();
-  [[nodiscard]] Booking bookingFrom(Nanoseconds time) const { return {context(), time, sequence_}; }
+  [[nodiscard]] Booking bookingFrom(Nanoseconds time) {
+    return {context(), time, sequence_, false, work_.keepsCost ? &cost_ : nullptr};
+  }
   /// For the observers, of a command that has just run.
   [[nodiscard]] results::EndedCommand describe(cl_int status) const;
 
@@ -100,6 +104,7 @@ private:
   Nanoseconds readyAt_ = 0;
   Clock clock_{context().observers()}; ///< When it is ready, and once it has run, its end.
   CommandTimes interval_;
+  std::unique_ptr<results::CommandCost> cost_;
   std::vector<Ref<Event>> waitList_;
   std::vector<Ref<Event>> predecessors_; ///< What the queue's order makes it wait for.
   bool isAwaited_ = false;

@@ -194,6 +194,13 @@ LaunchOutcome KernelLaunch::book(const LaunchSlot& slot) {
       .registersNeeded = result.registersNeeded,
       .program = build_->name.digest,
   };
+  if (std::unique_ptr<results::CommandCost>* cost = slot.booking.cost) {
+    if (!*cost)
+      *cost = std::make_unique<results::CommandCost>();
+    if (slot.parent == 0)
+      (*cost)->own = record;
+    (*cost)->all.add(record);
+  }
   for (results::Finding& finding : result.findings) {
     finding.program = build_->name.digest;
     simulator.observers.reportOnHost(std::move(finding));

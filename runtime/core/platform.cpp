@@ -4,6 +4,8 @@
 #include "runtime/core/process.h"
 #include "runtime/core/simulator.h"
 
+#include <cstdio>
+
 namespace mppasim::core {
 
 Platform::Platform(config::Settings settings, AttachObservers attachObservers)
@@ -25,6 +27,16 @@ Simulator& Platform::simulator() {
     stopAtExit(*simulator_);
   }
   return *simulator_;
+}
+
+void Platform::warnOfChangedVariables() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, value] : config::optionVariables())
+    if (std::exchange(variables_[name], value) != value)
+      std::fprintf(stderr,
+                   "mppasim: warning: %s has changed to '%s', which is ignored: the settings are "
+                   "read when a process first uses OpenCL\n",
+                   name.c_str(), value.c_str());
 }
 
 } // namespace mppasim::core

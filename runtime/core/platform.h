@@ -21,11 +21,14 @@ public:
   results::TroubleLog& troubles() { return troubles_; }
   /// Made when it is first needed, so a program that only lists platforms may still fork.
   Simulator& simulator();
+  /// The settings were read once. This says so, once for each later change to their variables.
+  void warnOfChangedVariables();
 
   std::atomic<bool> werePagesQueried = false; ///< With Kalray's queries.
 
 private:
   config::Settings settings_;
+  std::map<std::string, std::string> variables_ = config::optionVariables();
   AttachObservers attachObservers_;
   results::TroubleLog troubles_{settings_.runFolder};
   Devices devices_;

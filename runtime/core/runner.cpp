@@ -48,7 +48,7 @@ cl_int reportFailure(const Event& command) {
 
 /// Observers that look inside launches expect them in the order in which they are booked.
 bool isWatchedClosely(const config::Settings& settings) {
-  return settings.check.isOn || settings.tune.shapes != 0 || !settings.trace.empty();
+  return settings.needsKernelsAsWritten() || settings.tune.shapes != 0 || !settings.trace.empty();
 }
 
 } // namespace

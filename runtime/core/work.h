@@ -44,6 +44,7 @@ struct Work {
   MemoryUses uses;
   Kind kind = Kind::Plain;
   bool actionHoldsObjects = true; ///< If not, it may be destroyed a little later.
+  bool keepsCost = false;         ///< The host gets its event, and may ask.
   bool isOnBoard = false;         ///< It starts only when its board has the memory that it uses.
 };
 

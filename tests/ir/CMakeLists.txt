@@ -1,5 +1,5 @@
 # Each .cl or .ll file below this folder is a test. check_ir.cpp says how to write one.
-find_program(FILECHECK FileCheck PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH REQUIRED)
+find_program(FILECHECK FileCheck PATHS "${LLVM_BINDIR}" "${LLVM_BINDIR}/../libexec/llvm" NO_DEFAULT_PATH REQUIRED)
 
 mppasim_add_test_program(check_ir check_ir.cpp)
 target_link_libraries(check_ir PRIVATE mppasim_codegen mppasim_compiler external::llvm)

@@ -19,5 +19,6 @@ target_compile_definitions(command_test PRIVATE
 )
 
 add_subdirectory(kalray)
+add_subdirectory(python)
 add_subdirectory(trace)
 add_subdirectory(views)

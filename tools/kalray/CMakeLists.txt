@@ -1,26 +1,19 @@
 # Kalray's names. The build folder gets the layout of an installation, so it serves as
 # K1_TOOLCHAIN_DIR and KALRAY_TOOLCHAIN_DIR too.
 
-# mppasim_add_to_toolchain(FILES|PROGRAMS source path)
-function(mppasim_add_to_toolchain kind source path)
-  configure_file("${source}" "${PROJECT_BINARY_DIR}/${path}" COPYONLY)
-  cmake_path(GET path PARENT_PATH folder)
-  install(${kind} "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${folder}")
-endfunction()
-
 foreach(program k1-opencl-trace k1-pciesim-runner k1-pkg-config)
-  mppasim_add_to_toolchain(PROGRAMS ${program}.sh bin/${program})
+  mppasim_add_to_prefix(PROGRAMS ${program}.sh bin/${program})
 endforeach()
 foreach(header CL/cl.hpp CL/cl_version.h kaf_orb.hpp
                kaf_services/opencl-whitebox/opencl-whitebox_service.hpp)
-  mppasim_add_to_toolchain(FILES compat/${header} include/mppasim-k1/${header})
+  mppasim_add_to_prefix(FILES compat/${header} include/mppasim-k1/${header})
 endforeach()
-mppasim_add_to_toolchain(FILES "${PROJECT_SOURCE_DIR}/runtime/api/cl_kalray.h"
+mppasim_add_to_prefix(FILES "${PROJECT_SOURCE_DIR}/runtime/api/cl_kalray.h"
                          include/CL/cl_kalray.h)
 foreach(makefile Makefile.kalray Makefile.opencl mppasim.mk)
-  mppasim_add_to_toolchain(FILES ${makefile} share/make/${makefile})
+  mppasim_add_to_prefix(FILES ${makefile} share/make/${makefile})
 endforeach()
-mppasim_add_to_toolchain(FILES libOpenCL.ld lib/libOpenCL.so)
+mppasim_add_to_prefix(FILES libOpenCL.ld lib/libOpenCL.so)
 
 # mppasim_add_selector(NAME SHARED|OBJECT definition...)
 function(mppasim_add_selector name type)

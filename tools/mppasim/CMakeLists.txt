@@ -1,4 +1,5 @@
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+find_file(CHART_JS chart.min.js REQUIRED NO_CMAKE_FIND_ROOT_PATH
+          PATHS "$ENV{CONDA_PREFIX}/lib/node_modules/chart.js/dist" /usr/share/javascript/chart.js
           DOC "Chart.js 3, which the report's page embeds")
 
 # The report's page, with its style and scripts inside, becomes a string in page.cpp.

@@ -79,11 +79,12 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   Function& function = normalize(*kernel.function, kernel.layout.isAsWritten);
   kernel.function = &function;
   kernel.layout.name = name;
+  kernel.layout.isStepped = checking == Checking::Stepped;
   kernel.layout.timesAccesses = config::timesAccesses(device);
   kernel.layout.pagesLocalMemory = config::modelsLocalMemory(device);
   kernel.layout.source = startOf(function);
 
-  if (checking == Checking::Debugged)
+  if (isForDebugger(checking))
     declareStaticVariables(function);
   stages.after("normalize", *kernel.module);
   chargeCycles(function, device, kernel.layout);
@@ -92,7 +93,7 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   stages.after("mark-loops", *kernel.module);
   lowerToOps(function, kernel.layout);
   stages.after("lower-to-ops", *kernel.module);
-  if (checking != Checking::Debugged) {
+  if (!isForDebugger(checking)) {
     splitByRegion(function, kernel.layout);
     StripDebugInfo(*kernel.module);
     runPasses(function, "adce");

@@ -41,10 +41,8 @@ std::string_view unquoted(std::string_view name) {
 }
 
 model::Extent globalIdOf(const SampledFault& fault, const model::NdRange& range) {
-  model::Extent id = model::positionIn(range.sizeOfGroup(fault.group), fault.localIndex);
-  for (unsigned i = 0; i < id.size(); ++i)
-    id[i] += range.offset[i] + fault.group[i] * range.local[i];
-  return id;
+  return range.globalIdOf(fault.group,
+                          model::positionIn(range.sizeOfGroup(fault.group), fault.localIndex));
 }
 
 class Digest {

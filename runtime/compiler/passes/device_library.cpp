@@ -41,6 +41,7 @@ public:
           continue;
         part.module = cantFail(part.bitcode.getLazyModule(context_, /*ShouldLazyLoadMetadata=*/true,
                                                           /*IsImporting=*/false));
+        part.module->setTargetTriple(deviceTriple);
       }
       GlobalValue* symbol = part.module->getNamedValue(name);
       if (symbol != nullptr && !symbol->isDeclaration() && !symbol->hasLocalLinkage())

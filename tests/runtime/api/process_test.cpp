@@ -239,14 +239,14 @@ TEST(Clients, ClinfoGetsEveryAnswer) {
 }
 
 TEST(Clients, PyOpenClComputes) {
-  EXPECT_EQ(outputOf({{"/usr/bin/python3", PYOPENCL_PROGRAM}, {"PYOPENCL_NO_CACHE=1"}}),
+  EXPECT_EQ(outputOf({{TEST_PYTHON, PYOPENCL_PROGRAM}, {"PYOPENCL_NO_CACHE=1"}}),
             "mppa256 332833500\n");
 }
 
 TEST(Clients, PyOpenClsCacheFollowsThePageSize) {
   const ScratchFolder cache;
   const auto runWith = [&](const std::string& setting) {
-    return outputOf({{"/usr/bin/python3", PYOPENCL_CACHE},
+    return outputOf({{TEST_PYTHON, PYOPENCL_CACHE},
                      {"XDG_CACHE_HOME=" + cache.path().string(), "MPPASIM_SET=" + setting}});
   };
   EXPECT_EQ(runWith(""), "8192 built\n");

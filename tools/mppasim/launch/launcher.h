@@ -53,6 +53,7 @@ public:
   /// The launches and findings, after `run`.
   [[nodiscard]] const results::JournalReader& record() const { return *record_; }
   [[nodiscard]] results::Invocation invocation() const;
+  [[nodiscard]] Ending ending() const { return ending_; }
 
   /// Prints the summary on stderr and writes the JSON file. Returns how the launcher should end.
   [[nodiscard]] Ending report() const;

@@ -3,7 +3,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
-find_package(Boost REQUIRED COMPONENTS context fiber)
+find_package(Boost CONFIG REQUIRED COMPONENTS context fiber)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)

@@ -19,14 +19,17 @@ install(FILES cmake/mppasimConfig.cmake "${PROJECT_BINARY_DIR}/mppasimConfigVers
         DESTINATION lib/cmake/mppasim)
 
 install(FILES LICENSE README.md DESTINATION share/doc/mppasim)
-install(FILES LICENSE DESTINATION share/doc/mppasim RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/mppasim)
 install(FILES device_sim/trace/file/schema.sql DESTINATION share/doc/mppasim/device_sim/trace/file)
 install(DIRECTORY apps/exercises DESTINATION share/mppasim
         REGEX "/exercises/(output|CMakeLists.txt|\\.gitignore|.*\\.trace)$" EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The mppasim project" CACHE STRING "The Maintainer field of the .deb")
+# Debian's policy wants an address. Whoever hands the package on should set their own.
+if(NOT CPACK_PACKAGE_CONTACT MATCHES "@")
+  set(CPACK_PACKAGE_CONTACT "The mppasim project <unset@mppasim.invalid>")
+endif()
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL runtime and simulator for MPPA-style many-cores")
 set(CPACK_PACKAGE_DESCRIPTION [[
 Runs unmodified OpenCL programs with correct results, and shows what they would
 cost on a many-core with paged global memory. It is independent of Kalray.]])
@@ -38,9 +41,16 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 cmake_path(GET SPIRV_TRANSLATOR FILENAME translator_package)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, ${translator_package}")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gdb, python3:any")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, make, ocl-icd-opencl-dev, opencl-clhpp-headers")
 file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/mppasim.icd\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_BINARY_DIR}/conffiles")
+file(CONFIGURE OUTPUT triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_BINARY_DIR}/conffiles;${PROJECT_BINARY_DIR}/triggers")
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/PrepareDeb.cmake")
+set(CPACK_MPPASIM_EMBEDDED_PACKAGES
+    libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcereal-dev
+    libclang-common-${LLVM_MAJOR}-dev libcli11-dev libfmt-dev libjs-chart.js libsqlitecpp-dev
+    libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 # The ICD file needs the final prefix, which CPack otherwise mixes with its staging folder.

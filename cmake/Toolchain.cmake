@@ -4,7 +4,8 @@ file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/llvm-version" llvm_version)
 set(CMAKE_C_COMPILER clang-${llvm_version} CACHE FILEPATH "")
 set(CMAKE_CXX_COMPILER clang++-${llvm_version} CACHE FILEPATH "")
 
-if(EXISTS "$ENV{CONDA_PREFIX}/bin/llvm-spirv-${llvm_version}")
+if(DEFINED ENV{CONDA_PREFIX} AND EXISTS "$ENV{CONDA_PREFIX}/bin/llvm-spirv-${llvm_version}")
+  set(MPPASIM_IN_CONDA ON)
   list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
   # An installation must find conda's libraries too.
   set(CMAKE_INSTALL_RPATH "$ENV{CONDA_PREFIX}/lib")

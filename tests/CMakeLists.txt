@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 # Debian's modules are installed for its own Python, which need not be the first on PATH.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_file(POCL_ICD pocl.icd PATHS "$ENV{CONDA_PREFIX}/etc" /etc PATH_SUFFIXES OpenCL/vendors
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+add_compile_definitions(POCL_ICD="${POCL_ICD}")
 
 if(MPPASIM_SANITIZE)
   add_compile_definitions(SANITIZED)

@@ -29,8 +29,12 @@ unpack_packages() {
 
 # In namespaces of its own, the script can tell the kernel to start AArch64 programs in QEMU.
 if [[ -z ${QEMU_LD_PREFIX:-} ]]; then
-  mppasim_install cross-tools test-tools
-  mppasim_build mppasim "${apps[@]}"
+  mppasim_install cross-tools
+  mppasim_build all
+  # PoCL would take hours under QEMU, so the tests get the results that it gives here.
+  export MPPASIM_TEST_REFERENCES=$PWD/build-aarch64/references
+  mkdir -p -- "$MPPASIM_TEST_REFERENCES"
+  ctest --test-dir build --parallel "$(nproc)" --quiet --tests-regex '^(OddShapes|Walks|Seeds/RandomKernels.Agree)'
   [[ -d $root ]] || unpack_packages
   QEMU_LD_PREFIX=$root exec unshare --map-root-user --mount tools/aarch64.sh "$@"
 fi

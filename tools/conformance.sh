@@ -76,13 +76,9 @@ for name in "$@"; do
   program=$cts/${words[1]}
   results=$logs/$name.json
   rm -f -- "$results"
-  # Its copies in 3D fill a share of the global memory, and with 1 GiB take hours on the host.
-  changes=${MPPASIM_SET:-}
-  [[ $name != basic ]] || changes="global_memory=32M $changes"
   # Some suites look for their files in the current folder.
   (cd -- "$(dirname -- "$program")" &&
-    MPPASIM_SET=$changes CL_CONFORMANCE_RESULTS_FILENAME=$results \
-      "$program" "${words[@]:2}") \
+    CL_CONFORMANCE_RESULTS_FILENAME=$results "$program" "${words[@]:2}") \
     >"$logs/$name.log" 2>&1 </dev/null || status=1
   if [[ -s $results ]]; then
     jq -r --arg name "$name" '[.results[]] as $all

@@ -5,7 +5,7 @@
 namespace mppasim::test {
 namespace {
 
-const std::string poclIcd = "/etc/OpenCL/vendors/pocl.icd";
+const std::string poclIcd = POCL_ICD;
 
 } // namespace
 
@@ -61,6 +61,10 @@ void PlatformTest::SetUp() {
   onPocl_ = GetParam() == "pocl";
   if (onPocl_ && !std::filesystem::exists(poclIcd))
     GTEST_SKIP() << "PoCL is not installed";
+  if (onPocl_ &&
+      runProcess(invocation({"fir", "--kernel", "tuned"}))
+              .err.find("undefined symbol: _Z21_cl_wait_group_events") != std::string::npos)
+    GTEST_SKIP() << "this PoCL, like 6.0, lacks wait_group_events for OpenCL C 1.2";
 }
 
 } // namespace mppasim::test

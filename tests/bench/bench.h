@@ -13,7 +13,7 @@ using Words = std::vector<std::string>;
 
 /// The value of OCL_ICD_VENDORS that leaves only this platform.
 extern const char* const ourVendor;
-constexpr const char* poclVendor = "/etc/OpenCL/vendors/pocl.icd";
+constexpr const char* poclVendor = POCL_ICD;
 
 Milliseconds timeOf(const auto& action) {
   const auto start = std::chrono::steady_clock::now();

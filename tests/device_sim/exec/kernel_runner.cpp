@@ -79,8 +79,8 @@ int runBatch(const Batch& batch, const ScratchFolder& folder) {
   }
 }
 
-std::vector<CallResult> runInChild(const Batch& batch, const Variables& variables,
-                                   const ScratchFolder& folder, const std::string& label) {
+void runInChild(const Batch& batch, const Variables& variables, const ScratchFolder& folder,
+                const std::string& label) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
@@ -95,8 +95,10 @@ std::vector<CallResult> runInChild(const Batch& batch, const Variables& variable
     throw std::runtime_error(label + ": " +
                              (WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "failure") +
                              " while " + readFile(folder / "step"));
+}
 
-  std::ifstream bytes(folder / "buffers", std::ios::binary);
+std::vector<CallResult> readBuffers(const Batch& batch, const std::string& file) {
+  std::ifstream bytes(file, std::ios::binary);
   bytes.exceptions(std::ios::failbit);
   std::vector<CallResult> results(batch.calls.size());
   for (std::size_t i = 0; i < results.size(); ++i)
@@ -107,6 +109,20 @@ std::vector<CallResult> runInChild(const Batch& batch, const Variables& variable
                  static_cast<std::streamsize>(words.size() * sizeof(words[0])));
     }
   return results;
+}
+
+/// Of all that decides the results. It is the same on every host.
+std::size_t digestOf(const Batch& batch) {
+  nlohmann::json all{batch.source, batch.options};
+  for (const KernelCall& call : batch.calls) {
+    all.push_back({call.kernel, call.range.global, call.range.local, call.range.offset});
+    for (const KernelArgument& argument : call.arguments)
+      if (const auto* words = std::get_if<Words>(&argument))
+        all.push_back(*words);
+      else if (const auto* number = std::get_if<std::uint32_t>(&argument))
+        all.push_back(*number);
+  }
+  return std::hash<std::string>()(all.dump());
 }
 
 Figures figuresOf(const nlohmann::json& launch) {
@@ -151,7 +167,8 @@ std::vector<CallResult> runOnMppasim(const Batch& batch, Variables variables) {
                     {"MPPASIM_DEVICE", ""},
                     {"MPPASIM_SET", ""},
                     {"MPPASIM_RUN_FOLDER", ""}});
-  std::vector<CallResult> results = runInChild(batch, variables, folder, label);
+  runInChild(batch, variables, folder, label);
+  std::vector<CallResult> results = readBuffers(batch, folder / "buffers");
 
   const nlohmann::json run = nlohmann::json::parse(readFile(folder / "run.json"));
   const nlohmann::json& launches = run.at("launches");
@@ -170,11 +187,18 @@ std::vector<CallResult> runOnMppasim(const Batch& batch, Variables variables) {
 
 std::vector<CallResult> runOnPocl(const Batch& batch) {
   const ScratchFolder folder;
-  return runInChild(batch,
-                    {{"OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd"},
-                     {"POCL_CACHE_DIR", folder / "cache"},
-                     {"POCL_WORK_GROUP_METHOD", "loops"}},
-                    folder, "PoCL");
+  const char* kept = std::getenv("MPPASIM_TEST_REFERENCES");
+  const std::filesystem::path file = std::filesystem::path(kept != nullptr ? kept : folder.path()) /
+                                     std::to_string(digestOf(batch));
+  if (!std::filesystem::exists(file)) {
+    runInChild(batch,
+               {{"OCL_ICD_VENDORS", POCL_ICD},
+                {"POCL_CACHE_DIR", folder / "cache"},
+                {"POCL_WORK_GROUP_METHOD", "loops"}},
+               folder, "PoCL");
+    std::filesystem::copy_file(folder / "buffers", file);
+  }
+  return readBuffers(batch, file);
 }
 
 } // namespace mppasim::test

@@ -57,7 +57,8 @@ std::vector<Variables> hostVariants();
 /// process must never have used OpenCL.
 std::vector<CallResult> runOnMppasim(const Batch& batch, Variables variables);
 
-/// The same, but only `CallResult::buffers` is filled in.
+/// The same, but only `CallResult::buffers` is filled in. If MPPASIM_TEST_REFERENCES names a
+/// folder, the results are kept there, for a host on which PoCL would be slow.
 std::vector<CallResult> runOnPocl(const Batch& batch);
 
 } // namespace mppasim::test

@@ -211,7 +211,7 @@ TEST_F(HostProcess, SignalsStayTheHostsOwn) {
 TEST_F(HostProcess, SharesAProcessWithPoclAndItsOwnLlvm) {
   const auto body = [] {
     const ScratchFolder vendors;
-    writeFile(vendors / "pocl.icd", readFile("/etc/OpenCL/vendors/pocl.icd"));
+    writeFile(vendors / "pocl.icd", readFile(POCL_ICD));
     writeFile(vendors / "mppasim.icd", ICD_LIBRARY "\n");
     setenv("OCL_ICD_VENDORS", vendors.path().c_str(), 1);
     const TestDevice ours("mppasim");
@@ -224,10 +224,11 @@ TEST_F(HostProcess, SharesAProcessWithPoclAndItsOwnLlvm) {
   EXPECT_EXIT(exitWith(body()), ExitedWithCode(0), "");
 }
 
-TEST(Library, ExportsOnlyWhatAnIcdMust) {
+TEST(Library, ExportsOnlyWhatTheLoaderAndGdbNeed) {
   EXPECT_EQ(outputOf({{"nm", "--dynamic", "--defined-only", "--extern-only", "--just-symbols",
                        ICD_LIBRARY}}),
-            "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n");
+            "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n"
+            "mppasim_debugged_group\n");
 }
 
 // A sanitized library loads only into a sanitized program.

@@ -18,6 +18,7 @@ if(NOT MPPASIM_SANITIZE)
   add_dependencies(installation_test mppasim mppasim_k1_select mppasim_manual)
   target_compile_definitions(installation_test PRIVATE
     BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+    IN_CONDA=$<BOOL:${MPPASIM_IN_CONDA}>
     CMAKE="${CMAKE_COMMAND}"
     CPACK="${CMAKE_CPACK_COMMAND}"
   )

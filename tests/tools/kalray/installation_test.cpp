@@ -78,14 +78,20 @@ TEST_F(Installation, DescribesEveryOptionOfTheHelpInTheManPageAndTheCompletion) 
 }
 
 TEST_F(Installation, PacksADebThatNeedsNoDevelopmentPackage) {
+  if (IN_CONDA)
+    GTEST_SKIP() << "a .deb needs Debian's libraries";
   succeed({CPACK, "--config", BUILD_FOLDER "/CPackConfig.cmake", "-B", ".", "-D",
-           "CPACK_DEBIAN_FILE_NAME=mppasim.deb", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none"});
+           "CPACK_DEBIAN_FILE_NAME=mppasim.deb", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=gzip"});
   const std::string depends = succeed({"dpkg-deb", "--field", "mppasim.deb", "Depends"}).out;
   for (const char* package : {"libclang-cpp19", "libllvm19", "libsleef3", "libopencl1"})
     EXPECT_THAT(depends, HasSubstr(package));
   EXPECT_THAT(depends, Not(HasSubstr("-dev")));
 
+  succeed({"lintian", "--fail-on", "error", "mppasim.deb"});
+
   succeed({"dpkg-deb", "--extract", "mppasim.deb", "root"});
+  EXPECT_THAT(readFile(folder / "root/usr/share/doc/mppasim/notices/libjs-chart.js"),
+              HasSubstr("Permission is hereby granted"));
   EXPECT_EQ(readFile(folder / "root/etc/OpenCL/vendors/mppasim.icd"), "/usr/lib/libmppasim.so\n");
   EXPECT_THAT(succeed({folder / "root/usr/bin/k1-pciesim-runner", "clinfo", "--list"}).out,
               HasSubstr("mppa256-k1"));

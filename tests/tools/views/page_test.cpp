@@ -40,6 +40,14 @@ protected:
 
 class Browser : public Views, public testing::WithParamInterface<std::string> {
 protected:
+  void SetUp() override {
+    // conda-forge lacks them. On Debian, tools/test.sh has installed both.
+    const std::string program = (GetParam() == "chromium" ? chromium() : firefox()).front();
+    if (runProcess({{"sh", "-c", "command -v " + program}}).status != 0)
+      GTEST_SKIP() << program << " is not installed";
+    Views::SetUp();
+  }
+
   /// What the function of data/visit.js that is named `tour` finds in the page.
   [[nodiscard]] json visited(const std::string& tour, const std::string& size,
                              const std::string& hash = "") const {

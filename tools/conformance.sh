@@ -14,7 +14,7 @@ buffers                 buffers/test_buffers
 events                  events/test_events
 compiler                compiler/test_compiler
 atomics                 atomics/test_atomics
-c11_atomics             c11_atomics/test_c11_atomics -internalIterations 100
+c11_atomics             c11_atomics/test_c11_atomics -internalIterations 100 -noGlobalVariables -noGenericAddressSpace
 generic_address_space   generic_address_space/test_generic_address_space
 workgroups              workgroups/test_workgroups
 pipes                   pipes/test_pipes

@@ -6,7 +6,7 @@
 
 #include <CL/cl.h>
 
-#define cl_mppasim_results 1
+#define cl_mppasim_results 1 /* NOLINT(readability-identifier-naming): as all extensions. */
 
 /* Counts, each a cl_ulong. clGetEventInfo gives those of a launch that is complete, with the
  * kernels that it has enqueued. clGetPlatformInfo gives the sums over all launches so far. */

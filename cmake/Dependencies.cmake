@@ -5,8 +5,8 @@ find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context fiber)
 find_package(fmt REQUIRED)
-if(fmt_VERSION VERSION_GREATER_EQUAL 12) # Its core.h no longer has fmt::format.
-  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11) # These have moved fmt::join, and then fmt::format.
+  target_compile_options(fmt::fmt INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-includefmt/ranges.h>)
 endif()
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)

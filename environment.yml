@@ -1,4 +1,5 @@
-# What tools/demo.sh and tools/test.sh need, from conda-forge, for hosts that aren't Debian:
+# What tools/demo.sh and tools/test.sh need, from conda-forge, for hosts that aren't Debian. It is not
+# supported yet: the code doesn't build with this channel's fmt 12.
 #   conda env create -f environment.yml && conda activate mppasim
 name: mppasim
 channels: [conda-forge, nodefaults]

@@ -44,7 +44,7 @@ mppasim_install() {
     return
   elif ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian. Going on in the hope that the equivalents of the packages in" \
-      "$MPPASIM_ROOT/tools/packages.txt are installed; environment.yml has them for conda."
+      "$MPPASIM_ROOT/tools/packages.txt are installed."
     return 0
   fi
 

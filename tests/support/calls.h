@@ -44,4 +44,12 @@ inline cl_ulong endOf(cl_event event) {
   return info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END);
 }
 
+/// Where `get_default_queue` sends child kernels.
+inline Queue defaultQueueOn(const TestDevice& cl) {
+  const cl_queue_properties properties[] = {
+      CL_QUEUE_PROPERTIES,
+      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+  return Queue(clCreateCommandQueueWithProperties(cl.context(), cl.device(), properties, nullptr));
+}
+
 } // namespace mppasim::test

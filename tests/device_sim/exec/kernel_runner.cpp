@@ -1,5 +1,6 @@
 #include "tests/device_sim/exec/kernel_runner.h"
 
+#include "tests/support/calls.h"
 #include "tests/support/process.h"
 
 #include <nlohmann/json.hpp>
@@ -22,14 +23,6 @@ Memory makeSubBuffer(cl_mem parent, const SubBuffer& part) {
   Memory buffer(clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
   check(status);
   return buffer;
-}
-
-Queue defaultQueueOn(const TestDevice& cl) {
-  const std::array<cl_queue_properties, 3> properties{
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
-  return Queue(
-      clCreateCommandQueueWithProperties(cl.context(), cl.device(), properties.data(), nullptr));
 }
 
 /// Appends the final contents of the call's buffers to `results`.

@@ -109,11 +109,7 @@ TEST_F(Spirv, AFindingNamesTheLineOfTheSource) {
 }
 
 TEST_F(Spirv, KernelsEnqueueBlocks) {
-  const cl_queue_properties properties[] = {
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
-  const Queue queue(
-      clCreateCommandQueueWithProperties(cl.context(), cl.device(), properties, nullptr));
+  const Queue queue = defaultQueueOn(cl);
   for (const char* level : {"-O0", "-O2"}) {
     const Memory out = cl.buffer<int>(3);
     cl.run(kernelOf(load(compile(R"(kernel void k(global int* p, int n) {

@@ -31,11 +31,7 @@ TEST_F(Results, AnEventHasItsLaunchsCountsAndThePlatformTheirSums) {
 }
 
 TEST_F(Results, ChildrenCountTowardsTheirParentsEvent) {
-  const cl_queue_properties properties[] = {
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
-  const Queue queue(
-      clCreateCommandQueueWithProperties(cl.context(), cl.device(), properties, nullptr));
+  const Queue queue = defaultQueueOn(cl);
   const Event event = cl.run(cl.kernel(R"(kernel void k(global int* p) {
     enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ *p = 1; });
   })",

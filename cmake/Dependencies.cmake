@@ -5,9 +5,6 @@ find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context fiber)
 find_package(fmt REQUIRED)
-if(fmt_VERSION VERSION_GREATER_EQUAL 11) # These have moved fmt::join, and then fmt::format.
-  target_compile_options(fmt::fmt INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-includefmt/ranges.h>)
-endif()
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -16,7 +13,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 # llvm-config is asked directly: Debian's LLVMConfig.cmake insists on tools that we never use.
-find_program(LLVM_CONFIG NAMES llvm-config-${LLVM_MAJOR} llvm-config REQUIRED)
+find_program(LLVM_CONFIG NAMES llvm-config-${LLVM_MAJOR} llvm-config NAMES_PER_DIR REQUIRED)
 foreach(folder includedir libdir bindir)
   string(TOUPPER ${folder} variable)
   execute_process(COMMAND "${LLVM_CONFIG}" --${folder} OUTPUT_VARIABLE LLVM_${variable}

@@ -50,7 +50,7 @@ figures() {
   local arguments=(--kernel both)
   [[ $2 != hmm ]] || arguments=(demo "${arguments[@]}")
   "$1/bin/mppasim" run --json "$1/$2.json" -- "$1/bin/$2" "${arguments[@]}" >"$1/$2.log" 2>&1
-  jq '.launches[] | del(.wall_ns)' "$1/$2.json"
+  jq '.launches[]' "$1/$2.json"
 }
 for app in "${apps[@]}"; do
   figures build "$app" >build-aarch64/expected.json

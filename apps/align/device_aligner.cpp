@@ -2,7 +2,7 @@
 
 #include "apps/align/kernel_sources.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

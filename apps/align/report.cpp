@@ -1,6 +1,6 @@
 #include "apps/align/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

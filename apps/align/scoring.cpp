@@ -4,7 +4,7 @@
 #include "apps/common/files.h"
 #include "apps/common/numbers.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

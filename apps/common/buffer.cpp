@@ -1,6 +1,6 @@
 #include "apps/common/buffer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::apps {
 

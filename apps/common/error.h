@@ -1,7 +1,7 @@
 // The two ways in which an app fails.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <utility>

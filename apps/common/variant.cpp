@@ -2,7 +2,7 @@
 
 #include "apps/common/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::apps {
 

@@ -2,7 +2,7 @@
 #include "apps/common/numbers.h"
 #include "apps/fir/fir_filter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::apps::fir {
 namespace {

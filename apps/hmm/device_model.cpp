@@ -2,7 +2,7 @@
 
 #include "apps/hmm/kernel_sources.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

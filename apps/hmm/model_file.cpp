@@ -5,7 +5,7 @@
 #include "apps/common/text.h"
 #include "apps/hmm/reference.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

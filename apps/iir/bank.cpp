@@ -3,7 +3,7 @@
 #include "apps/common/error.h"
 #include "apps/common/numbers.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

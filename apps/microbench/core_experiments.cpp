@@ -1,6 +1,6 @@
 #include "apps/microbench/experiments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

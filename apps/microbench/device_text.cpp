@@ -1,6 +1,6 @@
 #include "apps/microbench/device_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

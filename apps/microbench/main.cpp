@@ -2,7 +2,7 @@
 #include "apps/common/files.h"
 #include "apps/microbench/experiments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

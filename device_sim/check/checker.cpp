@@ -2,7 +2,7 @@
 
 #include "device_sim/check/host_commands.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 // What a group's accesses do to the shadows, and whether they are allowed.
 #include "device_sim/check/group_checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::check {
 

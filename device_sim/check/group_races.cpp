@@ -16,7 +16,7 @@
 // other.
 #include "device_sim/check/group_checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

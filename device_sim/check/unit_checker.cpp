@@ -1,6 +1,6 @@
 #include "device_sim/check/unit_checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

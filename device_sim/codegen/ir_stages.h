@@ -4,7 +4,7 @@
 #include "device_sim/codegen/codegen.h"
 #include "device_sim/config/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/Error.h>

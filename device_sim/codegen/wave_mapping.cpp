@@ -1,6 +1,6 @@
 #include "device_sim/codegen/wave_mapping.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include "device_sim/support/files.h"
 #include "device_sim/support/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -8,7 +8,7 @@
 
 #include "device_sim/results/run_json.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 

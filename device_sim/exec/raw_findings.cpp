@@ -1,6 +1,6 @@
 #include "device_sim/exec/raw_findings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

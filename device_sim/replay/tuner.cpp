@@ -4,7 +4,7 @@
 #include "device_sim/model/group_shapes.h"
 #include "device_sim/model/timeline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

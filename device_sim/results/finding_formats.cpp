@@ -1,6 +1,6 @@
 #include "device_sim/results/finding_formats.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cctype>

@@ -6,7 +6,7 @@
 #include "device_sim/results/sarif.h"
 #include "device_sim/support/files.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include "device_sim/config/settings.h"
 #include "device_sim/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "device_sim/support/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

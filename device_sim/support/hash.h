@@ -2,7 +2,7 @@
 // release, so its values may be stored and passed between processes.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <cstdint>

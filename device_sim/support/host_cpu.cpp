@@ -1,6 +1,6 @@
 #include "device_sim/support/host_cpu.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::host {
 namespace {

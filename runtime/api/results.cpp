@@ -6,7 +6,7 @@
 #include "runtime/api/observers.h"
 #include "runtime/api/platform.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mppasim::api {
 namespace {

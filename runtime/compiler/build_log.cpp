@@ -2,7 +2,7 @@
 
 #include "device_sim/abi/device_ir.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Support/raw_ostream.h>

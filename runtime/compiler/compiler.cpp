@@ -11,7 +11,7 @@
 #include "runtime/compiler/reflection.h"
 #include "runtime/compiler/spirv/read_spirv.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>

@@ -11,7 +11,7 @@
 #include "runtime/compiler/passes/optimizer.h"
 #include "runtime/compiler/passes/passes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 

@@ -3,7 +3,7 @@
 #include "runtime/compiler/passes/passes.h"
 #include "runtime/compiler/variable_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/StackLifetime.h>

@@ -2,7 +2,7 @@
 
 #include "runtime/compiler/input_limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <stdexcept>

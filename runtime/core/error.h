@@ -2,7 +2,7 @@
 #pragma once
 
 #include <CL/cl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
@@ -17,8 +17,7 @@ class Error : public std::runtime_error {
 public:
   template <typename... Arguments>
   Error(cl_int code, fmt::format_string<const Arguments&...> reason, const Arguments&... arguments)
-      : std::runtime_error(fmt::vformat(reason, fmt::make_format_args(arguments...))), code_(code) {
-  }
+      : std::runtime_error(fmt::format(reason, arguments...)), code_(code) {}
 
   [[nodiscard]] cl_int code() const { return code_; }
 

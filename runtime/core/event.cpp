@@ -1,6 +1,6 @@
 #include "runtime/core/event.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

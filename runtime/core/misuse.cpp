@@ -6,7 +6,7 @@
 #include "runtime/core/sampler.h"
 #include "runtime/core/simulator.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tests/apps/app_fixture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

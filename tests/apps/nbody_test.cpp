@@ -1,7 +1,7 @@
 #include "apps/common/numbers.h"
 #include "tests/apps/app_fixture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

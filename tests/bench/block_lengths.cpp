@@ -7,7 +7,7 @@
 #include "device_sim/codegen/lower/schedule_kernel.h"
 #include "device_sim/config/device_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/Module.h>

@@ -2,7 +2,7 @@
 #include "tests/bench/bench.h"
 #include "tests/support/test_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sys/resource.h>
 

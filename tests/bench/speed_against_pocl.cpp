@@ -1,7 +1,7 @@
 // Times mppasim beside PoCL. docs/results/speed.md describes the parts.
 #include "tests/bench/bench.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdio>

@@ -4,7 +4,7 @@
 #include "runtime/compiler/bitcode.h"
 #include "runtime/compiler/compiler.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>

@@ -2,7 +2,7 @@
 
 #include "tests/support/test_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 #include "tools/mppasim/text/schedule.h"
 #include "tools/mppasim/text/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

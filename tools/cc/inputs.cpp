@@ -5,7 +5,7 @@
 #include "runtime/compiler/input_limits.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include "tools/cc/inputs.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

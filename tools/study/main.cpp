@@ -5,7 +5,7 @@
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/study/results.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

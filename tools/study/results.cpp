@@ -3,7 +3,7 @@
 #include "tools/mppasim/plot/line_plot.h"
 #include "tools/mppasim/text/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::study {
 namespace {

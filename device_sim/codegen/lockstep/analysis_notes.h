@@ -4,7 +4,7 @@
 #include "device_sim/codegen/lockstep/linearization.h"
 #include "device_sim/codegen/lockstep/walk.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/IR/AssemblyAnnotationWriter.h>
 #include <llvm/Support/FormattedStream.h>
 

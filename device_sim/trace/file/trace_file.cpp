@@ -5,7 +5,7 @@
 #include "device_sim/trace/file/read_cost.h"
 #include "device_sim/trace/file/trace_format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

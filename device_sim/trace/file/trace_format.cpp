@@ -3,7 +3,7 @@
 #include "device_sim/config/device_file.h"
 #include "device_sim/model/version.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

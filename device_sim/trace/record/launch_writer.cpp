@@ -4,7 +4,7 @@
 #include "device_sim/trace/file/code_json.h"
 #include "device_sim/trace/file/trace_format.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include "device_sim/replay/what_if.h"
 #include "device_sim/trace/file/trace_format.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>

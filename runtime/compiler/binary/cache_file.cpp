@@ -5,7 +5,7 @@
 #include "runtime/compiler/binary/record.h"
 
 #include <clang/Basic/Version.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MathExtras.h>
 

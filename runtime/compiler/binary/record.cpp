@@ -2,7 +2,7 @@
 
 #include "device_sim/support/hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/Endian.h>
 
 #include <array>

@@ -7,7 +7,7 @@
 #include "runtime/compiler/dialects/native/native.h"
 #include "runtime/compiler/input_limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::compiler {
 namespace {

@@ -4,7 +4,7 @@
 #include "runtime/compiler/input_limits.h"
 
 #include <clang/Lex/Preprocessor.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::compiler {
 

@@ -6,7 +6,7 @@
 // is left must pass legality.cpp. frontend/has_builtin.h lists all that work.
 #include "runtime/compiler/passes/passes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/IR/IRBuilder.h>
 
 namespace mppasim::compiler {

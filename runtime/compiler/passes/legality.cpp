@@ -11,7 +11,7 @@
 #include "device_sim/abi/instruction_set.h"
 #include "runtime/compiler/compiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Demangle/Demangle.h>

@@ -7,7 +7,7 @@
 #include "runtime/compiler/input_limits.h"
 #include "runtime/compiler/passes/passes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>

@@ -5,7 +5,7 @@
 #include "device_sim/support/descriptor.h"
 #include "device_sim/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -2,7 +2,7 @@
 // are worked out from the manual's table under "Safety", from C, or from the host's own library.
 #include "tests/device_sim/exec/kernel_runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <climits>

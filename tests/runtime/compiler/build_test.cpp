@@ -3,7 +3,7 @@
 #include "runtime/compiler/input_limits.h"
 #include "tests/runtime/compiler/compiler_fixture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <future>

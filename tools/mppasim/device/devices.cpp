@@ -1,7 +1,7 @@
 #include "device_sim/config/device_file.h"
 #include "tools/mppasim/subcommands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::tools {
 

@@ -8,7 +8,7 @@
 #include "tools/mppasim/subcommands.h"
 #include "tools/mppasim/sweep/point_folder.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

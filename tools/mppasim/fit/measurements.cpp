@@ -4,7 +4,7 @@
 #include "device_sim/support/text.h"
 
 #include <boost/tokenizer.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

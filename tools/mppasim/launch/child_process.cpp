@@ -2,7 +2,7 @@
 
 #include "device_sim/support/descriptor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <csignal>

@@ -2,7 +2,7 @@
 
 #include "tools/mppasim/text/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

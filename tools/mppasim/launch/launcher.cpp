@@ -6,7 +6,7 @@
 #include "tools/mppasim/launch/diagnosis.h"
 #include "tools/mppasim/launch/summary.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 #include <cstdlib>

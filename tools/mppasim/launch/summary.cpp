@@ -6,7 +6,7 @@
 #include "tools/mppasim/text/figures.h"
 #include "tools/mppasim/text/table.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <span>

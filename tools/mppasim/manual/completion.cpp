@@ -2,7 +2,7 @@
 #include "device_sim/config/device_keys.h"
 #include "tools/mppasim/manual/manual.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mppasim::tools {
 

@@ -3,7 +3,7 @@
 #include "device_sim/support/text.h"
 #include "tools/mppasim/manual/manual.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mppasim::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "tools/mppasim/plot/scale.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "tools/mppasim/report/comparison.h"
 #include "tools/mppasim/subcommands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdio>

@@ -9,7 +9,7 @@
 #include "tools/mppasim/text/schedule.h"
 #include "tools/mppasim/text/table.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "tools/mppasim/launch/launcher.h"
 #include "tools/mppasim/subcommands.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 

@@ -4,7 +4,7 @@
 #include "device_sim/config/device_keys.h"
 #include "device_sim/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include "device_sim/support/hash.h"
 #include "tools/mppasim/launch/launcher.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdlib>

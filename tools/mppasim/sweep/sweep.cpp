@@ -6,7 +6,7 @@
 #include "tools/mppasim/sweep/sweep_results.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>

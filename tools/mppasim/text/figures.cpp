@@ -1,6 +1,6 @@
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <span>

@@ -2,7 +2,7 @@
 
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

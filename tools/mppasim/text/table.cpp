@@ -2,7 +2,7 @@
 
 #include "device_sim/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -5,7 +5,7 @@
 #include "runtime/compiler/dialects/k1/keyword_filter.h"
 
 #include <clang/AST/ASTContext.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::compiler::k1 {
 

@@ -7,7 +7,7 @@
 
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mppasim::compiler::native {
 namespace {

@@ -3,7 +3,7 @@
 #include "tools/mppasim/report/advice/rules.h"
 #include "tools/mppasim/report/analysis/breakdown.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>

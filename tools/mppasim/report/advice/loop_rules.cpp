@@ -3,7 +3,7 @@
 #include "tools/mppasim/report/analysis/retiming.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

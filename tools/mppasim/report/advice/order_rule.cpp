@@ -1,7 +1,7 @@
 #include "tools/mppasim/report/advice/rules.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "tools/mppasim/report/analysis/retiming.h"
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

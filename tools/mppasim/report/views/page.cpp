@@ -10,7 +10,7 @@
 #include "tools/mppasim/text/figures.h"
 #include "tools/mppasim/text/schedule.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include "tools/mppasim/report/views/tracks.h"
 #include "tools/mppasim/report/views/views.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

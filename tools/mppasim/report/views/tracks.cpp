@@ -2,7 +2,7 @@
 
 #include "tools/mppasim/text/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

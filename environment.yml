@@ -13,8 +13,8 @@ dependencies:
   # Build tools. npm brings Chart.js, which conda-forge lacks.
   - ccache
   - cmake
-  - gcc=13
-  - gxx=13
+  - gcc=14
+  - gxx=14
   - jq
   - make
   - ninja

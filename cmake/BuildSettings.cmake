@@ -30,6 +30,8 @@ option(CMAKE_UNITY_BUILD "Compile each target's files in a few batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# Only inlined functions pass vectors that are wider than the host's, so their ABI is no matter.
+add_compile_options(-Wno-psabi)
 # Figures must be the same on every host. On AArch64 Clang would fuse products with sums.
 add_compile_options(-ffp-contract=off -fsigned-char)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)

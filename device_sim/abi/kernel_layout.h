@@ -159,6 +159,7 @@ struct KernelLayout {
   std::vector<Site> sites;
   /// For each parameter that has no region, its offset in `WaveState::arguments`.
   std::vector<std::optional<Bytes>> argumentOffsets;
+  std::vector<std::pair<unsigned, Bytes>> samplers; ///< Those parameters, with their offsets.
   Bytes argumentSize = 0;
   Bytes localSize = 0;
   Bytes privateSize = 0; ///< For one work-item.

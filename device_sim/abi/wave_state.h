@@ -63,6 +63,22 @@ struct SpanLanes {
   std::uint16_t length;
 };
 
+/// Lockstep: an access that is in bounds, and that the PEs' caches have yet to hear of.
+struct LoggedAccess {
+  Lanes<std::uint32_t> offsets;
+  std::uint64_t pagedAt; ///< Of offset 0.
+  std::uint16_t lanes;
+  std::uint8_t isWrite;
+  std::uint8_t isOnePage;
+  std::uint32_t size;
+};
+
+/// While it has room, generated code may add a scattered load here instead of calling the engine.
+struct AccessLog {
+  LoggedAccess* next = nullptr;
+  LoggedAccess* end = nullptr;
+};
+
 /// Values pass between generated code and callbacks in rows, which have a cell for each lane.
 struct alignas(64) ScratchRow {
   Lanes<std::uint64_t> cells;
@@ -136,6 +152,7 @@ struct WaveState {
   const PageHolders* holders = nullptr;
   const Window* windows = nullptr;
   const std::uint64_t* evictionStamp = nullptr;
+  AccessLog* log = nullptr;
   CheckState* check = nullptr; ///< For checked code.
   // For detailed code.
   /// The global accesses made inline, for each site and each of the kernel's regions.
@@ -161,7 +178,7 @@ struct WaveState {
   std::uint32_t stop = stopAtEnd; ///< Where it ended its latest turn.
 
   // Generated code counts cycles in registers and leaves them here for a callback to take.
-  std::uint32_t disturbed = 0;   ///< A callback ran in this phase, so the engine must end it.
+  std::uint32_t disturbed = 0;   ///< The engine holds a part of this phase, so it must end it.
   std::uint64_t quietCycles = 0; ///< Whole phases that ended without the engine.
   std::uint32_t cyclesArePending = 0;
   std::uint64_t pendingCycles = 0; ///< For every live lane.

@@ -8,8 +8,8 @@
 
 namespace mppasim::codegen {
 
-/// Gives the object file that it has kept under `key`, or else calls `make` and keeps that. An
-/// empty function keeps nothing.
+/// Gives the object file that it has kept under `key`, or else calls `make` and keeps that
+/// unless it is empty. An empty function keeps nothing.
 using CodeCache = std::function<std::string(std::span<const std::string_view> key,
                                             const std::function<std::string()>& make)>;
 

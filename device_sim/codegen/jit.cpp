@@ -143,6 +143,12 @@ KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
       .layout;
 }
 
+std::uint64_t weighKernel(std::string_view deviceIr, std::string_view kernel,
+                          const config::Device& device, const Specialization& specialization) {
+  return lowerKernel(deviceIr, kernel, device, Checking::Off, {{}, {}}, specialization)
+      .layout.weight;
+}
+
 model::CodeProfile profileKernel(std::string_view deviceIr, std::string_view kernel,
                                  const config::Device& device, Checking checking) {
   return readAndProfile(deviceIr, kernel, device, checking);
@@ -180,7 +186,7 @@ struct Jit::State {
   std::string targetKey;
 
   std::string makeObject(std::string_view deviceIr, std::string_view kernel,
-                         const std::optional<WaveMapping>& wave, bool isDetailed) const;
+                         const CodeKind& kind) const;
 };
 
 Jit::Jit(config::Device device, const std::string& cpu, Checking checking,
@@ -208,16 +214,18 @@ Jit::Jit(config::Device device, const std::string& cpu, Checking checking,
 }
 
 std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view kernel,
-                                   const std::optional<WaveMapping>& wave, bool isDetailed) const {
+                                   const CodeKind& kind) const {
+  const std::optional<WaveMapping>& wave = kind.wave;
   // `describeKernel` has dumped and verified the same lowering.
-  LoweredKernel lowered = lowerKernel(deviceIr, kernel, device, checking, {{}, {}});
+  LoweredKernel lowered =
+      lowerKernel(deviceIr, kernel, device, checking, {{}, {}}, kind.specialization);
   IrStages stages(ir, fmt::format("{}.{}", kernel, wave ? "lockstep" : "fibers"));
   const bool isDebugged = isForDebugger(checking);
   Module& module = *lowered.module;
   module.setTargetTriple(machine->getTargetTriple().str());
   module.setDataLayout(machine->createDataLayout());
 
-  HostBuilder builder(lowered, device, isDetailed);
+  HostBuilder builder(lowered, device, kind.isDetailed);
   if (isDebugged) {
     exposeSources(module, sourceFolder);
     exposeVariables(builder, *lowered.function);
@@ -246,7 +254,7 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   std::string faults;
   if (raw_string_ostream stream(faults); verifyFunction(entry, &stream))
     throw CodegenError("mppasim made invalid host code, which is a fault of its own: " + faults);
-  const bool optimise = lowered.layout.weight <= heaviestOptimised && !isDebugged;
+  const bool optimise = kind.isOptimised && !isDebugged;
   runPasses(entry, optimise ? hostPipeline : "mem2reg,dce", machine.get());
   if (optimise && hasWalks)
     runPasses(entry, walkPipeline, machine.get());
@@ -260,15 +268,25 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   return object->getBuffer().str();
 }
 
-HostCode Jit::compile(std::string_view deviceIr, std::string_view kernel,
-                      const std::optional<WaveMapping>& wave, bool isDetailed) {
-  const auto make = [&] { return state_->makeObject(deviceIr, kernel, wave, isDetailed); };
+std::string Jit::fetch(std::string_view deviceIr, std::string_view kernel, const CodeKind& kind,
+                       const std::function<std::string()>& make) {
   if (!state_->cache)
-    return load(make());
-  const std::string mapping = wave ? wave->key() : "work-item";
-  const std::array<std::string_view, 5> key{isDetailed ? "detailed host code" : "host code",
-                                            state_->targetKey, mapping, kernel, deviceIr};
-  return load(state_->cache(key, make));
+    return make();
+  const std::string kindKey = kind.key();
+  const std::array<std::string_view, 5> key{"host code", state_->targetKey, kindKey, kernel,
+                                            deviceIr};
+  return state_->cache(key, make);
+}
+
+HostCode Jit::compile(std::string_view deviceIr, std::string_view kernel, const CodeKind& kind) {
+  return load(
+      fetch(deviceIr, kernel, kind, [&] { return state_->makeObject(deviceIr, kernel, kind); }));
+}
+
+HostCode Jit::findInCache(std::string_view deviceIr, std::string_view kernel,
+                          const CodeKind& kind) {
+  const std::string object = fetch(deviceIr, kernel, kind, [] { return std::string(); });
+  return object.empty() ? HostCode() : load(object);
 }
 
 HostCode Jit::load(std::string_view object) {

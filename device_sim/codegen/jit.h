@@ -2,8 +2,7 @@
 #pragma once
 
 #include "device_sim/codegen/code_cache.h"
-#include "device_sim/codegen/codegen.h"
-#include "device_sim/codegen/wave_mapping.h"
+#include "device_sim/codegen/code_kind.h"
 #include "device_sim/config/settings.h"
 #include "device_sim/model/code_profile.h"
 
@@ -15,13 +14,14 @@
 
 namespace mppasim::codegen {
 
-/// Above this weight, LLVM's optimising back end takes longer than most kernels will ever run.
-constexpr std::uint64_t heaviestOptimised = 24'000;
-
 /// Throws CodegenError.
 KernelLayout describeKernel(std::string_view deviceIr, std::string_view kernel,
                             const config::Device& device, Checking checking = Checking::Off,
                             const config::IrSettings& ir = {});
+
+/// `KernelLayout::weight`, of what is left after the specialization. Throws CodegenError.
+std::uint64_t weighKernel(std::string_view deviceIr, std::string_view kernel,
+                          const config::Device& device, const Specialization& specialization);
 
 /// Its schedules on the device's PE. Throws CodegenError.
 model::CodeProfile profileKernel(std::string_view deviceIr, std::string_view kernel,
@@ -51,14 +51,16 @@ public:
   Jit(config::Device device, const std::string& cpu, Checking checking = Checking::Off,
       std::filesystem::path sourceFolder = {}, CodeCache cache = {}, config::IrSettings ir = {});
 
-  /// For the lockstep engine if there is a `wave`, else for fibers. Detailed code is what
-  /// `LaunchProbe::wantsDetail` asks for. Throws CodegenError.
-  HostCode compile(std::string_view deviceIr, std::string_view kernel,
-                   const std::optional<WaveMapping>& wave, bool isDetailed = false);
+  /// Throws CodegenError.
+  HostCode compile(std::string_view deviceIr, std::string_view kernel, const CodeKind& kind);
+  /// The same, but it gives no entry where it would have to make the code.
+  HostCode findInCache(std::string_view deviceIr, std::string_view kernel, const CodeKind& kind);
 
 private:
   struct State;
 
+  std::string fetch(std::string_view deviceIr, std::string_view kernel, const CodeKind& kind,
+                    const std::function<std::string()>& make);
   HostCode load(std::string_view object);
 
   std::shared_ptr<State> state_;

@@ -1,8 +1,8 @@
 #include "device_sim/exec/executor.h"
 
-#include "device_sim/codegen/jit.h"
 #include "device_sim/exec/checks.h"
 #include "device_sim/exec/debugged_launch.h"
+#include "device_sim/exec/kernel_code.h"
 #include "device_sim/model/group_shapes.h"
 
 #include <fmt/format.h>
@@ -35,41 +35,23 @@ std::filesystem::path sourceFolderFor(const config::Settings& settings) {
 
 class Program {
 public:
-  /// The executor's lock guards the code and the mapping.
-  struct Kernel {
-    explicit Kernel(abi::KernelLayout layout) : layout(std::move(layout)) {}
-
-    abi::KernelLayout layout;
-    /// By the mapping that lockstep code is made for, and whether the code is detailed.
-    std::map<std::pair<std::optional<codegen::WaveMapping>, bool>, codegen::HostCode> code;
-    /// The latest launch's. Working it out takes longer than a small launch.
-    std::pair<model::Extent, codegen::WaveMapping> mapping{};
-    /// The size of the latest launch, if that was brief.
-    std::atomic<std::uint64_t> briefItems = 0;
-  };
-
   explicit Program(std::shared_ptr<const std::string> deviceIr) : deviceIr_(std::move(deviceIr)) {}
 
-  [[nodiscard]] std::string_view deviceIr() const { return *deviceIr_; }
-
-  Kernel& kernel(std::string_view name, const config::Settings& settings, bool isStepped = false) {
+  /// Apart from its layout, the result is only for use under the executor's lock.
+  KernelCode& kernel(std::string_view name, const config::Settings& settings,
+                     abi::Checking checking) {
     const std::scoped_lock lock(mutex_);
-    auto& kernels = isStepped ? steppedKernels_ : kernels_;
+    auto& kernels = kernels_[checking];
     auto known = kernels.find(name);
-    if (known == kernels.end()) {
-      const auto checking = isStepped ? abi::Checking::Stepped : checkingFor(settings, name);
-      known = kernels
-                  .emplace(name, codegen::describeKernel(deviceIr(), name, settings.device,
-                                                         checking, settings.ir))
-                  .first;
-    }
+    if (known == kernels.end())
+      known = kernels.try_emplace(std::string(name), *deviceIr_, settings, name, checking).first;
     return known->second;
   }
 
   /// Only under the executor's lock, or while it has no other launch.
   ProgramStorage& storage() {
     if (!storage_)
-      storage_.emplace(codegen::describeProgramData(deviceIr()));
+      storage_.emplace(codegen::describeProgramData(*deviceIr_));
     return *storage_;
   }
 
@@ -77,8 +59,7 @@ private:
   std::shared_ptr<const std::string> deviceIr_;
   std::optional<ProgramStorage> storage_;
   std::mutex mutex_;
-  std::map<std::string, Kernel, std::less<>> kernels_;
-  std::map<std::string, Kernel, std::less<>> steppedKernels_;
+  std::map<abi::Checking, std::map<std::string, KernelCode, std::less<>>> kernels_;
 };
 
 std::span<std::byte> variablesOf(Program& program) { return program.storage().data.bytes; }
@@ -95,7 +76,8 @@ public:
   Workers& workers() { return workers_; }
 
   EngineChoice chooseEngine(Program& program, std::string_view name) const {
-    const abi::KernelLayout& kernel = program.kernel(name, settings_).layout;
+    const abi::KernelLayout& kernel =
+        program.kernel(name, settings_, checkingFor(settings_, name)).layout();
     if (settings_.engine == Engine::Fibers || settings_.checks(name))
       return {Engine::Fibers, {}, &kernel};
     if (std::optional<std::string> obstacle = codegen::lockstepObstacle(kernel, settings_.device)) {
@@ -104,37 +86,23 @@ public:
                           *obstacle + "; use the engine auto or fibers");
       return {Engine::Fibers, std::move(*obstacle), &kernel};
     }
-    if (!settings_.engine && kernel.weight > codegen::heaviestOptimised)
-      return {Engine::Fibers, "it has so much code that vectorising it would take too long",
-              &kernel};
     return {Engine::Lockstep, {}, &kernel};
   }
 
   results::LaunchResult run(Program& program, std::string_view name, const abi::Launch& launch,
                             const WaitHandler& onWaiting) {
     std::unique_lock lock(preparing_);
-    const config::Device& device = launch.variant ? *launch.variant : settings_.device;
-    Program::Kernel& kernel = program.kernel(name, settings_);
-    const bool isDetailed = launch.variant != nullptr ||
-                            std::ranges::any_of(launch.probes, &model::LaunchProbe::wantsDetail);
-    const auto codeFor = [&](const std::optional<codegen::WaveMapping>& wave) -> const auto& {
-      codegen::HostCode& code = kernel.code[{wave, isDetailed}];
-      if (!code.entry)
-        code =
-            jit(checkingFor(settings_, name)).compile(program.deviceIr(), name, wave, isDetailed);
-      return code;
-    };
-
-    std::optional<codegen::WaveMapping> wave;
-    if (launch.engine == Engine::Lockstep)
-      wave = mappingOf(kernel, launch.range.local);
-    const codegen::HostCode& code = codeFor(wave);
-    LaunchPlan plan(device, kernel.layout, code.entry, launch, program.storage());
-    plan.runsGroups = wave && wave->runsGroups;
-    plan.isDetailed = isDetailed;
-    plan.spillSize = code.spillSize;
-    if (wave && !plan.isUniform)
-      plan.smallGroupEntry = codeFor(codegen::WaveMapping::any(device.pesPerGroup())).entry;
+    KernelCode& kernel = program.kernel(name, settings_, checkingFor(settings_, name));
+    const codegen::CodeKind best = kernel.kindFor(launch);
+    Warmup& warmup = kernel.warmupFor(best.specialization);
+    const bool mayLeaveLockstep = best.wave && !settings_.engine;
+    const bool startsQuick = warmup.isNeeded(mayLeaveLockstep) && warmup.timeLeft().count() > 0 &&
+                             !kernel.has(jit(kernel.checking()), best);
+    LaunchPlan plan =
+        planFor(program, kernel, launch,
+                startsQuick ? codegen::CodeKind{mayLeaveLockstep ? std::nullopt : best.wave,
+                                                best.isDetailed, false, best.specialization}
+                            : best);
     if (launchSeeds_ && launch.variant == nullptr)
       plan.shuffleSeed = (*launchSeeds_)();
     const std::unique_ptr<LaunchPlan> stepped = planForDebugger(program, name, launch);
@@ -143,26 +111,55 @@ public:
     StopSignal stop(cancelled_, settings_.timeout);
     if (stepped)
       return runDebuggedLaunch(plan, *stepped, launch, {workers_, stop, onWaiting});
-    if (!settings_.checks(name)) {
-      const std::uint64_t items = model::volume(launch.range.global);
-      const auto start = std::chrono::steady_clock::now();
-      results::LaunchResult result =
-          runLaunch(plan, launch, {workers_, stop, onWaiting, items <= kernel.briefItems});
-      kernel.briefItems.store(std::chrono::steady_clock::now() - start < briefLaunch ? items : 0,
-                              std::memory_order_relaxed);
-      return result;
-    }
-
-    const std::unique_ptr<LaunchChecks> checks = launch.checker->beginChecks(plan);
+    const std::unique_ptr<LaunchChecks> checks =
+        settings_.checks(name) ? launch.checker->beginChecks(plan) : nullptr;
     plan.checks = checks.get();
-    results::LaunchResult result = runLaunch(plan, launch, {workers_, stop, onWaiting});
-    checks->finish();
+
+    const std::uint64_t items = model::volume(launch.range.global);
+    const auto start = Clock::now();
+    HostShare host{workers_, stop, onWaiting, items <= kernel.briefItems};
+    std::optional<LaunchPlan> better;
+    if (startsQuick && !checks && !plan.shuffleSeed)
+      host.planForChunk = [&, due = start + warmup.timeLeft()]() -> const LaunchPlan& {
+        if (Clock::now() < due)
+          return plan;
+        const std::scoped_lock again(preparing_);
+        return better ? *better : better.emplace(planFor(program, kernel, launch, best));
+      };
+    results::LaunchResult result = runLaunch(plan, launch, host);
+
+    const Clock::duration elapsed = Clock::now() - start;
+    kernel.briefItems.store(elapsed < briefLaunch ? items : 0, std::memory_order_relaxed);
+    if (startsQuick)
+      warmup.add(elapsed);
+    result.leftLockstep = startsQuick && mayLeaveLockstep && !better;
+    if (checks)
+      checks->finish();
     return result;
   }
 
   void cancel() { cancelled_ = true; }
 
 private:
+  using Clock = std::chrono::steady_clock;
+
+  LaunchPlan planFor(Program& program, KernelCode& kernel, const abi::Launch& launch,
+                     const codegen::CodeKind& kind) {
+    codegen::Jit& maker = jit(kernel.checking());
+    const codegen::HostCode& code = kernel.get(maker, kind);
+    LaunchPlan plan(launch.variant ? *launch.variant : settings_.device, kernel.layout(),
+                    code.entry, launch, kind.wave.has_value(), program.storage());
+    plan.runsGroups = kind.wave && kind.wave->runsGroups;
+    plan.isDetailed = kind.isDetailed;
+    plan.spillSize = code.spillSize;
+    if (kind.wave && !plan.isUniform) {
+      codegen::CodeKind forSmallGroups = kind;
+      forSmallGroups.wave = codegen::WaveMapping::any(plan.device.pesPerGroup());
+      plan.smallGroupEntry = kernel.get(maker, forSmallGroups).entry;
+    }
+    return plan;
+  }
+
   /// Null unless the launch has the work-item that is being debugged.
   std::unique_ptr<LaunchPlan> planForDebugger(Program& program, std::string_view name,
                                               const abi::Launch& launch) {
@@ -177,28 +174,14 @@ private:
                    stderr);
       return nullptr;
     }
-    Program::Kernel& kernel = program.kernel(name, settings_, /*isStepped=*/true);
-    codegen::HostCode& code = kernel.code[{}];
-    if (!code.entry) {
-      if (!kernel.layout.isAsWritten)
-        std::fputs("mppasim: this binary has only optimised code, and no variables; build it from "
-                   "source or with mppasim cc\n",
-                   stderr);
-      code = jit(abi::Checking::Stepped).compile(program.deviceIr(), name, std::nullopt, false);
-    }
-    abi::Launch onFibers = launch;
-    onFibers.engine = Engine::Fibers;
-    auto plan = std::make_unique<LaunchPlan>(settings_.device, kernel.layout, code.entry, onFibers,
-                                             program.storage());
-    plan->spillSize = code.spillSize;
+    KernelCode& kernel = program.kernel(name, settings_, abi::Checking::Stepped);
+    if (!kernel.layout().isAsWritten && !kernel.has(jit(kernel.checking()), {}))
+      std::fputs("mppasim: this binary has only optimised code, and no variables; build it from "
+                 "source or with mppasim cc\n",
+                 stderr);
+    auto plan = std::make_unique<LaunchPlan>(planFor(program, kernel, launch, {}));
     plan->debuggedItem = settings_.debug.item;
     return plan;
-  }
-
-  const codegen::WaveMapping& mappingOf(Program::Kernel& kernel, const model::Extent& local) const {
-    if (kernel.mapping.first != local)
-      kernel.mapping = {local, codegen::waveMappingFor(kernel.layout, local, settings_.device)};
-    return kernel.mapping.second;
   }
 
   codegen::Jit& jit(abi::Checking checking) {

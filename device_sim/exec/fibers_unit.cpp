@@ -67,8 +67,8 @@ private:
       for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1); ++page)
         touch(wave.firstPe, page, isWrite);
     else
-      accessDirectly(access, info.space, {wave.firstPe},
-                     [&](unsigned) { return memory_.regionOf(pointer).pagedAt + pointer.offset; });
+      accessDirectly(access, info.space, wave.firstPe,
+                     memory_.regionOf(pointer).pagedAt + pointer.offset);
     return memory_.dataAt(pointer);
   }
 

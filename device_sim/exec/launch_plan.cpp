@@ -72,8 +72,9 @@ public:
     plan_.onUnit.localMemory = plan_.localImage.size();
     if (plan_.kernel.pagesLocalMemory) {
       plan_.onUnit.firstLocalPage = plan_.pageCount;
+      // A span's idle lanes may lie on the page after the last.
       plan_.pageCount +=
-          static_cast<model::Page>(plan_.localImage.size() / plan_.device.pageSize + 1);
+          static_cast<model::Page>(plan_.localImage.size() / plan_.device.pageSize + 2);
     }
   }
 
@@ -165,11 +166,12 @@ abi::BufferArgument ProgramStorage::bufferOf(const codegen::ProgramVariable& var
 }
 
 LaunchPlan::LaunchPlan(const config::Device& device, const abi::KernelLayout& kernel,
-                       abi::KernelEntry entry, const abi::Launch& launch, ProgramStorage& program)
+                       abi::KernelEntry entry, const abi::Launch& launch, bool isLockstep,
+                       ProgramStorage& program)
     : device(device), kernel(kernel), entry(entry), smallGroupEntry(entry), runtime(launch.runtime),
       range(launch.range),
       pes(std::min<std::uint64_t>(model::volume(range.sizeOfGroup({})), device.pesPerGroup())),
-      isLockstep(launch.engine == config::Engine::Lockstep), arguments(kernel.argumentSize) {
+      isLockstep(isLockstep), arguments(kernel.argumentSize) {
   RegionPlanner planner(*this, program);
   for (const abi::RegionInfo& region : kernel.regions) {
     if (region.parameter)

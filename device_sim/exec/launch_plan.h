@@ -27,7 +27,7 @@ struct ProgramStorage {
 /// Shared by all units, and not changed while they run.
 struct LaunchPlan {
   LaunchPlan(const config::Device& device, const abi::KernelLayout& kernel, abi::KernelEntry entry,
-             const abi::Launch& launch, ProgramStorage& program);
+             const abi::Launch& launch, bool isLockstep, ProgramStorage& program);
 
   [[nodiscard]] const abi::RegionInfo& infoOf(std::uint32_t region) const {
     const std::size_t named = kernel.regions.size();

@@ -2,6 +2,7 @@
 #include "device_sim/exec/region_pages.h"
 #include "device_sim/exec/unit.h"
 #include "device_sim/exec/wave_caches.h"
+#include "device_sim/exec/wave_lines.h"
 
 #include <algorithm>
 #include <cstring>
@@ -13,22 +14,25 @@ using abi::LaneMask;
 using abi::Lanes;
 using abi::Space;
 using model::Page;
+using model::PeVector;
 
-std::uint32_t narrowOffset(const abi::ScratchRow& offsets, unsigned lane) {
-  std::uint32_t offset = 0;
-  std::memcpy(&offset, reinterpret_cast<const std::byte*>(&offsets) + lane * sizeof offset,
-              sizeof offset);
-  return offset;
+Lanes<std::uint32_t> narrowOffsets(const Wave& wave) {
+  Lanes<std::uint32_t> offsets;
+  std::memcpy(&offsets, &wave.scratch[abi::OffsetRow], sizeof offsets);
+  return offsets;
+}
+
+[[gnu::always_inline]] inline PeVector offsetsOf(const abi::SpanLanes& span) {
+  return __builtin_convertvector(__builtin_bit_cast(host::Shorts, span.offsets), PeVector);
 }
 
 /// Idle lanes may point anywhere, which a prefetch doesn't mind.
-void prefetchOnHost(const abi::Region& region, const abi::ScratchRow& offsets) {
-  forEachLane(abi::firstLanes(abi::laneCount), [&](unsigned lane) {
-    __builtin_prefetch(region.data + narrowOffset(offsets, lane));
-  });
+void prefetchOnHost(const abi::Region& region, const Lanes<std::uint32_t>& offsets) {
+  forEachLane(abi::firstLanes(abi::laneCount),
+              [&](unsigned lane) { __builtin_prefetch(region.data + offsets[lane]); });
 }
 
-/// `Caches` is `WaveCaches` or `WavePages`.
+/// `Caches` is `WaveCaches`, `WaveLines` or `WavePages`.
 template <typename Caches>
 class LockstepUnit final : public Unit {
 public:
@@ -43,10 +47,19 @@ public:
       wave.holders = pages_.holders();
       wave.evictionStamp = &pages_.evictionStamp();
       wave.windows = windows_.data();
+      wave.log = &noLog_;
+      if constexpr (hasLog)
+        wave.log = &pages_.log();
     }
   }
 
 private:
+  static constexpr bool hasLog = std::is_same_v<Caches, WavePages>;
+
+  void settlePages() override {
+    if constexpr (hasLog)
+      pages_.settle();
+  }
   void prefetch(unsigned pe, Page page) override { pages_.prefetch(pe, page); }
   void flushPages() override { pages_.flush(); }
   void dropLocalLines() override { pages_.dropLocalLines(); }
@@ -60,28 +73,39 @@ private:
     return std::is_same_v<Caches, WavePages> || plan_.isCached(space, isWrite);
   }
 
+  [[gnu::always_inline]] void bypassCaches(const abi::Site& site, LaneMask mask, Bytes start,
+                                           PeVector offsets) {
+    const model::DirectAccess access = directAccessAt(site);
+    tellBypass(site.space, {0, mask}, access);
+    if (!host::hasWideVectors())
+      return forEachLane(
+          mask, [&](unsigned lane) { clock_.accessDirectly(lane, start + offsets[lane], access); });
+    const unsigned shift = clock_.bitsWithinPlace();
+    const auto lead = static_cast<std::uint32_t>(start & ((Bytes{1} << shift) - 1));
+    const Lanes<std::uint32_t> places = model::wordsOf((offsets + lead) >> shift);
+    model::forEachAlike(mask, places, [&](LaneMask alike, Bytes place) {
+      clock_.accessTogether(alike, start - lead + (place << shift), access);
+    });
+  }
+
   void touchSpan(Wave& wave, std::uint32_t site, LaneMask mask, std::uint64_t pagedAt,
                  const abi::SpanLanes* span, std::uint32_t region) {
     wave.attribute(probes_, site, region);
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     if (!isCached(access.space, isWrite))
-      return accessDirectly(access, access.space, {0, mask},
-                            [&](unsigned lane) { return pagedAt + span->offsets[lane]; });
+      return bypassCaches(access, mask, pagedAt, offsetsOf(*span));
     const auto first = static_cast<Page>(pagedAt >> pageShift_);
     const Bytes onFirst = (Bytes{first + 1} << pageShift_) - pagedAt;
     if (span->length <= onFirst) {
       pages_.touch(mask, first, isWrite);
       return;
     }
-    LaneMask beginOnFirst = 0;
-    LaneMask endOnSecond = 0;
-    forEachLane(mask, [&](unsigned lane) {
-      beginOnFirst |= LaneMask{span->offsets[lane] < onFirst} << lane;
-      endOnSecond |= LaneMask{span->offsets[lane] + access.value.size() > onFirst} << lane;
-    });
-    pages_.touch(beginOnFirst, first, isWrite);
-    pages_.touch(endOnSecond, first + 1, isWrite);
+    const PeVector offsets = offsetsOf(*span);
+    const auto edge = static_cast<std::uint32_t>(onFirst);
+    const auto size = static_cast<std::uint32_t>(access.value.size());
+    pages_.touch(mask & model::maskOf(offsets < edge), first, isWrite);
+    pages_.touch(mask & model::maskOf(offsets + size > edge), first + 1, isWrite);
   }
 
   void touchLanes(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region) {
@@ -90,15 +114,15 @@ private:
     wave.attribute(probes_, site, region);
     const abi::Region& bounds = memory_.regions()[region];
     if (!isCached(access.space, isWrite))
-      return accessDirectly(access, access.space, {0, mask}, [&](unsigned lane) {
-        return bounds.pagedAt + narrowOffset(wave.scratch[abi::OffsetRow], lane);
-      });
+      return bypassCaches(access, mask, bounds.pagedAt, model::vectorOf(narrowOffsets(wave)));
     // The host's own cache misses overlap with the bookkeeping.
     if (bounds.size > abi::largestInHostCache)
-      prefetchOnHost(bounds, wave.scratch[abi::OffsetRow]);
-    if (!pages_.touchIfThrashing(mask, wave.scratch[abi::OffsetRow], bounds, pageShift_,
-                                 access.value.size(), isWrite))
-      touchAndMoveWindow(wave, site, mask, region);
+      prefetchOnHost(bounds, narrowOffsets(wave));
+    if constexpr (hasLog)
+      if (pages_.touchIfThrashing(mask, narrowOffsets(wave), bounds.pagedAt, access.value.size(),
+                                  isWrite))
+        return;
+    touchAndMoveWindow(wave, site, mask, region);
   }
 
   [[gnu::noinline]] void touchAndMoveWindow(const Wave& wave, std::uint32_t site, LaneMask mask,
@@ -108,8 +132,7 @@ private:
     const abi::Region& bounds = memory_.regions()[region];
     const RegionPages layout(bounds, pageShift_, access.value.size());
     abi::Window& window = windows_[site];
-    Lanes<std::uint32_t> offsets;
-    std::memcpy(&offsets, &wave.scratch[abi::OffsetRow], sizeof offsets);
+    const Lanes<std::uint32_t> offsets = narrowOffsets(wave);
     const Page leading = layout.firstPageOf(offsets[std::countr_zero(mask)]);
     Lanes<Page> first;
     Lanes<Page> last;
@@ -136,7 +159,7 @@ private:
       if (crossings != 0) {
         LaneMask crossing = 0;
         for (unsigned lane = 0; lane < abi::laneCount; ++lane)
-          crossing |= first[lane] != last[lane] ? laneBits[lane] : 0;
+          crossing |= first[lane] != last[lane] ? model::peBits[lane] : 0;
         pages_.touchEach(mask & crossing, last, isWrite);
       }
     }
@@ -152,7 +175,7 @@ private:
       const bool isAmong = first[lane] >= low && last[lane] <= high;
       const Page from = isAmong ? low : first[lane];
       const Page to = isAmong ? high : last[lane];
-      const std::uint32_t idle = (mask & laneBits[lane]) == 0 ? ~0U : 0;
+      const std::uint32_t idle = (mask & model::peBits[lane]) == 0 ? ~0U : 0;
       window.first[lane] = (window.first[lane] & idle) | (layout.startOf(from) & ~idle);
       window.count[lane] = (window.count[lane] & idle) | (layout.startsBetween(from, to) & ~idle);
     }
@@ -221,9 +244,8 @@ private:
   void touchInLane(const abi::Site& access, unsigned lane, FatPointer pointer) {
     const bool isWrite = access.kind == abi::SiteKind::Store;
     if (const Space space = memory_.infoOf(pointer).space; !isCached(space, isWrite))
-      return accessDirectly(access, space, {0, 1U << lane}, [&](unsigned) {
-        return memory_.regionOf(pointer).pagedAt + pointer.offset;
-      });
+      return accessDirectly(access, space, lane,
+                            memory_.regionOf(pointer).pagedAt + pointer.offset);
     const Page last = memory_.pageAt(pointer, access.value.size() - 1);
     for (Page page = memory_.pageAt(pointer); page <= last; ++page)
       pages_.touch(1U << lane, page, isWrite);
@@ -271,6 +293,7 @@ private:
   }
 
   Caches pages_;
+  abi::AccessLog noLog_;
   unsigned pageShift_;
   std::vector<abi::Window> windows_;
 };
@@ -281,6 +304,8 @@ std::unique_ptr<Unit> makeLockstepUnit(const LaunchPlan& plan, StopSignal& stop)
   // `WavePages` counts faults only for the whole unit.
   if (config::hasPlainPages(plan.device) && !plan.kernel.asksPe)
     return std::make_unique<LockstepUnit<WavePages>>(plan, stop);
+  if (WaveLines::suit(plan))
+    return std::make_unique<LockstepUnit<WaveLines>>(plan, stop);
   return std::make_unique<LockstepUnit<WaveCaches>>(plan, stop);
 }
 

@@ -1,73 +1,77 @@
 #include "device_sim/exec/page_queues.h"
 
-#include "device_sim/exec/wave.h"
-
-#include <cstring>
-#include <ranges>
+#include <utility>
 
 namespace mppasim::exec {
-namespace {
 
-using Words [[gnu::vector_size(sizeof(abi::Lanes<std::uint32_t>))]] = std::uint32_t;
+using model::PeVector;
 
-} // namespace
-
-bool PageQueues::canHold(unsigned pagesPerPe, model::Page pageCount) {
-  return pagesPerPe <= longest && pageCount <= std::numeric_limits<std::uint16_t>::max() &&
-         host::hasWideVectors();
+bool PageQueues::canHold(unsigned pagesPerPe, model::Page pageCount, Cycles faultStall) {
+  // The stalls of one log must fit in 32 bits.
+  return faultStall < 1 << 23 && pagesPerPe <= longest &&
+         pageCount <= std::numeric_limits<std::uint16_t>::max() && host::hasWideVectors();
 }
 
-/// Has no branch on what it finds, since the host can't predict that.
-inline unsigned PageQueues::touchRow(abi::LaneMask lanes, Row pages, bool isWrite) {
-  const std::span<Row> rows(rows_, length_);
-  const Row idle = (__builtin_convertvector(__builtin_bit_cast(Words, laneBits), Row) &
-                    static_cast<std::uint16_t>(lanes)) == 0;
-  Row stays = idle;
-  if (isWrite) {
-    Row ages{};
-    for (const Row& row : std::views::reverse(rows))
-      ages = (ages << 1) - (row == pages);
-    stays |= ages != 0;
-    dirty_ |= ages & ~idle;
-  } else {
-    for (const Row& row : rows)
-      stays |= row == pages;
+template <unsigned length>
+unsigned PageQueues::replayWith(std::size_t count) {
+  Row rows[length];
+#pragma unroll
+  for (unsigned age = 0; age < length; ++age)
+    rows[age] = rows_[age];
+  Row dirty = dirty_;
+  Row faults{};
+  Row writeBacks{};
+  unsigned faultedApart = 0;
+
+  const Row bits = __builtin_convertvector(model::vectorOf(model::peBits), Row);
+  for (const abi::LoggedAccess& access : std::span(log_).first(count)) {
+    const auto lead = static_cast<std::uint32_t>(access.pagedAt & ((Bytes{1} << pageShift_) - 1));
+    const auto base = static_cast<std::uint16_t>(access.pagedAt >> pageShift_);
+    const PeVector starts = model::vectorOf(access.offsets) + lead;
+    const PeVector ends = starts + (access.size - 1U);
+    const Row idle = (bits & access.lanes) == 0;
+    // Apart from an access that crosses a page, nothing branches on what it finds.
+    bool crosses = __builtin_reduce_or(starts ^ ends) >> pageShift_ != 0;
+    for (PeVector bytes = starts;; bytes = ends) {
+      const Row pages = __builtin_convertvector(bytes >> pageShift_, Row) + base;
+      Row stays = idle;
+#pragma unroll
+      for (const Row& row : rows)
+        stays |= row == pages;
+      if (access.isWrite != 0) {
+        Row ages{};
+#pragma unroll
+        for (unsigned age = length; age-- != 0;)
+          ages = (ages << 1) - (rows[age] == pages);
+        dirty |= ages & ~idle;
+      }
+
+#pragma unroll
+      for (unsigned age = length; age-- != 0;)
+        rows[age] = stays != 0 ? rows[age] : age == 0 ? pages : rows[age - 1];
+      faults -= ~stays;
+      writeBacks += ~stays & dirty >> (length - 1) & 1;
+      dirty = stays != 0 ? dirty : dirty << 1 | std::uint16_t{access.isWrite};
+      faultedApart += std::min(host::countSet(~stays) & ~(access.isOnePage * abi::laneCount), 1U);
+      if (!std::exchange(crosses, false)) [[likely]]
+        break;
+    }
   }
 
-  Row moving = pages;
-  for (Row& row : rows) {
-    const Row older = row;
-    row = stays != 0 ? older : moving;
-    moving = older;
-  }
-
-  const Row writesBack = ~stays & ((dirty_ >> static_cast<std::uint16_t>(length_ - 1) & 1) != 0);
-  dirty_ = stays != 0 ? dirty_ : dirty_ << 1 | std::uint16_t{isWrite};
-  using Flags = model::UnitClock::PeFlags;
-  const unsigned faults = host::countSet(~stays);
-  clock_.faultWhere(__builtin_bit_cast(Flags, ~stays), faults);
-  if (const unsigned writeBacks = host::countSet(writesBack))
-    clock_.writeBackWhere(__builtin_bit_cast(Flags, writesBack), writeBacks);
-  return faults;
+#pragma unroll
+  for (unsigned age = 0; age < length; ++age)
+    rows_[age] = rows[age];
+  dirty_ = dirty;
+  clock_.faultEach(__builtin_convertvector(faults, PeVector),
+                   __builtin_convertvector(writeBacks, PeVector));
+  return faultedApart;
 }
 
-unsigned PageQueues::touch(abi::LaneMask lanes, model::Page page, bool isWrite) {
-  return touchRow(lanes, Row{} + static_cast<std::uint16_t>(page), isWrite);
-}
-
-unsigned PageQueues::touch(abi::LaneMask lanes, const abi::ScratchRow& offsets,
-                           const abi::Region& region, unsigned pageShift, Bytes size,
-                           bool isWrite) {
-  Words starts;
-  std::memcpy(&starts, &offsets, sizeof starts);
-  starts += static_cast<std::uint32_t>(region.pagedAt & ((1U << pageShift) - 1));
-  const auto base = static_cast<std::uint16_t>(region.pagedAt >> pageShift);
-  const Words first = starts >> pageShift;
-  const Words last = (starts + static_cast<std::uint32_t>(size - 1)) >> pageShift;
-  unsigned faults = touchRow(lanes, __builtin_convertvector(first, Row) + base, isWrite);
-  if (__builtin_reduce_or(first ^ last) != 0) [[unlikely]]
-    faults += touchRow(lanes, __builtin_convertvector(last, Row) + base, isWrite);
-  return faults;
+unsigned PageQueues::replay(std::size_t count) {
+  static constexpr auto byLength = []<unsigned... less>(std::integer_sequence<unsigned, less...>) {
+    return std::array{&PageQueues::replayWith<less + 1>...};
+  }(std::make_integer_sequence<unsigned, longest>());
+  return (this->*byLength[length_ - 1])(count);
 }
 
 void PageQueues::flush() {

@@ -10,12 +10,14 @@
 namespace mppasim::exec {
 
 /// A queue of pages for each lane, side by side. An access searches and advances all of them with a
-/// few vector instructions, however many lanes fault.
+/// few vector instructions, however many lanes fault. Accesses are taken from a log, many at a
+/// time, so that the queues stay in the host's registers.
 class PageQueues {
 public:
-  static bool canHold(unsigned pagesPerPe, model::Page pageCount);
+  static bool canHold(unsigned pagesPerPe, model::Page pageCount, Cycles faultStall);
 
-  PageQueues(unsigned length, model::UnitClock& clock) : clock_(clock), length_(length) {}
+  PageQueues(unsigned length, unsigned pageShift, model::UnitClock& clock)
+      : clock_(clock), length_(length), pageShift_(pageShift) {}
 
   struct Entry {
     model::Page page; ///< 0 for none.
@@ -30,13 +32,10 @@ public:
     dirty_[lane] |= std::uint32_t{entry.isDirty} << age;
   }
 
-  // These give the number of faults.
-  [[MPPASIM_WIDE_VECTORS]] unsigned touch(abi::LaneMask lanes, model::Page page, bool isWrite);
-  /// Each lane accesses `size` bytes of `region`, at its 32-bit offset in `offsets`.
-  [[MPPASIM_WIDE_VECTORS]] unsigned touch(abi::LaneMask lanes, const abi::ScratchRow& offsets,
-                                          const abi::Region& region, unsigned pageShift, Bytes size,
-                                          bool isWrite);
-
+  std::span<abi::LoggedAccess> log() { return log_; }
+  /// Takes the log's first `count` accesses. Gives in how many of them lanes faulted, other than
+  /// all on one page.
+  unsigned replay(std::size_t count);
   void flush();
 
 private:
@@ -44,13 +43,15 @@ private:
   using Row = host::Shorts;
   static constexpr unsigned longest = std::numeric_limits<std::uint16_t>::digits;
 
-  [[MPPASIM_WIDE_VECTORS, gnu::always_inline]] inline unsigned touchRow(abi::LaneMask lanes,
-                                                                        Row pages, bool isWrite);
+  template <unsigned length>
+  [[MPPASIM_WIDE_VECTORS]] unsigned replayWith(std::size_t count);
 
   Row rows_[longest]{};
   Row dirty_{}; ///< A bit for each age.
   model::UnitClock& clock_;
   unsigned length_;
+  unsigned pageShift_;
+  std::array<abi::LoggedAccess, 64> log_{};
 };
 
 } // namespace mppasim::exec

@@ -30,7 +30,7 @@ model::ProbedLaunch describeForProbes(const LaunchPlan& plan) {
 class LaunchRun {
 public:
   LaunchRun(const LaunchPlan& plan, const abi::Launch& launch, model::Dispatch groups,
-            HostShare host)
+            const HostShare& host)
       : plan_(plan), host_(host), probes_(launch.probes), dispatch_(std::move(groups)),
         results_(dispatch_.chunks.size()) {
     if (HostTrafficCounter::concerns(plan))
@@ -42,8 +42,8 @@ public:
     }
     // Where a 2D range is cut into columns, going down neighbouring ones together keeps
     // the host's memory accesses in order. Two batches a thread leave room to even out the load.
-    if (!host.isLikelyBrief && launch.range.groups()[1] > 1 && !dispatch_.takesFreeUnits &&
-        plan.device.dispatch.split == config::Split::Columns)
+    if (!host.isLikelyBrief && !host.planForChunk && launch.range.groups()[1] > 1 &&
+        !dispatch_.takesFreeUnits && plan.device.dispatch.split == config::Split::Columns)
       batch_ = std::max<std::size_t>(chunkCount() / host.workers.threadCount() / 2, 1);
     if (plan.shuffleSeed) {
       batch_ = chunkCount();
@@ -98,6 +98,7 @@ private:
   /// A unit, which a fiber uses for one chunk after the other.
   struct Running {
     std::unique_ptr<Unit> unit;
+    const LaunchPlan* plan = nullptr;
     std::size_t chunk = 0;
     bool isBusy = false;
     bool hasWaited = false;
@@ -127,8 +128,11 @@ private:
   }
 
   void start(Running& running, std::size_t chunk) {
-    if (!running.unit)
-      running.unit = (plan_.isLockstep ? makeLockstepUnit : makeFibersUnit)(plan_, host_.stop);
+    if (const LaunchPlan& plan = host_.planForChunk ? host_.planForChunk() : plan_;
+        running.plan != &plan) {
+      running.unit = (plan.isLockstep ? makeLockstepUnit : makeFibersUnit)(plan, host_.stop);
+      running.plan = &plan;
+    }
     running.unit->start(dispatch_.chunks[chunk], chunk, probes_);
     running.chunk = chunk;
     running.isBusy = true;
@@ -186,7 +190,7 @@ private:
   }
 
   const LaunchPlan& plan_;
-  HostShare host_;
+  const HostShare& host_;
   std::vector<model::LaunchProbe*> probes_;
   std::optional<HostTrafficCounter> hostTraffic_;
   model::Dispatch dispatch_;
@@ -213,7 +217,7 @@ model::Dispatch dispatchOf(const abi::Launch& launch, const config::Device& devi
 }
 
 results::LaunchResult runGroups(const LaunchPlan& plan, const abi::Launch& launch,
-                                model::Dispatch groups, HostShare host) {
+                                model::Dispatch groups, const HostShare& host) {
   LaunchRun run(plan, launch, std::move(groups), host);
   run.runToEnd();
   return run.gather();

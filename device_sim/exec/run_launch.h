@@ -15,15 +15,17 @@ struct HostShare {
   StopSignal& stop;
   const WaitHandler& onWaiting;
   bool isLikelyBrief = false; ///< If so, it starts on the calling thread alone.
+  /// If set, it is asked at the start of each chunk, and may give a plan with faster code.
+  std::function<const LaunchPlan&()> planForChunk;
 };
 
 model::Dispatch dispatchOf(const abi::Launch& launch, const config::Device& device);
 
 // Only a worker may call these.
 results::LaunchResult runGroups(const LaunchPlan& plan, const abi::Launch& launch,
-                                model::Dispatch groups, HostShare host);
+                                model::Dispatch groups, const HostShare& host);
 inline results::LaunchResult runLaunch(const LaunchPlan& plan, const abi::Launch& launch,
-                                       HostShare host) {
+                                       const HostShare& host) {
   return runGroups(plan, launch, dispatchOf(launch, plan.device), host);
 }
 

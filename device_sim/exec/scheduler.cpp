@@ -23,7 +23,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -326,8 +325,8 @@ void Scheduler::absorbCycles(Wave& wave) {
     clock_.compute(wave.pendingCycles, wave.firstPe + lane, count);
   });
   const abi::Lanes<std::uint32_t>& own = wave.pendingLaneCycles;
-  if (plan_.isLockstep && std::reduce(own.begin(), own.end(), 0U, std::bit_or()) != 0)
-    clock_.computeEach(std::span(own).first(std::bit_width(wave.live)));
+  if (plan_.isLockstep && __builtin_reduce_or(model::vectorOf(own)) != 0)
+    clock_.computeEach(own);
 }
 
 } // namespace mppasim::exec

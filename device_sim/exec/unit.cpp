@@ -85,6 +85,8 @@ UnitResult Unit::finish() {
 
 void Unit::serve(Wave& wave, std::uint32_t site, abi::LaneMask mask) {
   using abi::SiteKind;
+  if (plan_.kernel.sites[site].kind != SiteKind::Atomic) // The others may read the clock.
+    settlePages();
   switch (const abi::Site& service = plan_.kernel.sites[site]; service.kind) {
   case SiteKind::Atomic: return atomics_.serve(wave, site, mask);
   case SiteKind::CopyIn:
@@ -125,6 +127,7 @@ void Unit::fence(bool flushes) {
 }
 
 void Unit::holdMeeting(const Meeting& meeting, unsigned firstItem) {
+  settlePages();
   if ((meeting.flags & (abi::LocalFence | abi::GlobalFence)) != 0) {
     fence((meeting.flags & abi::GlobalFence) != 0);
     if (checks_)
@@ -141,6 +144,7 @@ void Unit::holdMeeting(const Meeting& meeting, unsigned firstItem) {
 }
 
 void Unit::endPhase(bool flushes) {
+  settlePages();
   fence(flushes);
   clock_.endPhase(atomics_.endPhase());
   printer_.endPhase();

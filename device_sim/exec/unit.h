@@ -37,7 +37,10 @@ public:
   void start(const model::Chunk& chunk, std::size_t index,
              std::span<model::LaunchProbe* const> probes);
   Scheduler::Progress advance();
-  void awaitChildren() { enqueue_.awaitChildren(); }
+  void awaitChildren() {
+    settlePages();
+    enqueue_.awaitChildren();
+  }
   [[nodiscard]] std::optional<std::uint32_t> siteOfLongWait() const {
     return scheduler_.siteOfLongWait();
   }
@@ -47,20 +50,22 @@ protected:
   Unit(const LaunchPlan& plan, StopSignal& stop);
 
   virtual void prefetch(unsigned pe, model::Page page) = 0;
+  /// Charges the clock for accesses that have only been logged.
+  virtual void settlePages() {}
   virtual void flushPages() = 0;
   virtual void dropLocalLines() = 0;
   /// Only if the kernel `asksPe`.
   [[nodiscard]] virtual std::uint64_t loadMisses(unsigned pe) const = 0;
 
-  /// Charges `pes` for an access that passes their caches by. `addressOf` gives each one's place
-  /// among the launch's pages, from its bit in the mask.
-  void accessDirectly(const abi::Site& site, abi::Space space, model::PeSet pes, auto addressOf) {
-    const model::DirectAccess access{site.value.size(), site.pieces,
-                                     site.kind == abi::SiteKind::Store};
-    for (abi::LaneMask lanes = pes.mask; lanes != 0; lanes &= lanes - 1) {
-      const unsigned lane = std::countr_zero(lanes);
-      clock_.accessDirectly(pes.first + lane, addressOf(lane), access);
-    }
+  static model::DirectAccess directAccessAt(const abi::Site& site) {
+    return {site.value.size(), site.pieces, site.kind == abi::SiteKind::Store};
+  }
+  /// Charges a PE for an access that passes its cache by, at a place among the launch's pages.
+  void accessDirectly(const abi::Site& site, abi::Space space, unsigned pe, Bytes pagedAt) {
+    clock_.accessDirectly(pe, pagedAt, directAccessAt(site));
+    tellBypass(space, {pe}, directAccessAt(site));
+  }
+  void tellBypass(abi::Space space, model::PeSet pes, model::DirectAccess access) {
     if (probes_ && space == abi::Space::Global) [[unlikely]]
       probes_.tell(&model::UnitProbe::bypass, pes,
                    access.isWrite ? model::Bypass::Store : model::Bypass::Load, access.size,

@@ -4,6 +4,7 @@
 #include "device_sim/abi/kernel_layout.h"
 #include "device_sim/abi/wave_state.h"
 #include "device_sim/exec/fiber.h"
+#include "device_sim/model/pe_vectors.h"
 #include "device_sim/model/probe.h"
 
 #include <bit>
@@ -60,13 +61,7 @@ struct Wave : abi::WaveState {
   }
 };
 
-/// A table, since a shift by the lane would keep loops over the lanes from being vectorised.
-constexpr abi::Lanes<abi::LaneMask> laneBits = [] {
-  abi::Lanes<abi::LaneMask> bits{};
-  for (unsigned lane = 0; lane < bits.size(); ++lane)
-    bits[lane] = 1U << lane;
-  return bits;
-}();
+static_assert(std::is_same_v<abi::Lanes<std::uint32_t>, model::PeWords>, "a lane is a PE");
 
 /// Calls `visit` for each lane of `mask`, from the lowest.
 template <typename Visit>

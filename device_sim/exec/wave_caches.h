@@ -11,7 +11,7 @@
 namespace mppasim::exec {
 
 /// A cache for each lane, and a table that says for each page which lanes may use it for free.
-/// `WavePages` does the same faster for `config::hasPlainPages`.
+/// `WavePages` and `WaveLines` do the same faster, for the usual devices.
 class WaveCaches {
 public:
   WaveCaches(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes)
@@ -38,7 +38,6 @@ public:
     for (lanes &= ~held; lanes != 0; lanes &= lanes - 1)
       touchOne(std::countr_zero(lanes), pages[std::countr_zero(lanes)], isWrite);
   }
-  static bool touchIfThrashing(const auto&... /*access*/) { return false; }
   void prefetch(unsigned lane, model::Page page) {
     caches_[lane].prefetch(page, model::Prefetcher::Kernel, Forget{*this, lane});
   }

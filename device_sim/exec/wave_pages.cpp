@@ -33,7 +33,8 @@ bool allAlike(const abi::Lanes<T>& values) {
 } // namespace
 
 WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes)
-    : clock_(clock), probes_(probes), capacity_(plan.device.pagesPerPe), pageCount_(plan.pageCount),
+    : clock_(clock), probes_(probes), capacity_(plan.device.pagesPerPe),
+      pageShift_(std::countr_zero(plan.device.pageSize)), pageCount_(plan.pageCount),
       holders_(makeZeroedArray<abi::PageHolders>(plan.pageCount)), frames_(capacity_) {
   if (plan.kernel.hasPrefetches) {
     arriving_ = makeZeroedArray<std::uint16_t>(plan.pageCount);
@@ -42,11 +43,12 @@ WavePages::WavePages(const LaunchPlan& plan, model::UnitClock& clock, const mode
 }
 
 void WavePages::moveToQueues() {
-  if (arriving_ || probes_ || !PageQueues::canHold(capacity_, pageCount_)) {
+  if (arriving_ || probes_ || !PageQueues::canHold(capacity_, pageCount_, clock_.missStall())) {
     patience_ = std::numeric_limits<std::uint64_t>::max();
     return;
   }
-  queues_ = std::make_unique<PageQueues>(capacity_, clock_);
+  queues_ = std::make_unique<PageQueues>(capacity_, pageShift_, clock_);
+  log_ = {queues_->log().data(), std::to_address(queues_->log().end())};
   for (unsigned lane = 0; lane < laneCount; ++lane) {
     unsigned frame = std::exchange(oldest_[lane], 0);
     for (unsigned age = 0; age < capacity_; ++age) {
@@ -61,6 +63,18 @@ void WavePages::moveToQueues() {
   credit_ = mostCredit / 2;
 }
 
+void WavePages::replayLog() {
+  abi::LoggedAccess* const first = queues_->log().data();
+  const auto accesses = static_cast<int>(std::exchange(log_.next, first) - first);
+  if (accesses == 0)
+    return;
+  const auto faultedApart = static_cast<int>(queues_->replay(accesses));
+  accessesToQueues_ += accesses;
+  credit_ = std::min(credit_ + faultedApart * (creditOfFault + 1) - accesses, mostCredit);
+  if (credit_ <= 0)
+    moveToTable();
+}
+
 void WavePages::moveToTable() {
   for (unsigned lane = 0; lane < laneCount; ++lane) {
     unsigned frame = 0;
@@ -73,6 +87,7 @@ void WavePages::moveToTable() {
     oldest_[lane] = frame % capacity_;
   }
   queues_.reset();
+  log_ = {};
   evictionStamp_ += evictionStampStep;
   faultsApart_ = 0;
   // Moving takes as long as dozens of accesses, so back off after a short stay in the queues.
@@ -148,9 +163,24 @@ void WavePages::tellTouch(LaneMask lanes, LaneMask missing, Page page, bool isWr
     probes_.tell(&UnitProbe::writeBack, PeSet{0, clean}, page, clock_.writeBackStall());
 }
 
+void WavePages::tellTouchEach(LaneMask missing, LaneMask dirtied,
+                              const abi::Lanes<Page>& pages) const {
+  if (missing != 0) {
+    abi::Lanes<Page> evicted;
+    forEachLane(allLanes, [&](unsigned lane) { evicted[lane] = frames_[oldest_[lane]][lane]; });
+    probes_.tell(&UnitProbe::faultEach, PeSet{0, missing}, &pages, &evicted, clock_.missStall());
+  }
+  model::forEachAlike(dirtied, pages, [&](LaneMask lanes, Page page) {
+    probes_.tell(&UnitProbe::writeBack, PeSet{0, lanes}, page, clock_.writeBackStall());
+  });
+}
+
 void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
-  if (queues_) [[unlikely]]
-    return weigh(queues_->touch(lanes, page, isWrite) % laneCount != 0);
+  if (queues_ &&
+      logIfThrashing(
+          {{}, Bytes{page} << pageShift_, static_cast<std::uint16_t>(lanes), isWrite, true, 1}))
+      [[unlikely]]
+    return;
   LaneMask missing = lanes & ~holders_[page];
   if (arriving_)
     missing = awaitPrefetches(missing, page);
@@ -168,20 +198,19 @@ void WavePages::touchEach(LaneMask lanes, const abi::Lanes<Page>& pages, bool is
   if (arriving_)
     return forEachLane(lanes, [&](unsigned lane) { touch(1U << lane, pages[lane], isWrite); });
 
-  if (probes_) [[unlikely]]
-    forEachLane(lanes, [&](unsigned lane) {
-      tellTouch(1U << lane, 1U << lane & ~holders_[pages[lane]], pages[lane], isWrite);
-    });
-
   // Finding the misses first keeps unpredictable branches out of both loops.
   PageHolders* const holders = holders_.get();
   const PageHolders firstLane = asHolders(1, isWrite);
   LaneMask holding = 0;
+  PageHolders writing = 0;
   forEachLane(lanes, [&](unsigned lane) {
     const PageHolders before = holders[pages[lane]];
     holders[pages[lane]] = before | firstLane << lane;
     holding |= before & 1U << lane;
+    writing |= before & 1U << laneCount << lane;
   });
+  if (probes_) [[unlikely]]
+    tellTouchEach(lanes & ~holding, isWrite ? lanes & ~(writing >> laneCount) : 0, pages);
   if (const LaneMask missing = lanes & ~holding) {
     install(missing, [&](unsigned lane) { return pages[lane]; });
     chargeFaults(missing);
@@ -214,6 +243,7 @@ LaneMask WavePages::awaitPrefetches(LaneMask lanes, Page page) {
 }
 
 void WavePages::flush() {
+  settle();
   if (queues_)
     return queues_->flush();
   if (evictionStamp_ == stampAtFlush_)

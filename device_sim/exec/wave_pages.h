@@ -26,7 +26,7 @@ constexpr std::uint64_t evictionStampStep = std::uint64_t{1} << 24;
 /// Generated code tests the table inline, so hits cost nothing here. But lanes that fault on
 /// different pages each need an update of their own. While that is common (the wave *thrashes*),
 /// the pages move to `PageQueues`, which updates all lanes at once. The table is then empty, so
-/// that every access calls the engine.
+/// that every access goes to their log.
 class WavePages {
 public:
   WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes);
@@ -41,33 +41,36 @@ public:
   /// requires the pages to be in the table, which holds when `touchIfThrashing` has just given
   /// false.
   void touchEach(abi::LaneMask lanes, const abi::Lanes<model::Page>& pages, bool isWrite);
-  /// Records a gather or scatter in the queues if the pages are there, and gives whether they are.
+  /// Logs a gather or scatter for the queues if the pages are there, and gives whether they are.
   /// The queues evict pages without changing `evictionStamp`, so after true the caller must not
   /// remember in an `abi::Window` that the pages are held.
-  bool touchIfThrashing(abi::LaneMask lanes, const abi::ScratchRow& offsets,
-                        const abi::Region& region, unsigned pageShift, Bytes size, bool isWrite) {
-    if (!isThrashing())
-      return false;
-    weigh(queues_->touch(lanes, offsets, region, pageShift, size, isWrite) != 0);
-    return true;
+  bool touchIfThrashing(abi::LaneMask lanes, const abi::Lanes<std::uint32_t>& offsets,
+                        Bytes pagedAt, Bytes size, bool isWrite) {
+    if (faultsApart_ >= patience_ && !queues_) [[unlikely]]
+      moveToQueues();
+    return logIfThrashing({offsets, pagedAt, static_cast<std::uint16_t>(lanes), isWrite, false,
+                           static_cast<std::uint32_t>(size)});
+  }
+  abi::AccessLog& log() { return log_; }
+  /// Brings the clock up to date with the log.
+  void settle() {
+    if (queues_) [[unlikely]]
+      replayLog();
   }
   void prefetch(unsigned lane, model::Page page);
   void flush();
   static void dropLocalLines() {}
 
 private:
-  bool isThrashing() {
-    if (faultsApart_ >= patience_ && !queues_) [[unlikely]]
-      moveToQueues();
+  [[gnu::always_inline]] bool logIfThrashing(const abi::LoggedAccess& access) {
+    if (log_.next == log_.end)
+      settle();
+    if (queues_)
+      *log_.next++ = access;
     return queues_ != nullptr;
   }
-  /// Scores an access to the queues, and goes back to the table once most accesses would hit there.
-  void weigh(bool faultedApart) {
-    ++accessesToQueues_;
-    credit_ = std::min(credit_ + (faultedApart ? creditOfFault : -1), mostCredit);
-    if (credit_ == 0)
-      moveToTable();
-  }
+  /// Goes back to the table once most accesses would hit there.
+  void replayLog();
   void moveToQueues();
   void moveToTable();
 
@@ -83,10 +86,13 @@ private:
   /// Tells the probes of the faults that are about to happen, while the evicted pages are known.
   void tellFaults(abi::LaneMask missing, model::Page page) const;
   void tellTouch(abi::LaneMask lanes, abi::LaneMask missing, model::Page page, bool isWrite) const;
+  void tellTouchEach(abi::LaneMask missing, abi::LaneMask dirtied,
+                     const abi::Lanes<model::Page>& pages) const;
 
   model::UnitClock& clock_;
   const model::Probes& probes_;
   unsigned capacity_;
+  unsigned pageShift_;
   model::Page pageCount_;
   ZeroedArray<abi::PageHolders> holders_;
   std::vector<abi::Lanes<model::Page>> frames_;
@@ -100,6 +106,7 @@ private:
   static constexpr int mostCredit = 128;
   static constexpr std::uint64_t leastPatience = 32;
   std::unique_ptr<PageQueues> queues_;
+  abi::AccessLog log_;                     ///< It has no room unless there are queues.
   std::uint64_t faultsApart_ = 0;          ///< Accesses in which lanes faulted on different pages.
   std::uint64_t patience_ = leastPatience; ///< How many of those make the pages move.
   std::uint64_t accessesToQueues_ = 0;

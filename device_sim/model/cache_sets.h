@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <random>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace mppasim::model {
@@ -34,6 +35,27 @@ private:
   std::uint32_t divisor_;
   std::uint8_t shift_;
   bool isPowerOfTwo_;
+};
+
+/// Some of a cache's sets, listed so that visiting them takes no longer than filling them did.
+struct SetList {
+  explicit SetList(std::size_t sets) : isMember(sets) {}
+
+  void add(std::uint32_t index) {
+    if (std::exchange(isMember[index], 1) == 0) [[unlikely]]
+      members.push_back(index);
+  }
+  /// Visits the sets in the order in which they were added, and empties the list.
+  [[gnu::always_inline]] void takeEach(auto visit) {
+    for (const std::uint32_t index : members) {
+      isMember[index] = 0;
+      [[clang::always_inline]] visit(index);
+    }
+    members.clear();
+  }
+
+  std::vector<std::uint32_t> members;
+  std::vector<char> isMember;
 };
 
 /// A `Frame` has a member `block`, which is `Frame{}.block` while it is empty. A set keeps its

@@ -19,6 +19,11 @@ OuterMemory::OuterMemory(const config::Device& device, unsigned pes)
     levels_.push_back({level,
                        static_cast<unsigned>(std::countr_zero(level.blockSize / device.pageSize)),
                        std::vector(level.scope == Scope::Pe ? pes : 1, cache)});
+    // A PE that faults on a page has been through the trap already.
+    const bool hasLines = device.memorySystem == config::MemorySystem::Lines;
+    const Bytes perCycle = device.bandwidths.linkPerCycle;
+    timeToFetch_ = (hasLines ? device.latencies.faultTrap : 0) + device.latencies.nocRoundTrip +
+                   (level.blockSize + perCycle - 1) / perCycle;
   }
 }
 
@@ -48,13 +53,11 @@ bool OuterMemory::makeRoom(Queue& queue) {
 
 [[gnu::always_inline]] inline Cycles
 OuterMemory::BankQueues::take(std::uint32_t stripe, Cycles time, Bytes size, unsigned stores) {
-  if (freeAt_.empty())
+  Cycles* freeAt = bankOf(stripe);
+  if (freeAt == nullptr)
     return time;
-  const Cycles moving =
-      width_.quotientOf(static_cast<std::uint32_t>(size + description_.width - 1));
-  Cycles& freeAt = freeAt_[count_.remainderOf(stripe)];
-  const Cycles start = std::max(time, freeAt);
-  freeAt = start + std::max(moving, stores * description_.storeCycles);
+  const Cycles start = std::max(time, *freeAt);
+  *freeAt = start + holdOf(size, stores);
   return start;
 }
 
@@ -69,6 +72,10 @@ OuterMemory::Frame& OuterMemory::hold(std::size_t depth, const Transfer& transfe
   Frame& frame = sets.makeRoom(set);
   fill(depth, transfer.pe, frame, block, time, fetches);
   return frame;
+}
+
+OuterMemory::Frame& OuterMemory::useBlock(const Request& request) {
+  return hold(0, {0, request.place, sizeOf(request)}, 0, routeOf(request).fetches);
 }
 
 void OuterMemory::fill(std::size_t depth, unsigned pe, Frame& frame, std::uint32_t block,
@@ -86,11 +93,7 @@ void OuterMemory::fill(std::size_t depth, unsigned pe, Frame& frame, std::uint32
   }
   queues_[pe].traffic.in += size;
   queues_[pe].traffic.padding += burstPadding(*device_, size);
-  // A PE that faults on a page has been through the trap already.
-  const bool hasLines = device_->memorySystem == config::MemorySystem::Lines;
-  const Bytes perCycle = device_->bandwidths.linkPerCycle;
-  frame.readyAt = time + (hasLines ? device_->latencies.faultTrap : 0) +
-                  device_->latencies.nocRoundTrip + (size + perCycle - 1) / perCycle;
+  frame.readyAt = time + timeToFetch_;
 }
 
 void OuterMemory::evict(std::size_t depth, unsigned pe, Frame& frame, Cycles time) {
@@ -139,7 +142,7 @@ Cycles OuterMemory::await(const Transfer& transfer, Cycles time) {
 
 [[gnu::always_inline]] inline Cycles OuterMemory::serveOne(unsigned pe, const Request& request,
                                                            Cycles time) {
-  const Bytes size = request.size == 0 ? device_->pageSize : request.size;
+  const Bytes size = sizeOf(request);
   if (request.kind == Request::Kind::Local)
     return localBanks_.take(localInterleave_.quotientOf(request.place), time, size, request.stores);
 
@@ -178,14 +181,14 @@ Cycles OuterMemory::serveRare(Request::Kind kind, const Transfer& transfer, Cycl
 /// Merges the queues with a tournament tree. A leaf holds the time of its PE's next request and,
 /// in the low bits, the PE. Any other node holds the lesser of its children.
 void OuterMemory::serveInOrder() {
-  constexpr unsigned peBits = 8;
+  constexpr unsigned bitsOfPe = 8;
   constexpr std::uint64_t none = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t* const tree = tournament_.data();
   const std::size_t leaves = tournament_.size() / 2;
   const auto enterNext = [&](unsigned pe) {
     const Queue& queue = queues_[pe];
     std::uint64_t key =
-        queue.next == queue.end ? none : (queue.next->time + queue.waited) << peBits | pe;
+        queue.next == queue.end ? none : (queue.next->time + queue.waited) << bitsOfPe | pe;
     for (std::size_t node = leaves + pe; node > 1; node /= 2) {
       tree[node] = key;
       key = std::min(key, tree[node ^ 1]);
@@ -198,8 +201,8 @@ void OuterMemory::serveInOrder() {
   for (unsigned pe = 0; pe < queues_.size(); ++pe)
     first = enterNext(pe);
   while (first != none) {
-    const unsigned pe = first & ((1U << peBits) - 1);
-    const Cycles time = first >> peBits;
+    const unsigned pe = first & ((1U << bitsOfPe) - 1);
+    const Cycles time = first >> bitsOfPe;
     Queue& queue = queues_[pe];
     queue.waited += serveOne(pe, *queue.next, time) - time;
     if (++queue.next - queue.storage.data() == mostRequests / 2) [[unlikely]] {
@@ -212,7 +215,6 @@ void OuterMemory::serveInOrder() {
 
 DdrTraffic OuterMemory::serve(std::span<Cycles> stalls) {
   hasRequests_ = false;
-  wasUsed_ = true;
   serveInOrder();
   for (auto stall = stalls.begin(); Queue & queue : queues_) {
     if (const __uint128_t skipped = std::exchange(queue.skipped, 0)) {
@@ -230,8 +232,6 @@ DdrTraffic OuterMemory::serve(std::span<Cycles> stalls) {
 }
 
 DdrTraffic OuterMemory::drain() {
-  if (!std::exchange(wasUsed_, false))
-    return {};
   for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
     for (unsigned pe = 0; pe < levels_[depth].caches.size(); ++pe) {
       empty(depth, pe, 0);

@@ -66,6 +66,8 @@ public:
 
   /// Adds each PE's waits to its element of `stalls`.
   DdrTraffic serve(std::span<Cycles> stalls);
+  /// What `useBlock` has caused, if nothing else has been served since.
+  DdrTraffic takeTrafficOfBlocks() { return std::exchange(queues_.front().traffic, {}); }
   /// Writes back what is dirty, and starts again empty and at time 0.
   DdrTraffic drain();
 
@@ -73,6 +75,40 @@ public:
   [[nodiscard]] Cycles nearestLatency() const { return levels_.front().description.latency; }
   [[nodiscard]] bool keepsWrites() const;
   [[nodiscard]] bool hasPrivateLevels() const;
+
+  // The rest is for `WaveRequests`, which serves requests itself where there is at most one level.
+
+  struct Frame {
+    std::uint32_t block = ~std::uint32_t{0};
+    bool isDirty = false;
+    Cycles readyAt = 0; ///< A hit before then waits for the rest of the fetch.
+  };
+  /// What a read, a write or a local access meets first.
+  struct Route {
+    Cycles* bank; ///< When it is free; null where there are no banks.
+    Cycles hold;
+    std::uint32_t block = 0;
+    bool fetches = false; ///< If the block is absent.
+  };
+
+  [[gnu::always_inline]] Route routeOf(const Request& request) {
+    const Bytes size = sizeOf(request);
+    if (request.kind == Request::Kind::Local)
+      return {localBanks_.bankOf(localInterleave_.quotientOf(request.place)),
+              localBanks_.holdOf(size, request.stores)};
+    Level& level = levels_.front();
+    BankQueues& banks = level.caches.front().banks;
+    const std::uint32_t block = request.place >> level.shift;
+    return {banks.bankOf(block), banks.holdOf(size, request.stores), block,
+            request.kind == Request::Kind::Read || size < level.description.blockSize};
+  }
+  CacheSets<Frame>& nearestSets() { return levels_.front().caches.front().sets; }
+  /// How long the last level takes to get a block from the DDR.
+  [[nodiscard]] Cycles timeToFetch() const { return timeToFetch_; }
+  /// Does to the level's tags and to the traffic what the request would, as if at time 0.
+  Frame& useBlock(const Request& request);
+  /// Puts off the requests that the PE has yet to add.
+  void addWait(unsigned pe, Cycles cycles) { queues_[pe].waited += cycles; }
 
 private:
   class BankQueues {
@@ -82,6 +118,14 @@ private:
 
     /// Gives when the bank of the `stripe`th block begins to serve a request that comes at `time`.
     Cycles take(std::uint32_t stripe, Cycles time, Bytes size, unsigned stores);
+    Cycles* bankOf(std::uint32_t stripe) {
+      return freeAt_.empty() ? nullptr : &freeAt_[count_.remainderOf(stripe)];
+    }
+    [[nodiscard]] Cycles holdOf(Bytes size, unsigned stores) const {
+      return std::max<Cycles>(
+          width_.quotientOf(static_cast<std::uint32_t>(size + description_.width - 1)),
+          stores * description_.storeCycles);
+    }
     void reset() { std::ranges::fill(freeAt_, 0); }
 
   private:
@@ -91,11 +135,6 @@ private:
     std::vector<Cycles> freeAt_;
   };
 
-  struct Frame {
-    std::uint32_t block = ~std::uint32_t{0};
-    bool isDirty = false;
-    Cycles readyAt = 0; ///< A hit before then waits for the rest of the fetch.
-  };
   struct Cache {
     CacheSets<Frame> sets;
     BankQueues banks;
@@ -129,6 +168,9 @@ private:
     DdrTraffic trafficAtHalf;
   };
 
+  [[nodiscard]] Bytes sizeOf(const Request& request) const {
+    return request.size == 0 ? device_->pageSize : request.size;
+  }
   /// Gives false if the queue is as long as it may be.
   bool makeRoom(Queue& queue);
   void serveInOrder();
@@ -154,7 +196,7 @@ private:
   std::vector<Queue> queues_;
   std::vector<std::uint64_t> tournament_;
   bool hasRequests_ = false;
-  bool wasUsed_ = false; ///< Since the last `drain`.
+  Cycles timeToFetch_ = 0;
 };
 
 } // namespace mppasim::model

@@ -11,12 +11,9 @@ unsigned waysOfFirstLevel(const config::Device& device) {
 
 PeCache::PeCache(const config::Device& device, unsigned pe, UnitClock& clock, const Probes& probes)
     : pe_(pe), prefetchDepth_(device.cache.prefetch), clock_(&clock), probes_(&probes),
-      sets_(device.pagesPerPe, waysOfFirstLevel(device), device.cache.replacement) {
-  const unsigned sets = device.pagesPerPe / waysOfFirstLevel(device);
-  usedSets_.isMember.resize(sets);
-  if (config::cachesLocalMemory(device))
-    localSets_.isMember.resize(sets);
-}
+      sets_(device.pagesPerPe, waysOfFirstLevel(device), device.cache.replacement),
+      usedSets_(device.pagesPerPe / waysOfFirstLevel(device)),
+      localSets_(config::cachesLocalMemory(device) ? usedSets_.isMember.size() : 0) {}
 
 void PeCache::useFirstTime(Frame& frame, bool isWrite) {
   if (std::exchange(frame.isArriving, false)) {

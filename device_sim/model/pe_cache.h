@@ -73,17 +73,6 @@ private:
   };
   using Sets = CacheSets<Frame>;
 
-  /// Some of the sets, listed so that visiting them takes no longer than filling them did.
-  struct SetList {
-    std::vector<std::uint32_t> members;
-    std::vector<char> isMember;
-
-    void add(std::uint32_t index) {
-      if (std::exchange(isMember[index], 1) == 0) [[unlikely]]
-        members.push_back(index);
-    }
-  };
-
   /// Gives the frame that had to leave, which may be empty.
   [[gnu::always_inline]] Frame replace(std::uint32_t index, Frame arriving, auto forget) {
     const Sets::Set set = sets_[index];
@@ -102,8 +91,7 @@ private:
 
   /// Drops the pages from `lowest` up, and empties the list.
   void drop(SetList& list, Page lowest, auto forget) {
-    for (const std::uint32_t index : list.members) {
-      list.isMember[index] = 0;
+    list.takeEach([&](std::uint32_t index) {
       const Sets::Set set = sets_[index];
       auto kept = set.begin();
       for (auto place = kept; place != set.end() && !Sets::isEmpty(*place); ++place) {
@@ -115,8 +103,7 @@ private:
           release(frame);
         }
       }
-    }
-    list.members.clear();
+    });
   }
 
   void useFirstTime(Frame& frame, bool isWrite);

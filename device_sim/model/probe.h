@@ -3,6 +3,7 @@
 
 #include "device_sim/config/device.h"
 #include "device_sim/model/nd_range.h"
+#include "device_sim/model/pe_vectors.h"
 
 #include <bit>
 #include <cstdint>
@@ -75,6 +76,14 @@ public:
 
   /// Comes before the clock is charged for it.
   virtual void fault(const Cause&, PeSet, Page, Page /*evicted*/, Cycles /*stall*/) {}
+  /// The same for PEs that each fault on their own page. Bit `i` of the set has element `i`.
+  virtual void faultEach(const Cause& cause, PeSet pes, const PeWords* pages,
+                         const PeWords* evicted, Cycles stall) {
+    for (; pes.mask != 0; pes.mask &= pes.mask - 1) {
+      const unsigned index = std::countr_zero(pes.mask);
+      fault(cause, {pes.first + index}, (*pages)[index], (*evicted)[index], stall);
+    }
+  }
   /// A write-back is told when it becomes certain: at the first write to a page that is held.
   virtual void writeBack(const Cause&, PeSet, Page, Cycles /*stall*/) {}
   virtual void prefetch(const Cause&, PeSet, Page, Page /*evicted*/, Cycles /*stall*/) {}

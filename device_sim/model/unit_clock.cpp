@@ -10,14 +10,18 @@ UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
     : device_(&device), layout_(layout), pageShift_(std::countr_zero(device.pageSize)),
       hasOuterLevels_(config::hasOuterLevels(device)), pageOnLink_(timeOnLink(device.pageSize)),
       faultStall_(device.latencies.faultTrap + device.latencies.nocRoundTrip + pageOnLink_),
-      missStall_(faultStall_), writeBackStall_(pageOnLink_), ownComputed_(layout.pes),
-      ownStalled_(std::max(std::size_t{layout.pes}, std::tuple_size_v<PeFlags>)),
+      missStall_(faultStall_), writeBackStall_(pageOnLink_),
+      ownComputed_(std::max(layout.pes, pesInMask)), ownStalled_(ownComputed_.size()),
       lastArrival_(layout.pes), stalledBefore_(layout.sumsStalls ? layout.pes : 0) {
   const bool hasLines = device.memorySystem == config::MemorySystem::Lines;
   // An instruction starts the fetch of a line, where a page needs the DMA.
   prefetchStall_ = hasLines ? device.costs.memory : device.latencies.dmaSetup;
   if (hasOuterLevels_ || device.local.banks.count != 0)
     outer_.emplace(device, layout.pes * layout.groupsAtOnce);
+  if (outer_ && layout.pes > 1 && WaveRequests::suit(device))
+    waves_.emplace(*outer_);
+  if (device.local.banks.count != 0)
+    bitsWithinPlace_ = std::min<unsigned>(pageShift_, std::countr_zero(device.local.interleave));
   const auto lagAt = [&](const config::Banks& banks) {
     return banks.count == 0 ? 0
                             : banks.storeCycles - std::min(banks.storeCycles, device.costs.memory);
@@ -78,6 +82,67 @@ Cycles UnitClock::awaitBlock(unsigned pe, Page page, Arrival arrival) {
   const Cycles wait = waitUntil(pe, arrival.time);
   request(pe, {.place = page, .kind = Request::Kind::Await});
   return wait;
+}
+
+inline void UnitClock::stallTogether(PeMask pes, Cycles cycles) {
+  if (pes == (PeMask{1} << layout_.pes) - 1) {
+    common_.stalled += cycles;
+  } else if (std::has_single_bit(pes)) {
+    stall(std::countr_zero(pes), cycles);
+  } else if (cycles != 0) {
+    uneven_ = true;
+    addEach(ownStalled_.data(), widened(flagsOf(pes) & static_cast<std::uint32_t>(cycles)));
+  }
+}
+
+inline bool UnitClock::requestAsWave(PeMask pes, Request request) {
+  if (!waves_ || !waves_->takesMore())
+    return false;
+  request.time = waves_->isEmpty() ? phaseStart_ : waves_->origin();
+  const Cycles common = phaseStart_ - request.time + common_.computed + common_.stalled;
+  PeCycles times = PeCycles{} + common;
+  if (uneven_)
+    times += cyclesAt(ownComputed_.data()) + cyclesAt(ownStalled_.data());
+  if (__builtin_reduce_or(times) >= WaveRequests::longestPhase)
+    return false;
+  waves_->add(pes, request, __builtin_convertvector(times, PeVector));
+  return true;
+}
+
+inline void UnitClock::requestTogether(PeMask pes, const Request& request) {
+  if (!requestAsWave(pes, request))
+    for (; pes != 0; pes &= pes - 1)
+      this->request(std::countr_zero(pes), request);
+}
+
+void UnitClock::missTogether(PeMask pes, Page page) {
+  if (isLocal(page))
+    return accessTogether(pes, Bytes{page} << pageShift_, {});
+  stallTogether(pes, missStall_);
+  (hasOuterLevels_ ? counters_.pageFaults : faults_) += std::popcount(pes);
+  if (hasOuterLevels_)
+    requestTogether(pes, {.place = page, .kind = Request::Kind::Read});
+}
+
+void UnitClock::accessTogether(PeMask pes, Bytes address, DirectAccess access) {
+  const auto page = static_cast<Page>(address >> pageShift_);
+  const bool isGlobal = !isLocal(page);
+  if (isGlobal ? !hasOuterLevels_ : device_->local.banks.count == 0) {
+    for (; pes != 0; pes &= pes - 1)
+      accessDirectly(std::countr_zero(pes), address, access);
+    return;
+  }
+  const Cycles cycles = isGlobal ? directStall(access) : localStall(access);
+  const Bytes offset = address - (Bytes{layout_.firstLocalPage} << pageShift_);
+  if (!access.isWrite)
+    stallTogether(pes, cycles);
+  requestTogether(
+      pes,
+      isGlobal
+          ? requestFor(page, access, access.isWrite ? Request::Kind::Write : Request::Kind::Read)
+          : requestFor(firstPe_ * layout_.localMemory + offset, access, Request::Kind::Local));
+  if (access.isWrite)
+    stallTogether(pes, cycles);
 }
 
 void UnitClock::flushPrivateLevels() {
@@ -159,20 +224,30 @@ void UnitClock::meet(std::span<const unsigned> pes) {
   }
 }
 
+void UnitClock::serveRequests() {
+  const bool hasWaves = waves_ && !waves_->isEmpty();
+  if (!hasWaves && !outer_->hasRequests())
+    return;
+  if (waves_)
+    waves_->serve(std::span(ownStalled_).first<pesInMask>());
+  const DdrTraffic traffic =
+      outer_->hasRequests() ? outer_->serve(ownStalled_) : outer_->takeTrafficOfBlocks();
+  uneven_ = hasUsedOuter_ = true;
+  in_.awaited += traffic.in;
+  out_.awaited += traffic.out;
+  ddrPadding_ += traffic.padding;
+}
+
 void UnitClock::endPhase(Cycles least) {
-  if (outer_ && outer_->hasRequests() && layout_.groupsAtOnce == 1) [[unlikely]] {
-    const DdrTraffic traffic = outer_->serve(ownStalled_);
-    uneven_ = true;
-    in_.awaited += traffic.in;
-    out_.awaited += traffic.out;
-    ddrPadding_ += traffic.padding;
-  }
+  if (outer_ && layout_.groupsAtOnce == 1) [[unlikely]]
+    serveRequests();
   for (unsigned pe = 0; pe < stalledBefore_.size(); ++pe)
     stalledBefore_[pe] = stalledSoFar(pe);
   Cycles slowest = 0;
   Cycles computed = 0;
   if (std::exchange(uneven_, false)) {
-    for (Cycles* stalled = ownStalled_.data(); Cycles & own : ownComputed_) {
+    for (Cycles* stalled = ownStalled_.data();
+         Cycles & own : std::span(ownComputed_).first(layout_.pes)) {
       computed = std::max(computed, own);
       slowest = std::max(slowest, std::exchange(own, 0) + std::exchange(*stalled++, 0));
     }
@@ -201,6 +276,7 @@ void UnitClock::startNextPe() {
 void UnitClock::joinPes() {
   startNextPe();
   if (outer_) {
+    hasUsedOuter_ = true;
     const DdrTraffic traffic = outer_->serve(endsOfPes_);
     counters_.bytesIn += traffic.in;
     counters_.bytesOut += traffic.out;
@@ -215,7 +291,7 @@ void UnitClock::joinPes() {
 void UnitClock::finish() {
   if (layout_.groupsAtOnce > 1)
     joinPes();
-  if (!outer_)
+  if (!std::exchange(hasUsedOuter_, false))
     return;
   const DdrTraffic traffic = outer_->drain();
   in_.background = traffic.in;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "device_sim/model/launch_cost.h"
-#include "device_sim/model/outer_memory.h"
 #include "device_sim/model/probe.h"
+#include "device_sim/model/wave_requests.h"
 
 #include <array>
 #include <cstdint>
@@ -48,10 +48,9 @@ struct UnitLayout {
 /// from time 0. They meet in the outer memory and on the link only in `finish`.
 class UnitClock {
 public:
-  /// For each of the first PEs, 0 or -1, as vector comparisons give them.
-  using PeFlags = std::array<std::int16_t, 16>;
-
   UnitClock(const config::Device& device, const UnitLayout& layout);
+  UnitClock(const UnitClock&) = delete;
+  UnitClock& operator=(const UnitClock&) = delete;
 
   /// Starts again at time 0. No phase may be open.
   void reset();
@@ -67,10 +66,9 @@ public:
     add(&Times::computed, cycles, pe, count);
   }
   /// For each PE from the first.
-  void computeEach(std::span<const std::uint32_t> cycles) {
+  void computeEach(const PeWords& cycles) {
     uneven_ = true;
-    for (Cycles* computed = ownComputed_.data(); const std::uint32_t own : cycles)
-      *computed++ += own;
+    addEach(ownComputed_.data(), widened(vectorOf(cycles)));
   }
   void fault(unsigned pe, unsigned count = 1) {
     add(&Times::stalled, faultStall_, pe, count);
@@ -88,14 +86,13 @@ public:
     ddrPadding_ += 2 * count * burstPadding(*device_, size);
   }
 
-  // These concern the `count` PEs whose flag is set.
-  void faultWhere(const PeFlags& flags, unsigned count) {
-    stallWhere(flags, faultStall_);
-    faults_ += count;
-  }
-  void writeBackWhere(const PeFlags& flags, unsigned count) {
-    stallWhere(flags, pageOnLink_);
-    writeBacks_ += count;
+  /// So many of both for each of the first PEs. A PE's stall for them must fit in 32 bits.
+  [[gnu::always_inline]] void faultEach(PeVector faults, PeVector writeBacks) {
+    uneven_ = true;
+    addEach(ownStalled_.data(), widened(faults * static_cast<std::uint32_t>(faultStall_) +
+                                        writeBacks * static_cast<std::uint32_t>(pageOnLink_)));
+    faults_ += __builtin_reduce_add(faults);
+    writeBacks_ += __builtin_reduce_add(writeBacks);
   }
 
   Arrival startPrefetch(unsigned pe, Prefetcher prefetcher = Prefetcher::Kernel);
@@ -129,6 +126,12 @@ public:
     (access.isWrite ? out_ : in_).awaited += access.size;
     ddrPadding_ += burstPadding(*device_, access.size, access.instructions);
   }
+  // The same for several PEs at once, if `host::hasWideVectors`.
+  [[MPPASIM_WIDE_VECTORS]] void missTogether(PeMask pes, Page page);
+  /// The PEs' addresses may differ in their lowest `bitsWithinPlace` bits.
+  [[MPPASIM_WIDE_VECTORS]] void accessTogether(PeMask pes, Bytes address, DirectAccess access);
+  [[nodiscard]] unsigned bitsWithinPlace() const { return bitsWithinPlace_; }
+
   /// At a global fence, after the PEs' own caches have been flushed.
   void flushPrivateLevels();
 
@@ -213,28 +216,35 @@ private:
          std::span(kind == &Times::computed ? ownComputed_ : ownStalled_).subspan(pe, count))
       own += cycles;
   }
-  [[gnu::always_inline]] void stallWhere(const PeFlags& flags, Cycles cycles) {
-    uneven_ = true;
-    for (Cycles* stalled = ownStalled_.data(); const std::int16_t flag : flags)
-      *stalled++ += cycles & static_cast<Cycles>(flag);
-  }
   [[nodiscard]] Cycles timeOnLink(Bytes bytes) const;
   Cycles waitUntil(unsigned pe, Cycles time);
   Cycles startCopy(unsigned pe, Bytes size, std::uint64_t pieces, Link& link);
 
   [[gnu::always_inline]] void request(unsigned pe, Request request) {
-    request.time = now(pe);
+    request.time += now(pe);
+    if (waves_ && !waves_->isEmpty()) [[unlikely]]
+      waves_->passOn();
     outer_->add(firstPe_ + pe, request);
+  }
+  [[gnu::always_inline]] inline bool requestAsWave(PeMask pes, Request request);
+  [[gnu::always_inline]] inline void requestTogether(PeMask pes, const Request& request);
+  [[gnu::always_inline]] inline void stallTogether(PeMask pes, Cycles cycles);
+  void serveRequests();
+  static Request requestFor(Bytes place, DirectAccess access, Request::Kind kind) {
+    return {.place = static_cast<std::uint32_t>(place),
+            .size = static_cast<std::uint16_t>(access.size),
+            .stores = static_cast<std::uint8_t>(access.isWrite ? access.instructions : 0),
+            .kind = kind};
+  }
+  [[nodiscard]] Cycles localStall(DirectAccess access) const {
+    return access.isWrite ? (access.instructions - 1) * localStoreLag_ : device_->local.latency;
   }
   /// The PE stalls for `cycles` before a read reaches its bank, or after a store has.
   [[gnu::always_inline]] void request(unsigned pe, Bytes place, DirectAccess access,
                                       Request::Kind kind, Cycles cycles) {
-    outer_->add(firstPe_ + pe,
-                {.time = now(pe) + (access.isWrite ? 0 : cycles),
-                 .place = static_cast<std::uint32_t>(place),
-                 .size = static_cast<std::uint16_t>(access.size),
-                 .stores = static_cast<std::uint8_t>(access.isWrite ? access.instructions : 0),
-                 .kind = kind});
+    Request own = requestFor(place, access, kind);
+    own.time = access.isWrite ? 0 : cycles;
+    request(pe, own);
     stall(pe, cycles);
   }
   [[nodiscard]] Bytes offsetOfLocal(Page page) const {
@@ -242,8 +252,7 @@ private:
   }
   /// An access of size 0 is one of a whole page.
   [[gnu::always_inline]] void accessLocal(unsigned pe, Bytes offset, DirectAccess access) {
-    const Cycles cycles =
-        access.isWrite ? (access.instructions - 1) * localStoreLag_ : device_->local.latency;
+    const Cycles cycles = localStall(access);
     if (device_->local.banks.count == 0)
       return stall(pe, cycles);
     request(pe, firstPe_ * layout_.localMemory + offset, access, Request::Kind::Local, cycles);
@@ -256,6 +265,7 @@ private:
   const config::Device* device_;
   UnitLayout layout_;
   unsigned pageShift_;
+  unsigned bitsWithinPlace_ = pageShift_;
   bool hasOuterLevels_;
   Cycles pageOnLink_;
   Cycles faultStall_;
@@ -266,6 +276,8 @@ private:
   Cycles storeLag_ = 0;
   Cycles localStoreLag_ = 0;
   std::optional<OuterMemory> outer_;
+  std::optional<WaveRequests> waves_;
+  bool hasUsedOuter_ = false;
 
   // In the current phase.
   Times common_;                    ///< What all PEs have alike, which is usually everything.

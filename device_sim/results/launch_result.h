@@ -22,6 +22,7 @@ struct LaunchResult {
   std::vector<Finding> findings; ///< At most one of a kind for each source line.
   std::string printed;           ///< The output of `printf`.
   bool completed = true;         ///< False after a timeout or `Executor::cancel`.
+  bool leftLockstep = false;     ///< It ran on quick code for the fibers engine instead.
 };
 
 } // namespace mppasim::results

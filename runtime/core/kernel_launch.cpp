@@ -185,8 +185,11 @@ LaunchOutcome KernelLaunch::book(const LaunchSlot& slot) {
       .kernel = info_->name,
       .board = device_->board(),
       .range = launch_.range,
-      .engine = launch_.engine,
-      .fallbackReason = fallbackReason_,
+      .engine = result.leftLockstep ? config::Engine::Fibers : launch_.engine,
+      .fallbackReason =
+          result.leftLockstep
+              ? "it has much code, and hasn't yet run for long enough to repay vectorising that"
+              : fallbackReason_,
       .counters = result.cost.counters,
       .unitsUsed = static_cast<unsigned>(result.cost.units.size()),
       .timing = timing,

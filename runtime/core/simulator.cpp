@@ -11,7 +11,8 @@ codegen::CodeCache codeCacheIn(const std::filesystem::path& folder) {
     if (std::vector<std::string> fields = file.load(); fields.size() == 1)
       return std::move(fields.front());
     std::string object = make();
-    file.store(std::array<std::string_view, 1>{object});
+    if (!object.empty())
+      file.store(std::array<std::string_view, 1>{object});
     return object;
   };
 }

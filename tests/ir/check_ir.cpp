@@ -121,7 +121,7 @@ std::string irAfterStage(const fs::path& file, const Run& run) {
     std::string ir = dumpOf(kernel + ".lowering");
     if (ir.empty()) {
       const auto wave = codegen::waveMappingFor(layout, run.group(), settings.device);
-      jit.compile(deviceIr, kernel, isLockstep ? std::optional(wave) : std::nullopt);
+      jit.compile(deviceIr, kernel, {isLockstep ? std::optional(wave) : std::nullopt});
       ir = dumpOf(kernel + (isLockstep ? ".lockstep" : ".fibers"));
     }
     if (ir.empty())

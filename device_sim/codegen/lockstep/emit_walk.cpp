@@ -22,15 +22,19 @@ public:
       : walk_(walk), mask_(mask), b_(context.builder), values_(context.values), tooFew_(tooFew) {}
 
   Value* emit() {
+    // These stay in memory. As values they would be live throughout any outer loop, and LLVM's time
+    // would grow with the square of the number of walks.
+    constexpr bool inMemory = true;
     AllocaInst* backoff = b_.newVariable(b_.getInt32Ty());
     AllocaInst* backoffLeft = b_.newVariable(b_.getInt32Ty());
     BasicBlock* attempt = b_.newBlock("walk.bound");
-    Value* left = b_.read(backoffLeft);
+    Value* left = b_.CreateLoad(b_.getInt32Ty(), backoffLeft, inMemory);
     b_.CreateStore(b_.CreateSub(left, b_.getInt32(1)), backoffLeft);
     b_.branchLikely(b_.CreateIsNotNull(left), tooFew_, attempt);
 
     b_.SetInsertPoint(attempt);
-    Value* longer = b_.CreateAnd(b_.CreateOr(b_.CreateShl(b_.read(backoff), 1), 1), longestBackoff);
+    Value* last = b_.CreateLoad(b_.getInt32Ty(), backoff, inMemory);
+    Value* longer = b_.CreateAnd(b_.CreateOr(b_.CreateShl(last, 1), 1), longestBackoff);
     for (AllocaInst* variable : {backoff, backoffLeft})
       b_.CreateStore(longer, variable);
 
@@ -128,9 +132,13 @@ public:
 
   SmallVector<WaveValues::Entry> emit() {
     account();
-    for (PHINode* phi : walk_.carried)
-      for (Type* scalar : scalarsOf(phi->getType()))
+    for (PHINode* phi : walk_.carried) {
+      for (Type* scalar : scalarsOf(phi->getType())) {
         results_[phi].push_back(b_.newVariable(laneVectorOf(scalar)));
+        // Or the previous walk's result would stay live until here.
+        b_.CreateStore(Constant::getNullValue(laneVectorOf(scalar)), results_[phi].back());
+      }
+    }
 
     AllocaInst* lanesLeft = b_.newVariable(b_.getInt32Ty());
     b_.CreateStore(mask_, lanesLeft);

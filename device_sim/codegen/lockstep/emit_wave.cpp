@@ -13,6 +13,7 @@
 #include "device_sim/codegen/lockstep/wave_turns.h"
 #include "device_sim/codegen/lockstep/widen.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -307,6 +308,14 @@ private:
     b_.branchLikely(
         b_.CreateICmpULT(next, b_.fixedField(b_.getInt64Ty(), offsetof(WaveState, groupEnd))),
         start, done);
+    // What is hoisted out of a long kernel is only spilled, at a cost to LLVM that is quadratic.
+    constexpr std::uint64_t heaviestHoisted = 2'000;
+    if (b_.layout().weight > heaviestHoisted) {
+      LLVMContext& context = b_.getContext();
+      MDNode* noHoisting = MDNode::get(context, MDString::get(context, "llvm.licm.disable"));
+      b_.GetInsertBlock()->getTerminator()->setMetadata(
+          LLVMContext::MD_loop, makePostTransformationMetadata(context, nullptr, {}, noHoisting));
+    }
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();
   }

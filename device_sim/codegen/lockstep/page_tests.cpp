@@ -2,7 +2,8 @@
 // For a span, they look its two pages up in the engine's table of the lanes that hold each page.
 // For scattered lanes that would be a gather. So each such site has a `Window`: for each lane, the
 // offsets around its previous access that are in bounds and resident. An eviction voids all
-// windows.
+// windows. Where nearly every access faults, the engine has loads logged, and takes them in
+// batches.
 #include "device_sim/codegen/lockstep/page_tests.h"
 
 #include "device_sim/codegen/lockstep/host_prefetch.h"
@@ -67,11 +68,45 @@ void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
   b_.unlessLikely(b_.CreateAnd(isCurrent, values_.holdsFor(mask_, inside)), [&] {
     requireBounds();
     prefetchLaterIndices(op_, context_);
-    b_.writeRow(OffsetRow, offsets);
-    context_.clock.publishBeforeAccess();
-    b_.callBack(offsetof(Callbacks, touchLanes), b_.getVoidTy(),
-                {op_.getArgOperand(0), mask_, region_});
+    const auto callEngine = [&] {
+      b_.writeRow(OffsetRow, offsets);
+      context_.clock.publishBeforeAccess();
+      b_.callBack(offsetof(Callbacks, touchLanes), b_.getVoidTy(),
+                  {op_.getArgOperand(0), mask_, region_});
+    };
+    if (opOf(op_) == Op::Load && !b_.timesAccesses())
+      logOr(offsets, callEngine);
+    else
+      callEngine();
   });
+}
+
+void PageTests::logOr(Value* offsets, function_ref<void()> ifFull) {
+  const auto at = [&](Value* start, std::size_t field) {
+    return b_.CreatePtrAdd(start, b_.getInt64(field));
+  };
+  Value* log = b_.fixedField(b_.getPtrTy(), offsetof(WaveState, log));
+  Value* entry = b_.CreateLoad(b_.getPtrTy(), at(log, offsetof(AccessLog, next)));
+  Value* end = b_.CreateLoad(b_.getPtrTy(), at(log, offsetof(AccessLog, end)));
+  BasicBlock* logged = b_.newBlock("logged");
+  BasicBlock* full = b_.newBlock();
+  BasicBlock* after = b_.newBlock();
+  b_.branchLikely(b_.CreateICmpNE(entry, end), logged, full);
+
+  b_.SetInsertPoint(logged);
+  b_.CreateAlignedStore(offsets, at(entry, offsetof(LoggedAccess, offsets)), Align(8));
+  b_.CreateStore(pagedAt(b_.getInt64(0)), at(entry, offsetof(LoggedAccess, pagedAt)));
+  // The mask has more bits than `lanes`, and so clears the flags after it.
+  b_.CreateStore(mask_, at(entry, offsetof(LoggedAccess, lanes)));
+  b_.CreateStore(b_.getInt32(b_.siteOf(op_).value.size()), at(entry, offsetof(LoggedAccess, size)));
+  b_.CreateStore(at(entry, sizeof(LoggedAccess)), at(log, offsetof(AccessLog, next)));
+  b_.CreateStore(b_.getInt32(1), b_.field(offsetof(WaveState, disturbed)));
+  b_.CreateBr(after);
+
+  b_.SetInsertPoint(full);
+  ifFull();
+  b_.CreateBr(after);
+  b_.SetInsertPoint(after);
 }
 
 } // namespace mppasim::codegen

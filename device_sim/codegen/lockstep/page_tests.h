@@ -22,6 +22,7 @@ public:
   void touchLanes(llvm::Value* offsets, llvm::function_ref<void()> requireBounds);
 
 private:
+  void logOr(llvm::Value* offsets, llvm::function_ref<void()> ifFull);
   llvm::Value* pagedAt(llvm::Value* offset);
   llvm::Value* holdPages(llvm::Value* first, Bytes length);
 

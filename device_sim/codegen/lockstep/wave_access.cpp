@@ -176,7 +176,7 @@ private:
     const bool isUniform = values_.isUniform(offset_);
     const bool isVector = !isUniform && moves_.fitsVector(span);
     Value* start = requireStart(span);
-    Value* inBounds = !b_.isPaged(site_) && isVector
+    Value* inBounds = site_.space == Space::Local && isVector
                           ? activeLanesInBounds(start, span)
                           : b_.CreateICmpULT(start, b_.offsetLimit(region_, span.length));
     require(inBounds);

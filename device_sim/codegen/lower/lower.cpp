@@ -74,7 +74,8 @@ model::CodeProfile readAndProfile(std::string_view deviceIr, std::string_view na
 }
 
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
-                          const config::Device& device, Checking checking, IrStages stages) {
+                          const config::Device& device, Checking checking, IrStages stages,
+                          const Specialization& specialization) {
   LoweredKernel kernel = readKernel(deviceIr, name, checking);
   Function& function = normalize(*kernel.function, kernel.layout.isAsWritten);
   kernel.function = &function;
@@ -106,6 +107,8 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   defineArithmetic(function);
   stages.after("define-arithmetic", *kernel.module);
   canonicalizeNans(function);
+  if (!specialization.empty())
+    specialize(function, specialization);
   runPasses(function, "lcssa");
   stages.after("canonicalize-nans", *kernel.module);
   if (checking != Checking::Off)

@@ -2,6 +2,7 @@
 // results, counts or time is settled here, so that the engines can't disagree on it.
 #pragma once
 
+#include "device_sim/codegen/code_kind.h"
 #include "device_sim/codegen/ir_stages.h"
 #include "device_sim/model/code_profile.h"
 
@@ -37,7 +38,8 @@ std::unique_ptr<llvm::Module> readLazily(std::string_view deviceIr, llvm::LLVMCo
 
 /// For checking, it takes the kernel as written if the program has that. Throws CodegenError.
 LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
-                          const config::Device& device, Checking checking, IrStages stages);
+                          const config::Device& device, Checking checking, IrStages stages,
+                          const Specialization& specialization = {});
 
 /// Throws CodegenError.
 model::CodeProfile readAndProfile(std::string_view deviceIr, std::string_view name,
@@ -70,6 +72,8 @@ void widenHalves(llvm::Function& kernel);
 void defineArithmetic(llvm::Function& kernel);
 /// Gives the NaNs that arithmetic makes the same bits on every host.
 void canonicalizeNans(llvm::Function& kernel);
+/// Folds away what depends on the formats of images and on samplers.
+void specialize(llvm::Function& kernel, const Specialization& known);
 /// Sets `RegionInfo::isOnlyAddedTo`.
 void markSums(const llvm::Function& kernel, KernelLayout& layout);
 /// Sets `RegionInfo::isOnlyRead`.

@@ -52,6 +52,8 @@ public:
     if (!type->isPointerTy() && !baseTypeOf(parameter).starts_with("image") && !isPipe(parameter)) {
       layout_.argumentOffsets.emplace_back(
           allocate(layout_.argumentSize, dataLayout_.getTypeAllocSize(type), Align(8)));
+      if (baseTypeOf(parameter) == "sampler_t")
+        layout_.samplers.emplace_back(parameter.getArgNo(), *layout_.argumentOffsets.back());
       return;
     }
     const bool isLocal = parameter.hasByValAttr() ||

@@ -130,7 +130,8 @@ inline void UnitProfiler::countNearFaults(LineCost& line, const History& history
   line.nearDistance += distances;
 }
 
-void UnitProfiler::countSequentialFaults(LineCost& line, Page page, auto pes, Mask mask) const {
+[[gnu::always_inline]] inline void UnitProfiler::countSequentialFaults(LineCost& line, Page page,
+                                                                       auto pes, Mask mask) const {
   const Index previous = historyAt_[(page - 1) * blockCount_ + pes.block];
   if (previous == none)
     return;
@@ -161,19 +162,21 @@ void UnitProfiler::sample(const Cause& cause, auto pes, const History& history, 
   }
 }
 
-[[gnu::always_inline]] inline void UnitProfiler::noteSharing(const Cause& cause, Index index,
-                                                             Sharing History::* kind, Index access,
-                                                             auto pes) {
-  const model::Extent& group = *cause.group;
+inline void UnitProfiler::enterGroup(const model::Extent& group) {
   if (((group[0] ^ group_[0]) | (group[1] ^ group_[1]) | (group[2] ^ group_[2])) != 0) {
     endGroup();
     group_ = group;
   }
+}
+
+[[gnu::always_inline]] inline void UnitProfiler::noteSharing(Index index, Sharing History::* kind,
+                                                             Index access, auto pes) {
   History& history = histories_[index];
   if ((history.faults.pes | history.writeBacks.pes) == 0)
     usedByGroup_.push_back(index);
   Sharing& sharing = history.*kind;
-  if (sharing.pes == 0 || accesses_[access].access < accesses_[sharing.access].access)
+  if (sharing.pes == 0 ||
+      (sharing.access != access && accesses_[access].access < accesses_[sharing.access].access))
     sharing.access = access;
   sharing.pes |= pes.mask;
   sharing.events += pes.count;
@@ -195,10 +198,10 @@ void UnitProfiler::endGroup() {
   usedByGroup_.clear();
 }
 
-void UnitProfiler::noteFault(const Cause& cause, auto pes, Page page, Page evicted, Cycles stall) {
-  const Index access = indexOf({cause.site, cause.region});
+[[gnu::always_inline]] inline void UnitProfiler::noteFault(const Cause& cause, Index access,
+                                                           LineCost& line, auto pes, Page page,
+                                                           Page evicted, Cycles stall) {
   const Index index = historyOf(page, pes.block);
-  LineCost& line = accesses_[access].cost;
   History& history = histories_[index];
 
   if (const Mask firstTouch = pes.mask & ~history.held) {
@@ -223,14 +226,31 @@ void UnitProfiler::noteFault(const Cause& cause, auto pes, Page page, Page evict
     sample(cause, pes, history, page, evicted);
   charge(line, pes, stall, &PeCost::faults);
   noteFetch(history, pes);
-  noteSharing(cause, index, &History::faults, access, pes);
+  noteSharing(index, &History::faults, access, pes);
 }
 
 void UnitProfiler::fault(const Cause& cause, PeSet set, Page page, Page evicted, Cycles stall) {
+  const Index access = indexOf({cause.site, cause.region});
+  LineCost& line = accesses_[access].cost;
+  enterGroup(*cause.group);
   if ((set.mask & (set.mask - 1)) == 0)
-    noteFault(cause, OnePe(set.first + std::countr_zero(set.mask)), page, evicted, stall);
+    noteFault(cause, access, line, OnePe(set.first + std::countr_zero(set.mask)), page, evicted,
+              stall);
   else
-    noteFault(cause, Pes(set), page, evicted, stall);
+    noteFault(cause, access, line, Pes(set), page, evicted, stall);
+}
+
+void UnitProfiler::faultEach(const Cause& cause, PeSet set, const model::PeWords* pages,
+                             const model::PeWords* evicted, Cycles stall) {
+  const Index access = indexOf({cause.site, cause.region});
+  enterGroup(*cause.group);
+  LineCost line = accesses_[access].cost; // A copy can stay in registers.
+  for (; set.mask != 0; set.mask &= set.mask - 1) {
+    const unsigned index = std::countr_zero(set.mask);
+    noteFault(cause, access, line, OnePe(set.first + index), (*pages)[index], (*evicted)[index],
+              stall);
+  }
+  accesses_[access].cost = line;
 }
 
 void UnitProfiler::writeBack(const Cause& cause, PeSet set, Page page, Cycles stall) {
@@ -239,7 +259,8 @@ void UnitProfiler::writeBack(const Cause& cause, PeSet set, Page page, Cycles st
   accesses_[access].writes = true;
   accesses_[access].cost.writeBacks += pes.count;
   charge(accesses_[access].cost, pes, stall, &PeCost::writeBacks);
-  noteSharing(cause, historyOf(page, pes.block), &History::writeBacks, access, pes);
+  enterGroup(*cause.group);
+  noteSharing(historyOf(page, pes.block), &History::writeBacks, access, pes);
 }
 
 void UnitProfiler::prefetch(const Cause& cause, PeSet set, Page page, Page /*evicted*/,

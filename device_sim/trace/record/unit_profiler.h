@@ -102,6 +102,8 @@ private:
 
   void fault(const model::Cause& cause, model::PeSet set, model::Page page, model::Page evicted,
              Cycles stall) override;
+  void faultEach(const model::Cause& cause, model::PeSet set, const model::PeWords* pages,
+                 const model::PeWords* evicted, Cycles stall) override;
   void writeBack(const model::Cause& cause, model::PeSet set, model::Page page,
                  Cycles stall) override;
   void prefetch(const model::Cause& cause, model::PeSet set, model::Page page, model::Page evicted,
@@ -118,8 +120,8 @@ private:
   void finish() override;
 
   static unsigned countOf(Mask mask);
-  void noteFault(const model::Cause& cause, auto pes, model::Page page, model::Page evicted,
-                 Cycles stall);
+  void noteFault(const model::Cause& cause, Index access, LineCost& line, auto pes,
+                 model::Page page, model::Page evicted, Cycles stall);
   Index indexOf(Access access);
   Index indexOfRare(Access access);
   Index historyOf(model::Page page, unsigned block);
@@ -129,8 +131,8 @@ private:
   void countSequentialFaults(LineCost& line, model::Page page, auto pes, Mask mask) const;
   void sample(const model::Cause& cause, auto pes, const History& history, model::Page page,
               model::Page evicted);
-  void noteSharing(const model::Cause& cause, Index history, Sharing History::* kind, Index access,
-                   auto pes);
+  void enterGroup(const model::Extent& group);
+  void noteSharing(Index history, Sharing History::* kind, Index access, auto pes);
   void endGroup();
 
   LaunchProfiler& launch_;

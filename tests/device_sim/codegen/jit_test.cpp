@@ -40,7 +40,7 @@ TEST_F(Codegen, MakesAndLinksCodeForAvx512) {
   const auto module = build(test::readFile(BENCH_KERNELS));
   Jit jit(device, "skylake-avx512");
   for (const compiler::KernelInfo& kernel : module->kernels)
-    EXPECT_NE(jit.compile(*module->bitcode, kernel.name, WaveMapping::of({16, 1, 1}, 16)).entry,
+    EXPECT_NE(jit.compile(*module->bitcode, kernel.name, {WaveMapping::of({16, 1, 1}, 16)}).entry,
               nullptr);
 }
 
@@ -51,7 +51,7 @@ TEST_F(Codegen, CachesCodeUnderAllThatItDependsOn) {
     return object = object.empty() ? make() : object;
   };
   const auto module = build("kernel void k(global int* p) { *p = 1; } kernel void other() {}");
-  const WaveMapping row = WaveMapping::of({16, 1, 1}, 16);
+  const CodeKind row{WaveMapping::of({16, 1, 1}, 16)};
   const auto jitFor = [&](const char* settings, const char* cpu = "") {
     return Jit(config::presetDevice("mppa256", settings), cpu, Checking::Off, {}, cache);
   };
@@ -59,15 +59,18 @@ TEST_F(Codegen, CachesCodeUnderAllThatItDependsOn) {
   for (int process = 0; process < 2; ++process) {
     Jit jit = jitFor("");
     EXPECT_NE(jit.compile(*module->bitcode, "k", row).entry, nullptr);
-    jit.compile(*module->bitcode, "k", row, true);
-    jit.compile(*module->bitcode, "k", WaveMapping::of({4, 4, 1}, 16));
-    jit.compile(*module->bitcode, "k", std::nullopt);
+    jit.compile(*module->bitcode, "k", {row.wave, true});
+    jit.compile(*module->bitcode, "k", {row.wave, false, false});
+    jit.compile(*module->bitcode, "k",
+                {.wave = row.wave, .specialization = {.samplers = {{8, 1}}}});
+    jit.compile(*module->bitcode, "k", {WaveMapping::of({4, 4, 1}, 16)});
+    jit.compile(*module->bitcode, "k", {});
     jit.compile(*module->bitcode, "other", row);
     jit.compile(*build("kernel void k() {}")->bitcode, "k", row);
     jitFor("page_size=4K").compile(*module->bitcode, "k", row);
     jitFor("costs.memory=2").compile(*module->bitcode, "k", row);
     jitFor("", "x86-64").compile(*module->bitcode, "k", row);
-    EXPECT_EQ(kept.size(), 9U);
+    EXPECT_EQ(kept.size(), 11U);
   }
 }
 

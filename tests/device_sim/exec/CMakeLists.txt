@@ -2,7 +2,7 @@
 mppasim_add_test(engines_test
   SOURCES agreement_test.cpp compiled_values_test.cpp contention_test.cpp cost_test.cpp
           kernel_runner.cpp nans_test.cpp page_counts_test.cpp pe_cost_test.cpp random_kernel.cpp
-          safety_test.cpp sub_group_test.cpp uneven_launches_test.cpp
+          safety_test.cpp sub_group_test.cpp uneven_launches_test.cpp warmup_test.cpp
   LIBRARIES fmt::fmt mppasim_test_process mppasim_test_support nlohmann_json::nlohmann_json
   ON_DEVICE
 )

@@ -114,6 +114,26 @@ TEST_F(Images, ReachKernelsWithTheirSamplers) {
   EXPECT_EQ(sample(CL_TRUE, CL_ADDRESS_MIRRORED_REPEAT), 14);
 }
 
+// Host code is made for the formats and samplers of a launch.
+TEST_F(Images, MayChangeTheirFormatAndSamplerBetweenLaunches) {
+  const Kernel kernel = cl.kernel(R"(
+    kernel void k(global float* out, read_only image1d_t image, sampler_t sampler) {
+      *out = 255 * read_imagef(image, sampler, 2.0f).x;
+    })");
+  const Memory out = cl.buffer<float>(1);
+  const auto redAt2 = [&](cl_channel_order order, cl_filter_mode filter) {
+    const Memory pixels = image({CL_MEM_OBJECT_IMAGE1D, 4}, {order, CL_UNORM_INT8});
+    const Sampler sampler =
+        create(clCreateSampler, cl.context(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, filter);
+    cl.run(kernel, {{1}}, out, pixels, sampler);
+    return cl.read<float>(out).front();
+  };
+  EXPECT_FLOAT_EQ(redAt2(CL_RGBA, CL_FILTER_NEAREST), 8);
+  EXPECT_FLOAT_EQ(redAt2(CL_BGRA, CL_FILTER_NEAREST), 10);
+  EXPECT_FLOAT_EQ(redAt2(CL_R, CL_FILTER_NEAREST), 2);
+  EXPECT_FLOAT_EQ(redAt2(CL_RGBA, CL_FILTER_LINEAR), 6);
+}
+
 TEST_F(Images, MustSuitTheirParameter) {
   const Kernel kernel = cl.kernel("typedef image2d_t Picture; kernel void k(Picture image) {}");
   const auto set = [&](cl_mem memory) {

@@ -1,0 +1,64 @@
+// The host code that has been made for one kernel, and the choice of when to make more.
+#pragma once
+
+#include "device_sim/abi/launch.h"
+#include "device_sim/codegen/jit.h"
+
+#include <atomic>
+#include <chrono>
+
+namespace mppasim::exec {
+
+/// Optimised code for a large kernel can take longer to make than the kernel will ever run. Such a
+/// kernel starts on quick code, which gives the same results, counts and times.
+class Warmup {
+public:
+  using Seconds = std::chrono::duration<double>;
+
+  explicit Warmup(std::uint64_t weight) : weight_(weight) {}
+
+  /// `mayLeaveLockstep` if the quick code may be for the fibers engine, which saves most.
+  [[nodiscard]] bool isNeeded(bool mayLeaveLockstep) const;
+  /// How much longer quick code is the better bet. Thread-safe, as is `add`.
+  [[nodiscard]] Seconds timeLeft() const;
+  void add(Seconds launch) { spent_ += launch.count(); }
+
+private:
+  std::uint64_t weight_;
+  std::atomic<double> spent_ = 0;
+};
+
+/// Not thread-safe.
+class KernelCode {
+public:
+  /// `deviceIr` must outlive this.
+  KernelCode(std::string_view deviceIr, const config::Settings& settings, std::string_view name,
+             abi::Checking checking);
+
+  [[nodiscard]] const abi::KernelLayout& layout() const { return layout_; }
+  [[nodiscard]] abi::Checking checking() const { return checking_; }
+  /// The best code for the launch on its own engine.
+  codegen::CodeKind kindFor(const abi::Launch& launch);
+  Warmup& warmupFor(const codegen::Specialization& specialization);
+
+  const codegen::HostCode& get(codegen::Jit& jit, const codegen::CodeKind& kind);
+  /// Whether `get` would be quick.
+  bool has(codegen::Jit& jit, const codegen::CodeKind& kind);
+
+  /// The size of the latest launch, if that was brief.
+  std::atomic<std::uint64_t> briefItems = 0;
+
+private:
+  [[nodiscard]] codegen::Specialization specializationFor(const abi::Launch& launch) const;
+
+  std::string_view deviceIr_;
+  config::Device device_;
+  abi::Checking checking_;
+  abi::KernelLayout layout_;
+  std::map<codegen::CodeKind, codegen::HostCode> code_;
+  std::map<codegen::Specialization, Warmup> warmups_;
+  /// The latest launch's. Working it out takes longer than a small launch.
+  std::pair<model::Extent, codegen::WaveMapping> mapping_{};
+};
+
+} // namespace mppasim::exec

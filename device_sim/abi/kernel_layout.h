@@ -184,6 +184,7 @@ struct KernelLayout {
   bool isAsWritten = false;
   bool isStepped = false;
   bool hasAtomics = false;
+  bool canBeScreened = false; ///< It uses nothing that check/launch_screen.cpp doesn't follow.
   std::vector<std::string> unsetVariables; ///< The scalars that may be used before they are set.
 };
 

@@ -91,6 +91,7 @@ enum AccessRow : std::uint8_t { RegionRow, OffsetRow, FirstDataRow };
 enum class LineTurn : std::uint32_t { Pass, Show, Arrive }; // NOLINT(performance-enum-size)
 
 struct CheckState;
+struct ScreenState;
 struct WaveState;
 
 /// The slow paths. `site` indexes `KernelLayout::sites`.
@@ -153,7 +154,8 @@ struct WaveState {
   const Window* windows = nullptr;
   const std::uint64_t* evictionStamp = nullptr;
   AccessLog* log = nullptr;
-  CheckState* check = nullptr; ///< For checked code.
+  CheckState* check = nullptr;   ///< For checked code on fibers.
+  ScreenState* screen = nullptr; ///< For checked code in lockstep.
   // For detailed code.
   /// The global accesses made inline, for each site and each of the kernel's regions.
   std::uint64_t* accessCounts = nullptr;

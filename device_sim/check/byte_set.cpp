@@ -31,6 +31,23 @@ void ByteSet::add(ByteRange range) {
   }
 }
 
+void ByteSet::forEachRange(const std::function<void(ByteRange)>& visit) const {
+  for (const Run& run : runs_) {
+    if (run.mask == maskOfBytes(0, blockSize)) {
+      visit({run.first * blockSize, (run.end - run.first) * blockSize});
+      continue;
+    }
+    for (std::uint64_t block = run.first; block < run.end; ++block) {
+      for (std::uint64_t rest = run.mask; rest != 0;) {
+        const Bytes start = std::countr_zero(rest);
+        const Bytes size = std::countr_one(rest >> start);
+        visit({block * blockSize + start, size});
+        rest ^= maskOfBytes(start, size);
+      }
+    }
+  }
+}
+
 std::uint64_t ByteSet::maskAt(std::uint64_t block) const {
   const auto run = std::ranges::upper_bound(runs_, block, {}, &Run::end);
   return run != runs_.end() && run->first <= block ? run->mask : 0;

@@ -4,6 +4,7 @@
 #include "device_sim/config/device.h"
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -30,6 +31,8 @@ public:
   /// The first range of bytes that are in both.
   [[nodiscard]] std::optional<ByteRange> firstInCommon(const ByteSet& other) const;
   [[nodiscard]] bool includes(const ByteSet& other) const;
+  /// A range may start where the one before it ends.
+  void forEachRange(const std::function<void(ByteRange)>& visit) const;
   /// What it takes of the host's memory.
   [[nodiscard]] Bytes weight() const { return runs_.size() * sizeof(Run); }
 

@@ -85,6 +85,7 @@ public:
   void commandEnded(const results::EndedCommand& command) override;
 
   [[nodiscard]] const config::CheckSettings& settings() const { return settings_.check; }
+  std::unique_ptr<exec::Screen> beginScreen(const exec::LaunchPlan& plan) override;
   std::unique_ptr<exec::LaunchChecks> beginChecks(const exec::LaunchPlan& plan) override;
 
   /// Gives whether to stop in the debugger now. Thread-safe.

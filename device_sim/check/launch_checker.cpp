@@ -139,7 +139,8 @@ void LaunchChecker::finish() {
   std::vector<HostUse> hostUses;
   for (auto& [id, memory] : global_) {
     std::optional<HostUse> strongest;
-    for (auto& [use, bytes] : memory.history.footprints(format_)) {
+    for (auto& [use, bytes] :
+         memory.screened ? std::move(*memory.screened) : memory.history.footprints(format_)) {
       const auto [site, kind] = use;
       if (!strongest || (writes(kind) && !writes(strongest->kind)))
         strongest = {&memory, site, kind};

@@ -53,6 +53,7 @@ public:
     std::shared_ptr<Allocation> allocation;
     const std::byte* data;
     AccessHistory history;
+    std::optional<AccessHistory::Footprints> screened; ///< Takes the place of the history's.
     std::map<std::uint32_t, std::string_view> namesAtSites;
     /// By offset. Other masks may set the rest, so they are only reported at the launch's end.
     std::map<Bytes, MaskedWord> partlyMasked;

@@ -70,7 +70,8 @@ void ShadowMemory::copy(Bytes offset, const ShadowMemory& from, Bytes fromOffset
 bool ShadowMemory::isDefined(Bytes offset, Bytes size) const {
   bool all = true;
   forEachPart(offset, size, [&](Bytes at, Bytes part) {
-    all = all && isAllDefined({pages_[at / pageSize].bytes() + at % pageSize, part});
+    const Page& page = pages_[at / pageSize];
+    all = all && (page.mixed ? isAllDefined({page.bytes() + at % pageSize, part}) : page.isDefined);
   });
   return all;
 }

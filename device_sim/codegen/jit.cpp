@@ -232,6 +232,8 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   }
   if (checking == Checking::Stepped)
     addLineStops(builder, *lowered.function);
+  else if (checking != Checking::Off && wave)
+    addScreenNotes(builder, *lowered.function);
   else if (checking != Checking::Off)
     instrumentKernel(builder, *lowered.function, checking);
   bool hasWalks = false;

@@ -47,7 +47,8 @@ struct HostCode {
 class Jit {
 public:
   /// `cpu` is one of LLVM's names for a CPU, or empty for the host's own. Throws CodegenError.
-  /// Checked code is for the fibers engine. For a debugger, the sources go below `sourceFolder`.
+  /// Checked code in lockstep is for the screen. For a debugger, the sources go below
+  /// `sourceFolder`.
   Jit(config::Device device, const std::string& cpu, Checking checking = Checking::Off,
       std::filesystem::path sourceFolder = {}, CodeCache cache = {}, config::IrSettings ir = {});
 

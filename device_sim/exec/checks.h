@@ -1,4 +1,4 @@
-// How `mppasim check` attaches to a launch on the fibers engine. device_sim/check implements it.
+// How `mppasim check` attaches to a launch. device_sim/check implements it.
 #pragma once
 
 #include "device_sim/exec/stop_signal.h"
@@ -31,8 +31,18 @@ public:
   virtual void finish() = 0;
 };
 
+/// Watches a launch in lockstep, and raises the stop signal unless it is sure that `LaunchChecks`
+/// would find nothing.
+class Screen : public LaunchChecks {
+public:
+  /// In place of `finish`: puts memory back as it was before the launch.
+  virtual void undo() = 0;
+};
+
 class Checks {
 public:
+  /// Null if the launch can't be screened.
+  virtual std::unique_ptr<Screen> beginScreen(const LaunchPlan& plan) = 0;
   /// A child launch may begin and finish while its parent is being checked.
   virtual std::unique_ptr<LaunchChecks> beginChecks(const LaunchPlan& plan) = 0;
 

@@ -93,11 +93,14 @@ public:
                             const WaitHandler& onWaiting) {
     std::unique_lock lock(preparing_);
     KernelCode& kernel = program.kernel(name, settings_, checkingFor(settings_, name));
+    if (isWorthScreening(kernel, launch))
+      if (std::optional<results::LaunchResult> result = screen(program, kernel, launch, lock))
+        return std::move(*result);
     const codegen::CodeKind best = kernel.kindFor(launch);
     Warmup& warmup = kernel.warmupFor(best.specialization);
     const bool mayLeaveLockstep = best.wave && !settings_.engine;
-    const bool startsQuick = warmup.isNeeded(mayLeaveLockstep) && warmup.timeLeft().count() > 0 &&
-                             !kernel.has(jit(kernel.checking()), best);
+    const bool startsQuick =
+        warmup.isWarming(mayLeaveLockstep) && !kernel.has(jit(kernel.checking()), best);
     LaunchPlan plan =
         planFor(program, kernel, launch,
                 startsQuick ? codegen::CodeKind{mayLeaveLockstep ? std::nullopt : best.wave,
@@ -130,7 +133,7 @@ public:
 
     const Clock::duration elapsed = Clock::now() - start;
     kernel.briefItems.store(elapsed < briefLaunch ? items : 0, std::memory_order_relaxed);
-    if (startsQuick)
+    if (startsQuick || checks)
       warmup.add(elapsed);
     result.leftLockstep = startsQuick && mayLeaveLockstep && !better;
     if (checks)
@@ -158,6 +161,49 @@ private:
       plan.smallGroupEntry = kernel.get(maker, forSmallGroups).entry;
     }
     return plan;
+  }
+
+  bool isWorthScreening(KernelCode& kernel, const abi::Launch& launch) const {
+    if (kernel.checking() != abi::Checking::On || !kernel.layout().canBeScreened ||
+        !launch.probes.empty() || launchSeeds_ ||
+        codegen::lockstepObstacle(kernel.layout(), settings_.device))
+      return false;
+    if (settings_.engine)
+      return settings_.engine == Engine::Lockstep;
+    // The screen copies and scans whole buffers, and its code takes longer to make.
+    constexpr std::uint64_t fewestItems = 256;
+    constexpr Bytes mostBytesPerItem = 4096;
+    Bytes bytes = 0;
+    for (const abi::Argument& argument : launch.arguments)
+      if (const abi::BufferArgument* buffer = bufferOf(argument))
+        bytes += buffer->allocationSize;
+    const std::uint64_t items = model::volume(launch.range.global);
+    return !kernel.wasDoubted && items >= std::max(fewestItems, bytes / mostBytesPerItem) &&
+           !kernel.warmupFor({}).isWarming(true);
+  }
+
+  /// Gives nothing if the checker has yet to run the launch.
+  std::optional<results::LaunchResult> screen(Program& program, KernelCode& kernel,
+                                              const abi::Launch& launch,
+                                              std::unique_lock<std::mutex>& lock) {
+    LaunchPlan plan =
+        planFor(program, kernel, launch,
+                {codegen::waveMappingFor(kernel.layout(), launch.range.local, settings_.device)});
+    const std::unique_ptr<Screen> screen = launch.checker->beginScreen(plan);
+    if (!screen)
+      return std::nullopt;
+    plan.checks = screen.get();
+    lock.unlock();
+    StopSignal stop(cancelled_, settings_.timeout);
+    results::LaunchResult result = runLaunch(plan, launch, {workers_, stop, {}});
+    if (result.completed) {
+      screen->finish();
+      return result;
+    }
+    screen->undo();
+    lock.lock();
+    kernel.wasDoubted = true;
+    return std::nullopt;
   }
 
   /// Null unless the launch has the work-item that is being debugged.

@@ -4,8 +4,8 @@
 
 namespace mppasim::exec {
 
-bool Warmup::isNeeded(bool mayLeaveLockstep) const {
-  return weight_ > (mayLeaveLockstep ? 4'000 : 24'000);
+bool Warmup::isWarming(bool mayLeaveLockstep) const {
+  return weight_ > (mayLeaveLockstep ? 4'000 : 24'000) && timeLeft() > Seconds::zero();
 }
 
 /// A first launch may be the only one, so it gets as long as optimising would take: that wastes at
@@ -60,7 +60,7 @@ Warmup& KernelCode::warmupFor(const codegen::Specialization& specialization) {
   if (const auto known = warmups_.find(specialization); known != warmups_.end())
     return known->second;
   std::uint64_t weight = layout_.weight;
-  if (!specialization.empty() && Warmup(weight).isNeeded(true))
+  if (!specialization.empty() && Warmup(weight).isWarming(true))
     weight = codegen::weighKernel(deviceIr_, layout_.name, device_, specialization);
   return warmups_.try_emplace(specialization, weight).first->second;
 }

@@ -17,8 +17,9 @@ public:
 
   explicit Warmup(std::uint64_t weight) : weight_(weight) {}
 
+  /// Whether a launch should start on quick code.
   /// `mayLeaveLockstep` if the quick code may be for the fibers engine, which saves most.
-  [[nodiscard]] bool isNeeded(bool mayLeaveLockstep) const;
+  [[nodiscard]] bool isWarming(bool mayLeaveLockstep) const;
   /// How much longer quick code is the better bet. Thread-safe, as is `add`.
   [[nodiscard]] Seconds timeLeft() const;
   void add(Seconds launch) { spent_ += launch.count(); }
@@ -47,6 +48,8 @@ public:
 
   /// The size of the latest launch, if that was brief.
   std::atomic<std::uint64_t> briefItems = 0;
+  /// The screen has had a doubt about a launch, and so would likely have one about the next.
+  bool wasDoubted = false;
 
 private:
   [[nodiscard]] codegen::Specialization specializationFor(const abi::Launch& launch) const;

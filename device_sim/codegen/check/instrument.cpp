@@ -8,10 +8,8 @@
 #include "device_sim/codegen/check/instrument.h"
 
 #include "device_sim/codegen/check/check_calls.h"
-#include "device_sim/codegen/check/shadows.h"
+#include "device_sim/codegen/check/follow_marks.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -26,13 +24,11 @@ class Instrumenter {
 public:
   Instrumenter(HostBuilder& builder, Function& kernel, Checking checking)
       : b_(builder), kernel_(kernel), breaks_(checking == Checking::Debugged),
-        shadows_(builder, findSources(), findLibraryBranches()) {}
+        shadows_(builder, findSources(), findLibraryBranches(builder, kernel)) {}
 
   void run() {
     seedUnsetScalars();
-    std::vector<Instruction*> inOrder;
-    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel_))
-      append_range(inOrder, make_pointer_range(*block));
+    const std::vector<Instruction*> inOrder = inReversePostOrder(kernel_);
     Value* ownSite = b_.getInt32(b_.layout().sites.size() - 1);
     b_.SetInsertPoint(inOrder.front());
     callCheck(b_, offsetof(CheckState, begin), b_.getVoidTy(), ownSite);
@@ -69,10 +65,7 @@ private:
   };
 
   [[nodiscard]] std::optional<SiteKind> kindOf(const Instruction& instruction) const {
-    const std::optional<Op> op = opOf(instruction);
-    if (!op || !is_contained({Op::Load, Op::Store, Op::Serve, Op::Barrier, Op::Meet}, *op))
-      return std::nullopt;
-    return b_.siteOf(cast<CallInst>(instruction)).kind;
+    return checkedKindOf(b_, instruction);
   }
 
   [[nodiscard]] std::vector<Instruction*> findSources() const {
@@ -82,16 +75,6 @@ private:
           kindOf(instruction) == SiteKind::Atomic)
         sources.push_back(&instruction);
     return sources;
-  }
-
-  [[nodiscard]] BranchConditions findLibraryBranches() const {
-    BranchConditions conditions;
-    for (const Instruction& op : instructions(kernel_))
-      if (kindOf(op) == SiteKind::Check &&
-          static_cast<Mark>(constantOperand(cast<CallInst>(op), 1)) == Mark::LibraryBranch &&
-          !isa<Constant>(op.getOperand(2)))
-        conditions[op.getParent()] = op.getOperand(2);
-    return conditions;
   }
 
   /// In the order of `completeCheckedLayout`.
@@ -203,7 +186,12 @@ private:
       arguments.resize(6, b_.getInt64(0));
       return callCheck(b_, offsetof(CheckState, mark), b_.getVoidTy(), arguments);
     };
-    switch (static_cast<Mark>(constantOperand(op, 1))) {
+    const Mark mark = markOf(op);
+    const auto tellIfViolated = [&](ArrayRef<Value*> told) {
+      Value* isViolated = emitIsViolated(b_, mark, operands);
+      rareCalls_.push_back({isViolated, tell(told)});
+    };
+    switch (mark) {
     case Mark::Decision:
       if (!requireDefined(op, ValueUse::Branch, operands))
         return;
@@ -214,24 +202,14 @@ private:
       rareCalls_.push_back({b_.CreateIsNotNull(zeros), tell({})});
       break;
     }
-    case Mark::Index:
-      rareCalls_.push_back({b_.CreateICmpUGE(operands[2], operands[3]), nullptr});
-      rareCalls_.back().call = tell({operands[0], operands[2], operands[3]});
-      break;
+    case Mark::Index: tellIfViolated({operands[0], operands[2], operands[3]}); break;
     case Mark::Birth: {
       const RegionInfo& variable = b_.layout().regions[constantOperand(op, 2)];
       b_.CreateMemSet(privateShadowOf(variable), b_.getInt8(0xff), variable.size, Align(1));
       return;
     }
-    case Mark::Element:
-      rareCalls_.push_back({b_.CreateICmpUGE(operands[0], operands[1]), tell(operands)});
-      break;
-    case Mark::InScope: {
-      Value* isThatVariable = b_.CreateICmpEQ(operands[1], operands[3]);
-      Value* isOutside = b_.CreateAnd(isThatVariable, b_.CreateIsNull(operands[0]));
-      rareCalls_.push_back({isOutside, tell(operands[3])});
-      break;
-    }
+    case Mark::Element: tellIfViolated(operands); break;
+    case Mark::InScope: tellIfViolated(operands[3]); break;
     case Mark::Captured: requireDefined(op, ValueUse::Capture, operands); break;
     case Mark::LibraryBranch: return; // `Shadows` has its condition.
     case Mark::Sample:

@@ -9,6 +9,7 @@
 #include "device_sim/codegen/emit.h"
 #include "device_sim/codegen/lockstep/analysis_notes.h"
 #include "device_sim/codegen/lockstep/emit_walk.h"
+#include "device_sim/codegen/lockstep/wave_screen.h"
 #include "device_sim/codegen/lockstep/wave_splits.h"
 #include "device_sim/codegen/lockstep/wave_turns.h"
 #include "device_sim/codegen/lockstep/widen.h"
@@ -108,6 +109,8 @@ private:
     SmallVector<PhiVariables> phis;
   };
 
+  /// Only `mppasim check` takes a kernel as written to this engine.
+  [[nodiscard]] bool isScreened() const { return b_.layout().isAsWritten; }
   Value* readLive() { return b_.CreateLoad(b_.getInt32Ty(), b_.field(offsetof(WaveState, live))); }
 
   void declare(const BasicBlock& block) {
@@ -184,7 +187,8 @@ private:
 
     for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), std::prev(block.end())))
       emitInstruction(instruction, mask);
-    if (const std::optional<Walk> walk = findWalk(block, analysis_, b_)) {
+    if (const std::optional<Walk> walk =
+            isScreened() ? std::nullopt : findWalk(block, analysis_, b_)) {
       emitWalk(*walk, mask, context_, [&](auto phis) {
         arrive(at, mask, phis, false);
         b_.CreateBr(at.body);
@@ -217,7 +221,11 @@ private:
         widen(call, b_, values_, context_.host);
       break;
     case Op::Load:
-    case Op::Store: emitAccess(call, mask, context_); break;
+    case Op::Store:
+      if (isScreened())
+        emitScreenAccess(call, mask, context_);
+      emitAccess(call, mask, context_);
+      break;
     case Op::Serve: emitServe(call, mask); break;
     case Op::Charge:
       clock_.charge(call.getArgOperand(0), mask);
@@ -231,6 +239,10 @@ private:
   }
 
   void emitServe(CallInst& op, Value* mask) {
+    if (b_.siteOf(op).kind == SiteKind::Check)
+      return emitScreenNote(op, mask, context_);
+    if (b_.siteOf(op).kind == SiteKind::Atomic && isScreened())
+      emitScreenAccess(op, mask, context_);
     for (const auto [row, cell] : enumerate(drop_begin(op.args())))
       b_.writeRow(row, values_.lanes(cell));
     clock_.publish();

@@ -28,6 +28,24 @@ std::string nameOfUnset(StringRef name) {
   return name.empty() ? "a function that ended without a result" : ("'" + name + "'").str();
 }
 
+bool screenFollows(const Instruction& instruction, const KernelLayout& layout) {
+  using enum as_written::Mark;
+  if (opOf(instruction) == Op::Barrier)
+    return isa<Constant>(instruction.getOperand(1));
+  if (opOf(instruction) != Op::Serve)
+    return true;
+  const auto& op = cast<CallInst>(instruction);
+  const Site& site = layout.sites[constantOperand(op, 0)];
+  // These atomics may count as reads.
+  if (site.kind == SiteKind::Atomic)
+    return site.atomicOp != AtomicOp::Load && site.atomicOp != AtomicOp::CompareExchange;
+  return site.kind == SiteKind::Prefetch ||
+         (site.kind == SiteKind::Check &&
+          is_contained({Decision, Divisor, Index, Birth, Copied, Fence, LibraryBranch, Element,
+                        InScope, Iteration},
+                       static_cast<as_written::Mark>(constantOperand(op, 1))));
+}
+
 } // namespace
 
 ConstantInt* addSite(KernelLayout& layout, Site site, Instruction& instruction) {
@@ -81,6 +99,11 @@ void completeCheckedLayout(const Function& kernel, KernelLayout& layout) {
   }
   layout.hasAtomics =
       is_contained(map_range(layout.sites, std::mem_fn(&Site::kind)), SiteKind::Atomic);
+  layout.canBeScreened =
+      layout.isAsWritten && !layout.mayWait && !layout.hasMeetings && !layout.followsPointers &&
+      none_of(layout.regions, std::mem_fn(&RegionInfo::isInternal)) &&
+      all_of(instructions(kernel),
+             [&](const Instruction& step) { return screenFollows(step, layout); });
   layout.sites.push_back({.kind = SiteKind::Check, .source = layout.source});
 }
 

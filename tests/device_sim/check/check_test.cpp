@@ -10,6 +10,7 @@
 #include <bitset>
 #include <random>
 #include <set>
+#include <regex>
 #include <sstream>
 
 namespace mppasim::test {
@@ -84,6 +85,21 @@ TEST(CheckPairs, NoLookAlikeIsReported) {
     EXPECT_EQ(section.text, "") << section.name;
   EXPECT_THAT(run.err, HasSubstr("no defects found"));
   EXPECT_THAT(run.err, Not(HasSubstr("leak")));
+}
+
+// With this engine, even a small launch is screened first.
+TEST(CheckPairs, TheScreenChangesNoReport) {
+  const auto textOf = [hostAddress = std::regex("0x[0-9a-f]+")](const Section& section) {
+    return std::regex_replace(section.text, hostAddress, "");
+  };
+  for (const char* side : {"defect", "correct"}) {
+    const std::vector<Section> screened =
+        sectionsOf(checkCases({"--engine", "lockstep"}, {side}).err);
+    const std::vector<Section> checked = sectionsOf(checkCases({"--engine", "fibers"}, {side}).err);
+    ASSERT_EQ(screened.size(), checked.size());
+    for (std::size_t index = 0; index < checked.size(); ++index)
+      EXPECT_EQ(textOf(screened[index]), textOf(checked[index])) << checked[index].name;
+  }
 }
 
 TEST(CheckCommand, ADiagnosticShowsBothSidesAndIsTheSameOnAnyThreads) {

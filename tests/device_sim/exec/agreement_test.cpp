@@ -107,8 +107,8 @@ void PrintTo(const SeedRange& seeds, std::ostream* out) {
 
 const char* requestedSeeds() { return std::getenv("MPPASIM_TEST_SEEDS"); }
 
-std::vector<SeedRange> seedBatches() {
-  SeedRange all{0, 209};
+std::vector<SeedRange> seedBatches(std::uint32_t usualLast) {
+  SeedRange all{0, usualLast};
   if (requestedSeeds() != nullptr) {
     const int given = std::sscanf(requestedSeeds(), "%u-%u", &all.first, &all.last);
     all.last = given == 1 ? all.first : all.last;
@@ -181,7 +181,38 @@ TEST_P(RandomKernels, WithFaultsAgreeWithoutOptimisation) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernels, testing::ValuesIn(seedBatches()));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernels, testing::ValuesIn(seedBatches(209)));
+
+class ScreenedKernels : public RandomKernels {};
+
+// Under `check`, the lockstep engine screens each launch, and leaves those that it doubts to
+// fibers.
+TEST_P(ScreenedKernels, EndAsIfTheCheckerHadRunThem) {
+  const std::uint32_t number = GetParam().first / seedsInABatch;
+  const TestDeviceChoice& device = deviceChoices[number % std::size(deviceChoices)];
+  Batch batch{.options = "-w"};
+  for (std::uint32_t seed = GetParam().first; seed <= GetParam().last; ++seed) {
+    const RandomKernel& kernel =
+        kernels.emplace_back(randomKernel(seed, device.largestGroup, seed % 3 == 0));
+    batch.source += kernel.source;
+    batch.calls.push_back(kernel.call);
+  }
+  const auto checkOn = [&](const char* engine) {
+    Variables variables = device.variables();
+    variables.insert({{"MPPASIM_CHECK", "1"}, {"MPPASIM_ENGINE", engine}});
+    return runOnMppasim(batch, variables);
+  };
+  const std::vector<CallResult> screened = checkOn("lockstep");
+  const std::vector<CallResult> checked = checkOn("fibers");
+  for (std::size_t i = 0; i < checked.size(); ++i) {
+    SCOPED_TRACE(describeCall(batch.calls[i]));
+    EXPECT_EQ(firstDifference(screened[i], checked[i]), "");
+    EXPECT_EQ(screened[i].figures, checked[i].figures);
+    EXPECT_EQ(screened[i].findings, checked[i].findings);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, ScreenedKernels, testing::ValuesIn(seedBatches(39)));
 
 /// The kernels that `source` defines with the macro.
 std::vector<std::string> kernelsOf(const std::string& source, const std::string& macro) {

@@ -19,7 +19,7 @@ public:
       : random_(seed),
         device_(config::presetDevice(
             "coolidge", fmt::format("level2.size={}K,level2.ways={},level2.banks={},local.banks={}",
-                                    1 << below(7), 1 + below(8), below(5), below(5)))),
+                                    1 << below(7), 1 << below(4), below(5), below(5)))),
         layout_{.pes = below(2) == 0 ? 16 : 2 + below(14), .firstLocalPage = firstLocalLine} {}
 
   /// A group repeats its steps at rising addresses, so that batches repeat too.

@@ -69,7 +69,7 @@ struct LoggedAccess {
   std::uint64_t pagedAt; ///< Of offset 0.
   std::uint16_t lanes;
   std::uint8_t isWrite;
-  std::uint8_t isOnePage;
+  std::uint8_t isOnePage; ///< That of `pagedAt`. The offsets and the size are then unused.
   std::uint32_t size;
 };
 
@@ -128,7 +128,7 @@ struct Callbacks {
   std::byte* (*hostAddress)(WaveState*, std::uint64_t address);
   /// Fibers: see codegen/debug/line_stops.cpp.
   LineTurn (*atLine)(WaveState*, std::uint32_t line);
-  LineTurn (*afterStop)(WaveState*, std::uint32_t line);
+  LineTurn (*afterStop)(WaveState*);
 };
 
 /// Any other stop is the site of a barrier or a yield, plus one.

@@ -81,7 +81,7 @@ private:
                                              : memory_.dataAt(pointer);
   }
   abi::LineTurn atLine(Wave& wave, std::uint32_t line) { return debugger_->atLine(wave, line); }
-  abi::LineTurn afterStop(Wave& wave, std::uint32_t /*line*/) { return debugger_->afterStop(wave); }
+  abi::LineTurn afterStop(Wave& wave) { return debugger_->afterStop(wave); }
 
   void touch(unsigned pe, Page page, bool isWrite) {
     hints_[pe].readable[page % PageHints::slots] = page;

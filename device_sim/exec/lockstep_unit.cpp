@@ -77,12 +77,15 @@ private:
                                            PeVector offsets) {
     const model::DirectAccess access = directAccessAt(site);
     tellBypass(site.space, {0, mask}, access);
-    if (!host::hasWideVectors())
-      return forEachLane(
-          mask, [&](unsigned lane) { clock_.accessDirectly(lane, start + offsets[lane], access); });
     const unsigned shift = clock_.bitsWithinPlace();
     const auto lead = static_cast<std::uint32_t>(start & ((Bytes{1} << shift) - 1));
     const Lanes<std::uint32_t> places = model::wordsOf((offsets + lead) >> shift);
+    if (!host::hasWideVectors() || model::seemScattered(mask, places)) {
+      for (; mask != 0; mask &= mask - 1)
+        clock_.accessDirectly(std::countr_zero(mask), start + offsets[std::countr_zero(mask)],
+                              access);
+      return;
+    }
     model::forEachAlike(mask, places, [&](LaneMask alike, Bytes place) {
       clock_.accessTogether(alike, start - lead + (place << shift), access);
     });

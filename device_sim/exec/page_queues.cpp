@@ -12,56 +12,64 @@ bool PageQueues::canHold(unsigned pagesPerPe, model::Page pageCount, Cycles faul
          pageCount <= std::numeric_limits<std::uint16_t>::max() && host::hasWideVectors();
 }
 
+std::span<const PageQueues::Touch> PageQueues::decode(std::size_t count) {
+  const Row bits = __builtin_convertvector(model::vectorOf(model::peBits), Row);
+  Touch* end = touches_.data();
+  for (const abi::LoggedAccess& access : std::span(log_).first(count)) {
+    const auto base = static_cast<std::uint16_t>(access.pagedAt >> pageShift_);
+    const Row idle = (bits & access.lanes) == 0;
+    const std::uint16_t isWrite = access.isWrite;
+    if (access.isOnePage != 0) {
+      *end++ = {Row{} + base, idle, isWrite, abi::laneCount - 1};
+      continue;
+    }
+    const auto lead = static_cast<std::uint32_t>(access.pagedAt & ((Bytes{1} << pageShift_) - 1));
+    const PeVector starts = model::vectorOf(access.offsets) + lead;
+    const PeVector first = starts >> pageShift_;
+    const PeVector last = (starts + (access.size - 1)) >> pageShift_;
+    *end++ = {__builtin_convertvector(first, Row) + base, idle, isWrite};
+    if (model::maskOf(first != last) != 0) [[unlikely]]
+      *end++ = {__builtin_convertvector(last, Row) + base, idle, isWrite};
+  }
+  return {touches_.data(), end};
+}
+
+/// Has no branch on what it finds, since the host can't predict that.
 template <unsigned length>
 unsigned PageQueues::replayWith(std::size_t count) {
+  const std::span<const Touch> touches = decode(count);
   Row rows[length];
 #pragma unroll
   for (unsigned age = 0; age < length; ++age)
     rows[age] = rows_[age];
-  Row dirty = dirty_;
   Row faults{};
   Row writeBacks{};
   unsigned faultedApart = 0;
 
-  const Row bits = __builtin_convertvector(model::vectorOf(model::peBits), Row);
-  for (const abi::LoggedAccess& access : std::span(log_).first(count)) {
-    const auto lead = static_cast<std::uint32_t>(access.pagedAt & ((Bytes{1} << pageShift_) - 1));
-    const auto base = static_cast<std::uint16_t>(access.pagedAt >> pageShift_);
-    const PeVector starts = model::vectorOf(access.offsets) + lead;
-    const PeVector ends = starts + (access.size - 1U);
-    const Row idle = (bits & access.lanes) == 0;
-    // Apart from an access that crosses a page, nothing branches on what it finds.
-    bool crosses = __builtin_reduce_or(starts ^ ends) >> pageShift_ != 0;
-    for (PeVector bytes = starts;; bytes = ends) {
-      const Row pages = __builtin_convertvector(bytes >> pageShift_, Row) + base;
-      Row stays = idle;
+  for (const Touch& touch : touches) {
+    Row stays = touch.idle;
 #pragma unroll
-      for (const Row& row : rows)
-        stays |= row == pages;
-      if (access.isWrite != 0) {
-        Row ages{};
-#pragma unroll
-        for (unsigned age = length; age-- != 0;)
-          ages = (ages << 1) - (rows[age] == pages);
-        dirty |= ages & ~idle;
-      }
-
+    for (const Row& row : rows)
+      stays |= row == touch.pages;
+    if (touch.isWrite != 0) {
+      Row ages{};
 #pragma unroll
       for (unsigned age = length; age-- != 0;)
-        rows[age] = stays != 0 ? rows[age] : age == 0 ? pages : rows[age - 1];
-      faults -= ~stays;
-      writeBacks += ~stays & dirty >> (length - 1) & 1;
-      dirty = stays != 0 ? dirty : dirty << 1 | std::uint16_t{access.isWrite};
-      faultedApart += std::min(host::countSet(~stays) & ~(access.isOnePage * abi::laneCount), 1U);
-      if (!std::exchange(crosses, false)) [[likely]]
-        break;
+        ages = (ages << 1) - (rows[age] == touch.pages);
+      dirty_ |= ages & ~touch.idle;
     }
+#pragma unroll
+    for (unsigned age = length; age-- != 0;)
+      rows[age] = stays != 0 ? rows[age] : age == 0 ? touch.pages : rows[age - 1];
+    faults -= ~stays;
+    writeBacks += ~stays & dirty_ >> (length - 1) & 1;
+    dirty_ = stays != 0 ? dirty_ : dirty_ << 1 | touch.isWrite;
+    faultedApart += std::min((abi::laneCount - host::countSet(stays)) & touch.countedFaults, 1U);
   }
 
 #pragma unroll
   for (unsigned age = 0; age < length; ++age)
     rows_[age] = rows[age];
-  dirty_ = dirty;
   clock_.faultEach(__builtin_convertvector(faults, PeVector),
                    __builtin_convertvector(writeBacks, PeVector));
   return faultedApart;

@@ -43,6 +43,18 @@ private:
   using Row = host::Shorts;
   static constexpr unsigned longest = std::numeric_limits<std::uint16_t>::digits;
 
+  static constexpr std::size_t logLength = 64;
+
+  /// A page for each lane.
+  struct Touch {
+    Row pages;
+    Row idle;
+    std::uint16_t isWrite;
+    std::uint16_t countedFaults =
+        0xff; ///< A mask for their number, which may hide that of all lanes.
+  };
+
+  [[MPPASIM_WIDE_VECTORS]] std::span<const Touch> decode(std::size_t count);
   template <unsigned length>
   [[MPPASIM_WIDE_VECTORS]] unsigned replayWith(std::size_t count);
 
@@ -51,7 +63,8 @@ private:
   model::UnitClock& clock_;
   unsigned length_;
   unsigned pageShift_;
-  std::array<abi::LoggedAccess, 64> log_{};
+  std::array<abi::LoggedAccess, logLength> log_{};
+  std::array<Touch, 2 * logLength> touches_{}; ///< An access may cross into a second page.
 };
 
 } // namespace mppasim::exec

@@ -62,12 +62,31 @@ void WaveLines::moveToFront(LaneMask lanes, Page line) {
   clock_.missTogether(missing, line);
 }
 
+inline void WaveLines::moveToFrontOfOne(unsigned lane, Page line) {
+  const std::uint32_t index = sets_.remainderOf(line);
+  const std::span<Row> set = setAt(index);
+  holders_[set.front()[lane]] &= ~(1U << lane);
+  holders_[line] |= 1U << lane;
+  evictionStamp_ += evictionStampStep;
+  for (Page moving = line; Row & row : set)
+    if (moving = std::exchange(row[lane], moving); moving == line)
+      return;
+  usedSets_.add(index);
+  if (clock_.isLocal(line))
+    localSets_.add(index);
+  clock_.miss(lane, line);
+}
+
 void WaveLines::touchEach(LaneMask lanes, const abi::Lanes<Page>& lines, bool /*isWrite*/) {
   // Looking all lanes up first lets the host's own misses overlap.
   LaneMask held = 0;
   forEachLane(lanes, [&](unsigned lane) { held |= holders_[lines[lane]] & 1U << lane; });
-  model::forEachAlike(lanes & ~held, lines,
-                      [&](LaneMask alike, Page line) { moveToFront(alike, line); });
+  lanes &= ~held;
+  if (lanes == 0 || probes_ || !model::seemScattered(lanes, lines))
+    return model::forEachAlike(lanes, lines,
+                               [&](LaneMask alike, Page line) { moveToFront(alike, line); });
+  for (; lanes != 0; lanes &= lanes - 1)
+    moveToFrontOfOne(std::countr_zero(lanes), lines[std::countr_zero(lanes)]);
 }
 
 void WaveLines::drop(model::SetList& list, Page lowest) {

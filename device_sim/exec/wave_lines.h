@@ -39,6 +39,7 @@ private:
 
   std::span<Row> setAt(std::uint32_t index) { return {&rows_[std::size_t{index} * ways_], ways_}; }
   [[MPPASIM_WIDE_VECTORS]] void moveToFront(abi::LaneMask lanes, model::Page line);
+  [[gnu::always_inline]] inline void moveToFrontOfOne(unsigned lane, model::Page line);
   /// Drops the lines from `lowest` up, and empties the list.
   [[MPPASIM_WIDE_VECTORS]] void drop(model::SetList& list, model::Page lowest);
   [[gnu::always_inline]] inline void forget(abi::LaneMask lanes, const Row& lines);

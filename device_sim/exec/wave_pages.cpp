@@ -176,11 +176,10 @@ void WavePages::tellTouchEach(LaneMask missing, LaneMask dirtied,
 }
 
 void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
-  if (queues_ &&
-      logIfThrashing(
-          {{}, Bytes{page} << pageShift_, static_cast<std::uint16_t>(lanes), isWrite, true, 1}))
-      [[unlikely]]
+  if (queues_ && isThrashing()) [[unlikely]] {
+    logAccess(lanes, Bytes{page} << pageShift_, isWrite, true);
     return;
+  }
   LaneMask missing = lanes & ~holders_[page];
   if (arriving_)
     missing = awaitPrefetches(missing, page);

@@ -48,8 +48,12 @@ public:
                         Bytes pagedAt, Bytes size, bool isWrite) {
     if (faultsApart_ >= patience_ && !queues_) [[unlikely]]
       moveToQueues();
-    return logIfThrashing({offsets, pagedAt, static_cast<std::uint16_t>(lanes), isWrite, false,
-                           static_cast<std::uint32_t>(size)});
+    if (!isThrashing())
+      return false;
+    abi::LoggedAccess& access = logAccess(lanes, pagedAt, isWrite, false);
+    access.offsets = offsets;
+    access.size = static_cast<std::uint32_t>(size);
+    return true;
   }
   abi::AccessLog& log() { return log_; }
   /// Brings the clock up to date with the log.
@@ -62,12 +66,19 @@ public:
   static void dropLocalLines() {}
 
 private:
-  [[gnu::always_inline]] bool logIfThrashing(const abi::LoggedAccess& access) {
+  /// If so, the log has room.
+  bool isThrashing() {
     if (log_.next == log_.end)
       settle();
-    if (queues_)
-      *log_.next++ = access;
     return queues_ != nullptr;
+  }
+  abi::LoggedAccess& logAccess(abi::LaneMask lanes, Bytes pagedAt, bool isWrite, bool isOnePage) {
+    abi::LoggedAccess& access = *log_.next++;
+    access.pagedAt = pagedAt;
+    access.lanes = static_cast<std::uint16_t>(lanes);
+    access.isWrite = isWrite;
+    access.isOnePage = isOnePage;
+    return access;
   }
   /// Goes back to the table once most accesses would hit there.
   void replayLog();

@@ -29,6 +29,12 @@ using PeCycles [[gnu::vector_size(2 * sizeof(PeWords))]] = std::uint64_t;
   std::memcpy(&cycles, first, sizeof cycles);
   return cycles;
 }
+/// Leaves zeros.
+[[gnu::always_inline]] inline PeCycles takeCycles(std::uint64_t* first) {
+  const PeCycles cycles = cyclesAt(first);
+  std::memset(first, 0, sizeof cycles);
+  return cycles;
+}
 [[gnu::always_inline]] inline PeCycles widened(PeVector vector) {
   return __builtin_convertvector(vector, PeCycles);
 }
@@ -52,6 +58,14 @@ constexpr PeWords peBits = [] {
   using Signed [[gnu::vector_size(sizeof flags)]] = std::int32_t;
   using Bits = bool __attribute__((ext_vector_type(pesInMask)));
   return __builtin_bit_cast(std::uint16_t, __builtin_convertvector(Signed(flags) < 0, Bits));
+}
+
+/// Whether it looks as if `forEachAlike` would visit many PEs, one by one.
+[[gnu::always_inline]] inline bool seemScattered(PeMask pes, const PeWords& words) {
+  const PeMask alike = pes & maskOf(vectorOf(words) == words[std::countr_zero(pes)]);
+  const PeMask others = pes ^ alike;
+  return std::has_single_bit(alike) && others != 0 &&
+         std::has_single_bit(others & maskOf(vectorOf(words) == words[std::countr_zero(others)]));
 }
 
 /// Calls `visit` with each set of `pes` that have the same word, and with that word.

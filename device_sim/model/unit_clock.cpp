@@ -11,8 +11,9 @@ UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
       hasOuterLevels_(config::hasOuterLevels(device)), pageOnLink_(timeOnLink(device.pageSize)),
       faultStall_(device.latencies.faultTrap + device.latencies.nocRoundTrip + pageOnLink_),
       missStall_(faultStall_), writeBackStall_(pageOnLink_),
-      ownComputed_(std::max(layout.pes, pesInMask)), ownStalled_(ownComputed_.size()),
-      lastArrival_(layout.pes), stalledBefore_(layout.sumsStalls ? layout.pes : 0) {
+      ownComputed_((std::size_t{layout.pes} + pesInMask - 1) / pesInMask * pesInMask),
+      ownStalled_(ownComputed_.size()), lastArrival_(layout.pes),
+      stalledBefore_(layout.sumsStalls ? layout.pes : 0) {
   const bool hasLines = device.memorySystem == config::MemorySystem::Lines;
   // An instruction starts the fetch of a line, where a page needs the DMA.
   prefetchStall_ = hasLines ? device.costs.memory : device.latencies.dmaSetup;
@@ -238,20 +239,26 @@ void UnitClock::serveRequests() {
   ddrPadding_ += traffic.padding;
 }
 
+std::pair<Cycles, Cycles> UnitClock::takeOwnTimes() {
+  return host::withBestVectors([this] {
+    std::pair<Cycles, Cycles> most;
+    for (std::size_t pe = 0; pe < ownComputed_.size(); pe += pesInMask) {
+      const PeCycles computed = takeCycles(&ownComputed_[pe]);
+      const PeCycles total = computed + takeCycles(&ownStalled_[pe]);
+      most = {std::max<Cycles>(most.first, __builtin_reduce_max(computed)),
+              std::max<Cycles>(most.second, __builtin_reduce_max(total))};
+    }
+    return most;
+  });
+}
+
 void UnitClock::endPhase(Cycles least) {
   if (outer_ && layout_.groupsAtOnce == 1) [[unlikely]]
     serveRequests();
   for (unsigned pe = 0; pe < stalledBefore_.size(); ++pe)
     stalledBefore_[pe] = stalledSoFar(pe);
-  Cycles slowest = 0;
-  Cycles computed = 0;
-  if (std::exchange(uneven_, false)) {
-    for (Cycles* stalled = ownStalled_.data();
-         Cycles & own : std::span(ownComputed_).first(layout_.pes)) {
-      computed = std::max(computed, own);
-      slowest = std::max(slowest, std::exchange(own, 0) + std::exchange(*stalled++, 0));
-    }
-  }
+  const auto [computed, slowest] =
+      std::exchange(uneven_, false) ? takeOwnTimes() : std::pair<Cycles, Cycles>();
   const Times common = std::exchange(common_, {});
   const Cycles end = phaseStart_ + std::max(common.computed + common.stalled + slowest, least);
   const std::uint64_t faults = std::exchange(faults_, 0);

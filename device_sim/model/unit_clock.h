@@ -230,6 +230,8 @@ private:
   [[gnu::always_inline]] inline void requestTogether(PeMask pes, const Request& request);
   [[gnu::always_inline]] inline void stallTogether(PeMask pes, Cycles cycles);
   void serveRequests();
+  /// Gives the most that a PE has computed, and the most that one has computed and stalled.
+  std::pair<Cycles, Cycles> takeOwnTimes();
   static Request requestFor(Bytes place, DirectAccess access, Request::Kind kind) {
     return {.place = static_cast<std::uint32_t>(place),
             .size = static_cast<std::uint16_t>(access.size),

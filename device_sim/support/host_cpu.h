@@ -39,6 +39,15 @@ constexpr const char* baseline = "+neon";
     "mppasim runs on x86-64 and AArch64: device_sim/support/host_cpu.* is what another host needs"
 #endif
 
+template <typename Action>
+[[MPPASIM_WIDE_VECTORS]] auto withWideVectors(const Action& action) {
+  [[clang::always_inline]] return action();
+}
+/// Compiles `action` twice, and runs the form that suits this host.
+[[gnu::always_inline]] inline auto withBestVectors(const auto& action) {
+  return hasWideVectors() ? withWideVectors(action) : action();
+}
+
 /// What the CPU that code is made for can do.
 struct Features {
   unsigned mathVectorBits = 0; ///< The width of SLEEF's functions, or 0 for scalar ones only.

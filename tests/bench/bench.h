@@ -21,7 +21,7 @@ Milliseconds timeOf(const auto& action) {
   return std::chrono::steady_clock::now() - start;
 }
 
-/// Prints a row for each pair of figures, and at the end the geometric mean of their ratios.
+/// Prints a row for each pair of figures, and at the end the mean and the range of their ratios.
 class RatioTable {
 public:
   RatioTable(std::string_view title, std::string_view first, std::string_view second);
@@ -32,8 +32,7 @@ public:
   void add(std::string_view name, double first, double second);
 
 private:
-  double logarithms_ = 0;
-  unsigned rows_ = 0;
+  std::vector<double> ratios_;
 };
 
 /// Runs this program as `probe WORDS...`, and gives the numbers that it prints. Some figures need a
@@ -41,7 +40,7 @@ private:
 std::vector<double> probe(const Words& words, const Words& variables, Words launcher = {});
 
 // In kernel_times.cpp. `names` chooses kernels, or is empty for all.
-void compareKernels(std::size_t group, const Words& names);
+void compareKernels(const char* device, std::size_t group, const Words& names);
 void compareThreads();
 void compareSizes();
 void compareTracing();
@@ -50,8 +49,10 @@ void printKernelTime(const std::string& name, std::size_t side, int rounds);
 
 // In overheads.cpp.
 void compareStarts();
+void compareLargeKernels();
 void compareLaunches();
 void printStartTime();
+void printLargeKernelTimes(const std::string& kind, int size);
 void printLaunchTimes(bool inOrder);
 
 // In app_times.cpp.

@@ -41,6 +41,9 @@ std::vector<Workload> workloadsFor(std::size_t side) {
           {"bisection", {words / 16}},
           {"chase", {words / 32}},
           {"random_writes", {words}},
+          {"graph_levels", {words / 16}},
+          {"sheared_image", {side, side}},
+          {"own_tables", {words / 64}},
           {"prefix_sums", {words}},
           {"tree_sums", {words}},
           {"tiled_products", {side / 4, side / 4}},
@@ -121,13 +124,12 @@ const Words plainRun{MPPASIM_COMMAND, "run", "--"};
 
 } // namespace
 
-void compareKernels(std::size_t group, const Words& names) {
+void compareKernels(const char* device, std::size_t group, const Words& names) {
   const test::ScratchFolder vendors;
   test::writeFile(vendors / "pocl.icd", test::readFile(poclVendor));
   test::writeFile(vendors / "mppasim.icd", test::readFile(ourVendor));
   setenv("OCL_ICD_VENDORS", vendors.path().c_str(), 1);
-  if (group > 16)
-    setenv("MPPASIM_DEVICE", "mppa256-wide", 1);
+  setenv("MPPASIM_DEVICE", device, 1);
   setenv("MPPASIM_ENGINE", "lockstep", 0); // So that a fall-back is an error.
 
   const Contestant ours("mppasim", usualSide, group);

@@ -237,3 +237,28 @@ kernel void tiled_products(ARGUMENTS) {
   }
   out[get_global_id(1) * width + get_global_id(0)] = sum;
 }
+
+// A step of a breadth-first search, on a graph whose vertices have 1 to 15 edges to anywhere.
+kernel void graph_levels(ARGUMENTS) {
+  uint vertex = get_global_id(0), vertices = get_global_size(0), level = in[vertex] % 8;
+  if (level > 2)
+    for (uint edge = vertex * 16, end = edge + 1 + in[vertex] % 15; edge < end; ++edge)
+      level = min(level, in[in[edge] % vertices] % 8 + 1);
+  out[vertex] = level;
+}
+
+kernel void sheared_image(ARGUMENTS) {
+  uint x = get_global_id(0), y = get_global_id(1);
+  out[y * SIDE + x] = in[(2 * x + 5 * y) % SIDE * SIDE + (3 * x + 2 * y) % SIDE];
+}
+
+// Each work-item fills a hash table of its own, with linear probing.
+kernel void own_tables(ARGUMENTS) {
+  global uint* table = out + get_global_id(0) * 64;
+  for (uint k = 0; k < 32; ++k) {
+    uint key = in[k * get_global_size(0) + get_global_id(0)] + 1, slot = key % 64;
+    while (table[slot] != 0)
+      slot = (slot + 1) % 64;
+    table[slot] = key;
+  }
+}

@@ -19,8 +19,6 @@ constexpr const char* smallKernel = R"(
     x[i] = a * x[i] + i;
   })";
 
-constexpr int processRounds = 5;
-
 double peakMebibytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -33,9 +31,9 @@ Words variablesFor(const char* vendor, const test::ScratchFolder& cache) {
 }
 
 /// The lowest of each figure that `measure` gives, for mppasim and for PoCL.
-std::array<std::vector<double>, 2> bestOfEach(const auto& measure) {
+std::array<std::vector<double>, 2> bestOfEach(const auto& measure, int rounds = 5) {
   std::array<std::vector<double>, 2> best;
-  for (int round = 0; round < processRounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (const bool isPocl : {false, true}) {
       const test::ScratchFolder cache;
       const std::vector<double> figures =
@@ -74,6 +72,51 @@ void printStartTime() {
       throw std::runtime_error("the small kernel's result is wrong");
   });
   fmt::print("{} {}\n", fromSource.count(), (toContext + fromSource).count());
+}
+
+void compareLargeKernels() {
+  RatioTable table("Kernel", "mppasim, ms", "PoCL, ms");
+  for (const Words& kernel :
+       {Words{"reads", "9"}, Words{"reads", "12"}, Words{"loops", "80"}, Words{"loops", "150"}}) {
+    const auto [ours, theirs] = bestOfEach(
+        [&](const Words& variables) { return probe({"large", kernel[0], kernel[1]}, variables); },
+        1);
+    table.add(fmt::format("{} {}, first launch", kernel[1], kernel[0]), ours.at(0), theirs.at(0));
+    table.add(fmt::format("{} {}, later", kernel[1], kernel[0]), ours.at(1), theirs.at(1));
+  }
+}
+
+void printLargeKernelTimes(const std::string& kind, int size) {
+  const bool readsImage = kind == "reads";
+  const std::size_t side = readsImage ? 1024 : 64;
+  std::string source = R"(
+    constant sampler_t nearest = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    kernel void k(global float4* out, global const uint* in, read_only image2d_t image, int turns) {
+      int2 at = (int2)(get_global_id(0), get_global_id(1));
+      float4 sum = 0;
+  )";
+  for (int i = 0; i < size; ++i)
+    source += readsImage
+                  ? fmt::format("sum += read_imagef(image, nearest, at + (int2)({}, {}));\n", i % 4,
+                                i / 4)
+                  : fmt::format(
+                        "for (int i = 0; i < turns; ++i) sum.x += in[at.x * turns + i + {}];\n", i);
+  source += "out[at.y * get_global_size(0) + at.x] = sum; }";
+
+  const test::TestDevice cl;
+  const test::Kernel kernel = cl.kernel(source);
+  const test::Memory out = cl.buffer<cl_float4>(side * side);
+  std::vector<cl_uint> pixels(side * side, 1);
+  const test::Memory in = cl.buffer(pixels);
+  const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, side, side};
+  const test::Memory image(
+      clCreateImage(cl.context(), CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data(), nullptr));
+  const auto launch = [&] {
+    return timeOf([&] { cl.run(kernel, {{side, side}, {16, 1}}, out, in, image, 8); }).count();
+  };
+  const double first = launch();
+  fmt::print("{} {}\n", first, std::min({launch(), launch(), launch()}));
 }
 
 void compareLaunches() {

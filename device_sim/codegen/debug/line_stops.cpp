@@ -80,7 +80,8 @@ public:
     head->getTerminator()->eraseFromParent();
     b_.SetInsertPoint(head);
     b_.SetCurrentDebugLocation(justBefore(line));
-    Value* first = ask(offsetof(Callbacks, atLine), line);
+    Value* first =
+        b_.callBack(offsetof(Callbacks, atLine), b_.getInt32Ty(), b_.getInt32(line.getLine()));
     b_.CreateCondBr(is(first, LineTurn::Pass), rest, choose);
     b_.SetInsertPoint(choose);
     PHINode* turn = b_.CreatePHI(b_.getInt32Ty(), 2);
@@ -95,16 +96,13 @@ public:
       b_.CreateBr(stopped);
     }
     b_.SetInsertPoint(stopped);
-    Value* next = ask(offsetof(Callbacks, afterStop), line);
+    Value* next = b_.callBack(offsetof(Callbacks, afterStop), b_.getInt32Ty(), {});
     b_.CreateCondBr(is(next, LineTurn::Pass), rest, choose);
     turn->addIncoming(first, head);
     turn->addIncoming(next, stopped);
   }
 
 private:
-  Value* ask(std::size_t callback, const DILocation& line) {
-    return b_.callBack(callback, b_.getInt32Ty(), b_.getInt32(line.getLine()));
-  }
   Value* is(Value* turn, LineTurn wanted) {
     return b_.CreateICmpEQ(turn, b_.getInt32(static_cast<unsigned>(wanted)));
   }

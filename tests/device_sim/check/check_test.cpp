@@ -9,8 +9,8 @@
 
 #include <bitset>
 #include <random>
-#include <set>
 #include <regex>
+#include <set>
 #include <sstream>
 
 namespace mppasim::test {

@@ -73,7 +73,7 @@ struct LoggedAccess {
   std::uint32_t size;
 };
 
-/// While it has room, generated code may add a scattered load here instead of calling the engine.
+/// While it has room, generated code may add a scattered access here instead of calling the engine.
 struct AccessLog {
   LoggedAccess* next = nullptr;
   LoggedAccess* end = nullptr;

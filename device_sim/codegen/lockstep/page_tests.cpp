@@ -2,7 +2,7 @@
 // For a span, they look its two pages up in the engine's table of the lanes that hold each page.
 // For scattered lanes that would be a gather. So each such site has a `Window`: for each lane, the
 // offsets around its previous access that are in bounds and resident. An eviction voids all
-// windows. Where nearly every access faults, the engine has loads logged, and takes them in
+// windows. Where nearly every access faults, the engine has them logged, and takes them in
 // batches.
 #include "device_sim/codegen/lockstep/page_tests.h"
 
@@ -74,7 +74,7 @@ void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
       b_.callBack(offsetof(Callbacks, touchLanes), b_.getVoidTy(),
                   {op_.getArgOperand(0), mask_, region_});
     };
-    if (opOf(op_) == Op::Load && !b_.timesAccesses())
+    if (!b_.timesAccesses())
       logOr(offsets, callEngine);
     else
       callEngine();
@@ -96,8 +96,9 @@ void PageTests::logOr(Value* offsets, function_ref<void()> ifFull) {
   b_.SetInsertPoint(logged);
   b_.CreateAlignedStore(offsets, at(entry, offsetof(LoggedAccess, offsets)), Align(8));
   b_.CreateStore(pagedAt(b_.getInt64(0)), at(entry, offsetof(LoggedAccess, pagedAt)));
-  // The mask has more bits than `lanes`, and so clears the flags after it.
-  b_.CreateStore(mask_, at(entry, offsetof(LoggedAccess, lanes)));
+  // This also sets the two flags after `lanes`.
+  b_.CreateStore(b_.CreateOr(mask_, opOf(op_) == Op::Store ? 1U << laneCount : 0),
+                 at(entry, offsetof(LoggedAccess, lanes)));
   b_.CreateStore(b_.getInt32(b_.siteOf(op_).value.size()), at(entry, offsetof(LoggedAccess, size)));
   b_.CreateStore(at(entry, sizeof(LoggedAccess)), at(log, offsetof(AccessLog, next)));
   b_.CreateStore(b_.getInt32(1), b_.field(offsetof(WaveState, disturbed)));

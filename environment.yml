@@ -1,5 +1,4 @@
-# What tools/demo.sh and tools/test.sh need, from conda-forge, for hosts that aren't Debian. It is not
-# supported yet: the code doesn't build with this channel's fmt 12.
+# What tools/demo.sh and tools/test.sh need, from conda-forge, for hosts that aren't Debian.
 #   conda env create -f environment.yml && conda activate mppasim
 name: mppasim
 channels: [conda-forge, nodefaults]

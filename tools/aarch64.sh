@@ -58,5 +58,6 @@ for app in "${apps[@]}"; do
   echo "$app: the same figures for $(jq -s length build-aarch64/expected.json) launches"
 done
 
+# These would load the library into the host's own programs, or PoCL into ours.
 ctest --test-dir build-aarch64 --parallel "$(nproc)" --output-on-failure --no-tests=error \
-  --label-regex '^(api|engines)_test$' "$@"
+  --label-regex '^(api|engines)_test$' --exclude-regex 'Clinfo|PyOpenCl|SharesAProcessWithPocl' "$@"

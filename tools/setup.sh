@@ -44,7 +44,7 @@ mppasim_install() {
     return
   elif ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian. Going on in the hope that the equivalents of the packages in" \
-      "$MPPASIM_ROOT/tools/packages.txt are installed."
+      "$MPPASIM_ROOT/tools/packages.txt are installed. If not, see environment.yml."
     return 0
   fi
 

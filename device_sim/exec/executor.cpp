@@ -97,10 +97,9 @@ public:
       if (std::optional<results::LaunchResult> result = screen(program, kernel, launch, lock))
         return std::move(*result);
     const codegen::CodeKind best = kernel.kindFor(launch);
-    Warmup& warmup = kernel.warmupFor(best.specialization);
-    const bool mayLeaveLockstep = best.wave && !settings_.engine;
-    const bool startsQuick =
-        warmup.isWarming(mayLeaveLockstep) && !kernel.has(jit(kernel.checking()), best);
+    const bool mayLeaveLockstep = best.wave && !settings_.engine && !settings_.shuffle;
+    const bool startsQuick = kernel.startsQuick(jit(kernel.checking()), best, mayLeaveLockstep);
+    Warmup* warmup = startsQuick ? &kernel.warmupFor(best.specialization) : nullptr;
     LaunchPlan plan =
         planFor(program, kernel, launch,
                 startsQuick ? codegen::CodeKind{mayLeaveLockstep ? std::nullopt : best.wave,
@@ -123,7 +122,7 @@ public:
     HostShare host{workers_, stop, onWaiting, items <= kernel.briefItems};
     std::optional<LaunchPlan> better;
     if (startsQuick && !checks && !plan.shuffleSeed)
-      host.planForChunk = [&, due = start + warmup.timeLeft()]() -> const LaunchPlan& {
+      host.planForChunk = [&, due = start + warmup->timeLeft()]() -> const LaunchPlan& {
         if (Clock::now() < due)
           return plan;
         const std::scoped_lock again(preparing_);
@@ -133,8 +132,8 @@ public:
 
     const Clock::duration elapsed = Clock::now() - start;
     kernel.briefItems.store(elapsed < briefLaunch ? items : 0, std::memory_order_relaxed);
-    if (startsQuick || checks)
-      warmup.add(elapsed);
+    if (startsQuick)
+      warmup->add(elapsed);
     result.leftLockstep = startsQuick && mayLeaveLockstep && !better;
     if (checks)
       checks->finish();
@@ -163,7 +162,8 @@ private:
     return plan;
   }
 
-  bool isWorthScreening(KernelCode& kernel, const abi::Launch& launch) const {
+  /// It asks no clock, since the engine may show in the order of atomics, and so in findings.
+  bool isWorthScreening(const KernelCode& kernel, const abi::Launch& launch) const {
     if (kernel.checking() != abi::Checking::On || !kernel.layout().canBeScreened ||
         !launch.probes.empty() || launchSeeds_ ||
         codegen::lockstepObstacle(kernel.layout(), settings_.device))
@@ -171,7 +171,8 @@ private:
     if (settings_.engine)
       return settings_.engine == Engine::Lockstep;
     // The screen copies and scans whole buffers, and its code takes longer to make.
-    constexpr std::uint64_t fewestItems = 256;
+    const std::uint64_t weight = kernel.layout().weight;
+    const std::uint64_t fewestItems = weight > Warmup::large ? 16'384 : 256;
     constexpr Bytes mostBytesPerItem = 4096;
     Bytes bytes = 0;
     for (const abi::Argument& argument : launch.arguments)
@@ -179,7 +180,7 @@ private:
         bytes += buffer->allocationSize;
     const std::uint64_t items = model::volume(launch.range.global);
     return !kernel.wasDoubted && items >= std::max(fewestItems, bytes / mostBytesPerItem) &&
-           !kernel.warmupFor({}).isWarming(true);
+           weight <= Warmup::huge;
   }
 
   /// Gives nothing if the checker has yet to run the launch.

@@ -5,7 +5,7 @@
 namespace mppasim::exec {
 
 bool Warmup::isWarming(bool mayLeaveLockstep) const {
-  return weight_ > (mayLeaveLockstep ? 4'000 : 24'000) && timeLeft() > Seconds::zero();
+  return weight_ > (mayLeaveLockstep ? large : huge) && timeLeft() > Seconds::zero();
 }
 
 /// A first launch may be the only one, so it gets as long as optimising would take: that wastes at
@@ -60,7 +60,7 @@ Warmup& KernelCode::warmupFor(const codegen::Specialization& specialization) {
   if (const auto known = warmups_.find(specialization); known != warmups_.end())
     return known->second;
   std::uint64_t weight = layout_.weight;
-  if (!specialization.empty() && Warmup(weight).isWarming(true))
+  if (!specialization.empty())
     weight = codegen::weighKernel(deviceIr_, layout_.name, device_, specialization);
   return warmups_.try_emplace(specialization, weight).first->second;
 }
@@ -70,6 +70,13 @@ const codegen::HostCode& KernelCode::get(codegen::Jit& jit, const codegen::CodeK
   if (!code.entry)
     code = jit.compile(deviceIr_, layout_.name, kind);
   return code;
+}
+
+bool KernelCode::startsQuick(codegen::Jit& jit, const codegen::CodeKind& best,
+                             bool mayLeaveLockstep) {
+  // The cheap tests come first, since weighing a specialization lowers the kernel again.
+  return Warmup(layout_.weight).isWarming(mayLeaveLockstep) && !has(jit, best) &&
+         warmupFor(best.specialization).isWarming(mayLeaveLockstep);
 }
 
 bool KernelCode::has(codegen::Jit& jit, const codegen::CodeKind& kind) {

@@ -15,6 +15,10 @@ class Warmup {
 public:
   using Seconds = std::chrono::duration<double>;
 
+  // In `KernelLayout::weight`.
+  static constexpr std::uint64_t large = 4'000;
+  static constexpr std::uint64_t huge = 24'000;
+
   explicit Warmup(std::uint64_t weight) : weight_(weight) {}
 
   /// Whether a launch should start on quick code.
@@ -43,6 +47,8 @@ public:
   Warmup& warmupFor(const codegen::Specialization& specialization);
 
   const codegen::HostCode& get(codegen::Jit& jit, const codegen::CodeKind& kind);
+  /// Whether to run quick code in place of `best`. See `Warmup::isWarming`.
+  bool startsQuick(codegen::Jit& jit, const codegen::CodeKind& best, bool mayLeaveLockstep);
   /// Whether `get` would be quick.
   bool has(codegen::Jit& jit, const codegen::CodeKind& kind);
 

@@ -31,7 +31,8 @@ std::string describeAccess(const RawFinding& finding, const LaunchPlan& plan) {
       (region.address != 0 && !region.data &&
        plan.infoOf(finding.pointer.region).space == abi::Space::Global)) {
     const std::uint64_t address = region.address + finding.pointer.offset;
-    const bool isOfHost = address >> 40 != 0 && address < abi::endOfHostAddresses;
+    // Some AArch64 hosts map memory below 2^39.
+    const bool isOfHost = address >> 32 != 0 && address < abi::endOfHostAddresses;
     return fmt::format("{} at address {:#x}, which is in no buffer or variable{}; {}", access,
                        address, isOfHost ? ", and in no SVM allocation that is still live" : "",
                        outcome);

@@ -47,6 +47,23 @@ HELPER void copyPacket(void* to, const void* from, uint size, uint alignment) {
     __builtin_memcpy(to, from, size);
 }
 
+/// The first work-item of a group reserves and commits for all of it.
+#define FOR_ALL_OF(group, index, meet, verb, access)                                               \
+  reserve_id_t __##group##_reserve_##verb##_pipe(access pipe int p, uint count, uint size,         \
+                                                 uint alignment) {                                 \
+    ulong reservation = 0;                                                                         \
+    if (index == 0)                                                                                \
+      reservation =                                                                                \
+          __mppa_handle_of_reservation(__reserve_##verb##_pipe(p, count, size, alignment));        \
+    return __mppa_handle_to_reservation(group##_broadcast(reservation, 0));                        \
+  }                                                                                                \
+  void __##group##_commit_##verb##_pipe(access pipe int p, reserve_id_t id, uint size,             \
+                                        uint alignment) {                                          \
+    meet;                                                                                          \
+    if (index == 0)                                                                                \
+      __commit_##verb##_pipe(p, id, size, alignment);                                              \
+  }
+
 #define PIPE_END(verb, access, suffix, end, otherEnd, to, from)                                    \
   reserve_id_t __reserve_##verb##_pipe(access pipe int p, uint count, uint size, uint alignment) { \
     const ulong handle = __mppa_handle_of_##end##_pipe(p);                                         \
@@ -72,34 +89,8 @@ HELPER void copyPacket(void* to, const void* from, uint size, uint alignment) {
     __commit_##verb##_pipe(p, id, size, alignment);                                                \
     return 0;                                                                                      \
   }                                                                                                \
-  reserve_id_t __work_group_reserve_##verb##_pipe(access pipe int p, uint count, uint size,        \
-                                                  uint alignment) {                                \
-    ulong reservation = 0;                                                                         \
-    if (itemIndex() == 0)                                                                          \
-      reservation =                                                                                \
-          __mppa_handle_of_reservation(__reserve_##verb##_pipe(p, count, size, alignment));        \
-    return __mppa_handle_to_reservation(work_group_broadcast(reservation, 0));                     \
-  }                                                                                                \
-  void __work_group_commit_##verb##_pipe(access pipe int p, reserve_id_t id, uint size,            \
-                                         uint alignment) {                                         \
-    scratchBarrier();                                                                              \
-    if (itemIndex() == 0)                                                                          \
-      __commit_##verb##_pipe(p, id, size, alignment);                                              \
-  }                                                                                                \
-  reserve_id_t __sub_group_reserve_##verb##_pipe(access pipe int p, uint count, uint size,         \
-                                                 uint alignment) {                                 \
-    ulong reservation = 0;                                                                         \
-    if (get_sub_group_local_id() == 0)                                                             \
-      reservation =                                                                                \
-          __mppa_handle_of_reservation(__reserve_##verb##_pipe(p, count, size, alignment));        \
-    return __mppa_handle_to_reservation(sub_group_broadcast(reservation, 0));                      \
-  }                                                                                                \
-  void __sub_group_commit_##verb##_pipe(access pipe int p, reserve_id_t id, uint size,             \
-                                        uint alignment) {                                          \
-    sub_group_barrier(0);                                                                          \
-    if (get_sub_group_local_id() == 0)                                                             \
-      __commit_##verb##_pipe(p, id, size, alignment);                                              \
-  }                                                                                                \
+  FOR_ALL_OF(work_group, itemIndex(), scratchBarrier(), verb, access)                              \
+  FOR_ALL_OF(sub_group, get_sub_group_local_id(), sub_group_barrier(0), verb, access)              \
   uint __get_pipe_num_packets_##suffix(access pipe int p, uint size, uint alignment) {             \
     global struct PipeHeader* header = headerOf(__mppa_handle_of_##end##_pipe(p));                 \
     return (uint)__mppa_atomic_take(&header->reading.allowance, 0);                                \

@@ -113,7 +113,9 @@ core::Devices devicesOfType(const core::Platform& platform, cl_device_type type)
   constexpr cl_device_type knownTypes = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                         CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                         CL_DEVICE_TYPE_CUSTOM;
-  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~knownTypes) == 0),
+  // OpenCV keeps the type in an `int`, so its CL_DEVICE_TYPE_ALL has the upper bits set too.
+  require(static_cast<cl_uint>(type) == CL_DEVICE_TYPE_ALL ||
+              (type != 0 && (type & ~knownTypes) == 0),
           CL_INVALID_DEVICE_TYPE, "{:#x} is not a device type", type);
   if ((type & CL_DEVICE_TYPE_ACCELERATOR) != 0)
     return platform.devices();

@@ -11,6 +11,7 @@
 // argument.
 #include "tests/device_sim/check/check_cases.h"
 
+#include "tests/support/calls.h"
 #include "tests/support/process.h"
 
 #include <algorithm>
@@ -130,16 +131,8 @@ public:
           source_, options + " -w -cl-kernel-arg-info -DPICK(a,b)=" + (hasDefect ? "a" : "b"));
     }
     Queue forChildren;
-    if (source_.find("enqueue_kernel") != std::string::npos) {
-      const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES,
-                                                CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
-                                                    CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
-                                                0};
-      cl_int status = CL_SUCCESS;
-      forChildren =
-          Queue(clCreateCommandQueueWithProperties(cl.context(), cl.device(), properties, &status));
-      check(status);
-    }
+    if (source_.find("enqueue_kernel") != std::string::npos)
+      forChildren = defaultQueueOn(cl);
     const Kernel kernel = TestDevice::kernel(program_, name);
     const CaseArguments arguments(cl, kernel);
     if (const cl_int status = cl.enqueue(kernel, range);

@@ -43,6 +43,7 @@ TEST_F(PlatformApi, FindsDevicesByType) {
   EXPECT_EQ(find(CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR), CL_SUCCESS);
   EXPECT_EQ(find(CL_DEVICE_TYPE_GPU), CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(find(0), CL_INVALID_DEVICE_TYPE);
+  EXPECT_EQ(find(~cl_device_type{0}), CL_SUCCESS);
 }
 
 TEST_F(PlatformApi, FillsEverySlotOfTheDispatchTable) {

@@ -189,11 +189,7 @@ TEST_F(Svm, AFineGrainedPageCrossesTheLinkDuringTheLaunch) {
 }
 
 TEST_F(Svm, TheHostTalksToARunningKernelAndItsChildren) {
-  const std::array<cl_queue_properties, 3> properties{
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
-  const Queue onDevice =
-      create(clCreateCommandQueueWithProperties, cl.context(), cl.device(), properties.data());
+  const Queue onDevice = defaultQueueOn(cl);
   const std::span flags = allocate<cl_int>(2);
   const Kernel controller = kernelOn(R"(
     kernel void controller(global atomic_int* flags) {

@@ -96,6 +96,7 @@ public:
     if (isWorthScreening(kernel, launch))
       if (std::optional<results::LaunchResult> result = screen(program, kernel, launch, lock))
         return std::move(*result);
+    kernel.wasChecked = settings_.checks(name);
     const codegen::CodeKind best = kernel.kindFor(launch);
     const bool mayLeaveLockstep = best.wave && !settings_.engine && !settings_.shuffle;
     const bool startsQuick = kernel.startsQuick(jit(kernel.checking()), best, mayLeaveLockstep);
@@ -170,9 +171,10 @@ private:
       return false;
     if (settings_.engine)
       return settings_.engine == Engine::Lockstep;
-    // The screen copies and scans whole buffers, and its code takes longer to make.
+    // The screen copies and scans whole buffers. Its code takes longer to make, which a small
+    // launch repays only if it is one of many.
     const std::uint64_t weight = kernel.layout().weight;
-    const std::uint64_t fewestItems = weight > Warmup::large ? 16'384 : 256;
+    const std::uint64_t fewestItems = kernel.wasChecked && weight <= Warmup::large ? 256 : 16'384;
     constexpr Bytes mostBytesPerItem = 4096;
     Bytes bytes = 0;
     for (const abi::Argument& argument : launch.arguments)
@@ -194,6 +196,7 @@ private:
     if (!screen)
       return std::nullopt;
     plan.checks = screen.get();
+    kernel.wasChecked = true;
     lock.unlock();
     StopSignal stop(cancelled_, settings_.timeout);
     results::LaunchResult result = runLaunch(plan, launch, {workers_, stop, {}});

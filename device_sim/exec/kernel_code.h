@@ -54,6 +54,7 @@ public:
 
   /// The size of the latest launch, if that was brief.
   std::atomic<std::uint64_t> briefItems = 0;
+  bool wasChecked = false; ///< In an earlier launch.
   /// The screen has had a doubt about a launch, and so would likely have one about the next.
   bool wasDoubted = false;
 

@@ -185,7 +185,7 @@ void compareChecking() {
   RatioTable table("Kernel", "Oclgrind, ms", "check, ms");
   for (const Workload& workload : workloadsFor(side))
     addRow(table, workload.kernel, {{"oclgrind", "--data-races"}, side, 1},
-           {{MPPASIM_COMMAND, "check", "--"}, side, 2}, 1);
+           {{MPPASIM_COMMAND, "check", "--"}, side, 3}, 1);
 }
 
 void printKernelTime(const std::string& name, std::size_t side, int rounds) {

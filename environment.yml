@@ -46,7 +46,7 @@ dependencies:
   - gtest
   - pandas
   - parallel
-  - pocl-cpu
+  - pocl=3.1 # The reference for results. 7.1 crashes on some of the random kernels, and gets others wrong.
   - pyopencl
   - pytest
   - python-build

@@ -47,6 +47,7 @@ set(MPPASIM_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitiz
 if(MPPASIM_SANITIZE)
   add_compile_options(-fsanitize=${MPPASIM_SANITIZE} -fno-sanitize-recover=all -O1
                       -g1 -fno-omit-frame-pointer)
+  add_compile_options(-Wno-pass-failed) # Their tests keep some loops from being unrolled.
   add_link_options(-fsanitize=${MPPASIM_SANITIZE})
 endif()
 

@@ -23,7 +23,7 @@ file(CONFIGURE OUTPUT generated/dialect_headers.inc CONTENT "@list@" @ONLY)
 
 # Native C++ takes the templates of the standard library from the host.
 set(cxx_folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
-list(FILTER cxx_folders INCLUDE REGEX "/c\\+\\+/")
+list(FILTER cxx_folders INCLUDE REGEX "/c\\+\\+(/|$)")
 list(JOIN cxx_folders ":" cxx_folders)
 
 mppasim_add_library(compiler FOLDERS . binary checked dialects/k1 dialects/native frontend passes spirv

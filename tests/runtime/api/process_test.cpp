@@ -252,6 +252,9 @@ TEST(Clients, PyOpenClsCacheFollowsThePageSize) {
   };
   EXPECT_EQ(runWith(""), "8192 built\n");
   EXPECT_EQ(runWith("page_size=4K"), "4096 built\n");
+  if (std::ranges::none_of(std::filesystem::recursive_directory_iterator(cache.path()),
+                           [](const auto& entry) { return entry.path().filename() == "binary"; }))
+    GTEST_SKIP() << "This release of PyOpenCL keeps no binaries.";
   EXPECT_EQ(runWith("pages_per_pe=3"), "8192 cached\n");
 }
 

@@ -64,7 +64,7 @@ TEST_F(Installation, DescribesEveryOptionOfTheHelpInTheManPageAndTheCompletion) 
     EXPECT_THAT(complete({""}), HasSubstr('<' + name + '>'));
     const std::string offered = complete({name, "--"});
     for (const std::string& flag :
-         eachMatch(succeed({bin("mppasim"), name, "-h"}).out, "\n  (?:-.,)?(--[a-z-]+)")) {
+         eachMatch(succeed({bin("mppasim"), name, "-h"}).out, "\n {2,11}(?:-., *)?(--[a-z-]+)")) {
       EXPECT_THAT(page.out, HasSubstr(flag));
       EXPECT_THAT(offered, HasSubstr('<' + flag + '>'));
     }

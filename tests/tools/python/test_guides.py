@@ -54,7 +54,7 @@ def test_the_launch_configuration_stops_in_the_work_item():
         env={**os.environ, **{each["name"]: each["value"] for each in launch["environment"]}},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        text=True,
+        errors="replace",  # gdb 18 escapes only some bytes of a character.
     )
 
     def ask(command, answer):

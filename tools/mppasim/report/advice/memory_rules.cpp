@@ -1,5 +1,6 @@
 #include "device_sim/config/memory_words.h"
 #include "device_sim/model/unit_clock.h"
+#include "device_sim/support/text.h"
 #include "tools/mppasim/report/advice/rules.h"
 #include "tools/mppasim/report/analysis/retiming.h"
 #include "tools/mppasim/text/figures.h"
@@ -328,9 +329,13 @@ private:
   /// Formats with the device's words for what a PE fetches.
   [[nodiscard]] std::string say(std::string_view format, const auto&... values) const {
     const config::MemoryWords words = config::memoryWords(device_);
-    return fmt::format(fmt::runtime(format), values..., fmt::arg("page", words.page),
-                       fmt::arg("pages", words.pages), fmt::arg("fault", words.fault),
-                       fmt::arg("faults", words.faults));
+    // Newer releases of fmt don't let named fields stand among unnumbered ones.
+    std::string worded(format);
+    for (const auto& [field, word] :
+         {std::pair("{page}", words.page), std::pair("{pages}", words.pages),
+          std::pair("{fault}", words.fault), std::pair("{faults}", words.faults)})
+      worded = replaced(worded, field, word);
+    return fmt::format(fmt::runtime(worded), values...);
   }
 
   [[nodiscard]] std::string page() const { return bytesText(device_.pageSize); }

@@ -209,6 +209,8 @@ TEST_F(HostProcess, SignalsStayTheHostsOwn) {
 }
 
 TEST_F(HostProcess, SharesAProcessWithPoclAndItsOwnLlvm) {
+  if (IN_CONDA)
+    GTEST_SKIP() << "two of conda's releases of LLVM share variables in a process";
   const auto body = [] {
     const ScratchFolder vendors;
     writeFile(vendors / "pocl.icd", readFile(POCL_ICD));

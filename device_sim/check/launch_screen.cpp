@@ -20,6 +20,14 @@ namespace mppasim::check {
 using abi::LaneMask;
 using abi::ScreenNote;
 
+namespace {
+
+std::span<std::byte> bytesOf(const abi::BufferArgument& buffer) {
+  return {buffer.allocationData + buffer.origin, buffer.size};
+}
+
+} // namespace
+
 class LaunchScreen::Unit final : public exec::UnitChecks, abi::ScreenState {
 public:
   Unit(LaunchScreen& launch, std::span<exec::Wave> waves, exec::StopSignal& stop)
@@ -243,16 +251,15 @@ LaunchScreen::LaunchScreen(Checker& checker, LaunchOrigin origin, const exec::La
         buffer.global->allocation->shadow.isDefined(buffer.origin, bounds.size);
     needs[buffer.global].isWritten |= !plan.kernel.regions[region].isOnlyRead;
   }
-  for (auto argument = plan.buffers.begin(); Buffer & buffer : buffers_) {
-    const std::span whole(argument->allocationData + argument->origin, argument->size);
-    ++argument;
+  for (std::size_t region = 0; region < buffers_.size(); ++region) {
+    Buffer& buffer = buffers_[region];
     if (buffer.global == nullptr)
       continue;
     using enum ScreenedMemory::Kind;
     const Allocation& allocation = *buffer.global->allocation;
     const auto [isWritten, isSet] = needs[buffer.global];
     // A stray store may reach any argument in its allocation, and before the argument's pointer.
-    if (isWritten)
+    if (const std::span whole = bytesOf(plan.buffers[region]); isWritten)
       buffer.before.assign(whole.begin(), whole.end());
     buffer.memory =
         &memories_
@@ -283,7 +290,7 @@ void LaunchScreen::finish() {
 void LaunchScreen::undo() {
   for (std::size_t region = 0; region < buffers_.size(); ++region) {
     const std::vector<std::byte>& before = buffers_[region].before;
-    std::byte* start = plan_.buffers[region].allocationData + plan_.buffers[region].origin;
+    std::byte* start = bytesOf(plan_.buffers[region]).data();
     // Memory that wasn't written may be read-only on the host.
     if (!before.empty() && std::memcmp(start, before.data(), before.size()) != 0)
       std::ranges::copy(before, start);

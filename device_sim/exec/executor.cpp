@@ -189,9 +189,7 @@ private:
   std::optional<results::LaunchResult> screen(Program& program, KernelCode& kernel,
                                               const abi::Launch& launch,
                                               std::unique_lock<std::mutex>& lock) {
-    LaunchPlan plan =
-        planFor(program, kernel, launch,
-                {codegen::waveMappingFor(kernel.layout(), launch.range.local, settings_.device)});
+    LaunchPlan plan = planFor(program, kernel, launch, {kernel.mappingFor(launch.range.local)});
     const std::unique_ptr<Screen> screen = launch.checker->beginScreen(plan);
     if (!screen)
       return std::nullopt;

@@ -43,16 +43,19 @@ codegen::Specialization KernelCode::specializationFor(const abi::Launch& launch)
   return known;
 }
 
+const codegen::WaveMapping& KernelCode::mappingFor(const model::Extent& local) {
+  if (mapping_.first != local)
+    mapping_ = {local, codegen::waveMappingFor(layout_, local, device_)};
+  return mapping_.second;
+}
+
 codegen::CodeKind KernelCode::kindFor(const abi::Launch& launch) {
   codegen::CodeKind kind{.isDetailed =
                              launch.variant != nullptr ||
                              std::ranges::any_of(launch.probes, &model::LaunchProbe::wantsDetail),
                          .specialization = specializationFor(launch)};
-  if (launch.engine == config::Engine::Lockstep) {
-    if (const model::Extent& local = launch.range.local; mapping_.first != local)
-      mapping_ = {local, codegen::waveMappingFor(layout_, local, device_)};
-    kind.wave = mapping_.second;
-  }
+  if (launch.engine == config::Engine::Lockstep)
+    kind.wave = mappingFor(launch.range.local);
   return kind;
 }
 

@@ -42,6 +42,7 @@ public:
 
   [[nodiscard]] const abi::KernelLayout& layout() const { return layout_; }
   [[nodiscard]] abi::Checking checking() const { return checking_; }
+  const codegen::WaveMapping& mappingFor(const model::Extent& local);
   /// The best code for the launch on its own engine.
   codegen::CodeKind kindFor(const abi::Launch& launch);
   Warmup& warmupFor(const codegen::Specialization& specialization);

@@ -4,7 +4,6 @@
 
 namespace mppasim::exec {
 
-using abi::laneCount;
 using abi::LaneMask;
 using model::Page;
 using model::PeVector;
@@ -32,6 +31,12 @@ inline void WaveLines::forget(LaneMask lanes, const Row& lines) {
   });
 }
 
+inline void WaveLines::noteFill(std::uint32_t set, Page line) {
+  usedSets_.add(set);
+  if (clock_.isLocal(line))
+    localSets_.add(set);
+}
+
 void WaveLines::moveToFront(LaneMask lanes, Page line) {
   const std::uint32_t index = sets_.remainderOf(line);
   const std::span<Row> set = setAt(index);
@@ -51,10 +56,8 @@ void WaveLines::moveToFront(LaneMask lanes, Page line) {
   const LaneMask missing = model::maskOf(isMoving);
   if (missing == 0)
     return;
-  usedSets_.add(index);
-  if (clock_.isLocal(line))
-    localSets_.add(index);
-  else if (probes_) [[unlikely]]
+  noteFill(index, line);
+  if (probes_ && !clock_.isLocal(line)) [[unlikely]]
     model::forEachAlike(missing, wordsOf(moving), [&](LaneMask alike, Page evicted) {
       probes_.tell(&model::UnitProbe::fault, model::PeSet{0, alike}, line,
                    clock_.isLocal(evicted) ? model::noPage : evicted, clock_.missStall());
@@ -71,9 +74,7 @@ inline void WaveLines::moveToFrontOfOne(unsigned lane, Page line) {
   for (Page moving = line; Row & row : set)
     if (moving = std::exchange(row[lane], moving); moving == line)
       return;
-  usedSets_.add(index);
-  if (clock_.isLocal(line))
-    localSets_.add(index);
+  noteFill(index, line);
   clock_.miss(lane, line);
 }
 

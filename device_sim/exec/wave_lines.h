@@ -43,6 +43,7 @@ private:
   /// Drops the lines from `lowest` up, and empties the list.
   [[MPPASIM_WIDE_VECTORS]] void drop(model::SetList& list, model::Page lowest);
   [[gnu::always_inline]] inline void forget(abi::LaneMask lanes, const Row& lines);
+  [[gnu::always_inline]] inline void noteFill(std::uint32_t set, model::Page line);
 
   model::UnitClock& clock_;
   const model::Probes& probes_;

@@ -1,5 +1,6 @@
 // A large kernel starts on quick code, which must not show in its results or figures.
 #include "tests/device_sim/exec/kernel_runner.h"
+#include "tests/support/process.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -25,7 +26,9 @@ TEST(Warmup, ALargeKernelGivesTheSameBeforeAndAfterItIsOptimised) {
   for (const std::uint32_t count : turns)
     batch.calls.push_back({"k", {{items}, {16}}, {Words(items), in, count}});
 
-  const std::vector<CallResult> results = runOnMppasim(batch, {{"MPPASIM_CACHE", ""}});
+  const ScratchFolder emptyCache;
+  const std::vector<CallResult> results =
+      runOnMppasim(batch, {{"MPPASIM_CACHE", emptyCache / "cache"}});
   const std::vector<CallResult> lockstep = runOnMppasim(batch, {{"MPPASIM_ENGINE", "lockstep"}});
   EXPECT_EQ(results.front().engine, "fibers");
   EXPECT_EQ(results.back().engine, "lockstep");

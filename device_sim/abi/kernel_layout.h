@@ -141,6 +141,7 @@ struct Site {
   Bytes granule = 0;
   unsigned pieces = 1;     ///< How many separate accesses the PE makes of a load or store.
   bool isIndirect = false; ///< Its address comes from memory or a hash, and follows no stride.
+  bool isLogged = false;   ///< Lockstep code adds it to the `TimedLog`, and tests no pages.
   AtomicOp atomicOp = AtomicOp::Load;
   std::vector<ValueLayout> printfArguments; ///< The format comes first.
   /// Of a meeting, rejoin or yield. Work-items at lower ranks may yet come to a higher one.
@@ -171,6 +172,8 @@ struct KernelLayout {
   bool hasSlowServices = false;
   bool timesAccesses = false;    ///< As in `config::timesAccesses`.
   bool pagesLocalMemory = false; ///< Local accesses are tested against pages, as global ones are.
+  bool logsAccesses = false;     ///< Some sites are logged.
+  bool logsCachedLoads = false;  ///< All that are paged are.
   /// It has pointers of unknown origin, and so may reach memory that it doesn't name.
   bool followsPointers = false;
   bool mayWait = false;     ///< It has a `SiteKind::Yield`.
@@ -186,6 +189,11 @@ struct KernelLayout {
   bool hasAtomics = false;
   bool canBeScreened = false; ///< It uses nothing that check/launch_screen.cpp doesn't follow.
   std::vector<std::string> unsetVariables; ///< The scalars that may be used before they are set.
+
+  /// Whether the engines pass accesses to this space on to the model.
+  [[nodiscard]] bool isPaged(Space space) const {
+    return space == Space::Global || (space == Space::Local && pagesLocalMemory);
+  }
 };
 
 } // namespace mppasim::abi

@@ -79,6 +79,25 @@ struct AccessLog {
   LoggedAccess* end = nullptr;
 };
 
+/// Lockstep: an access that is in bounds, or the end of a phase, which the model has yet to hear of.
+struct alignas(32) TimedAccess {
+  static constexpr std::uint32_t scattered = std::uint32_t{1} << 31;
+
+  Lanes<std::uint32_t> cycles; ///< What each lane has computed since the code last said.
+  std::uint64_t pagedAt;       ///< Of offset 0.
+  LaneMask lanes;              ///< None at the end of a phase, which has only `cycles` besides.
+  std::uint32_t spread;        ///< No offset is greater.
+  std::uint32_t site;
+  std::uint32_t region;
+  alignas(32) Lanes<std::uint32_t> offsets;
+};
+
+/// It always has room for one more. Code that fills it calls `Callbacks::catchUp`.
+struct TimedLog {
+  TimedAccess* next;
+  TimedAccess* end;
+};
+
 /// Values pass between generated code and callbacks in rows, which have a cell for each lane.
 struct alignas(64) ScratchRow {
   Lanes<std::uint64_t> cells;
@@ -110,6 +129,8 @@ struct Callbacks {
   /// in OffsetRow, and stay in bounds and on pages that they hold.
   std::uint64_t (*stepsAtHand)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t region,
                                std::int64_t step);
+  /// Lockstep: empties the `TimedLog`, as each of the others does first.
+  void (*catchUp)(WaveState*);
   /// Atomics, prefetches, async copies and printf: a row for each operand, the result in the first.
   void (*serve)(WaveState*, std::uint32_t site, LaneMask);
   void (*barrier)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t fences);
@@ -154,6 +175,7 @@ struct WaveState {
   const Window* windows = nullptr;
   const std::uint64_t* evictionStamp = nullptr;
   AccessLog* log = nullptr;
+  TimedLog* timedLog = nullptr;
   CheckState* check = nullptr;   ///< For checked code on fibers.
   ScreenState* screen = nullptr; ///< For checked code in lockstep.
   // For detailed code.

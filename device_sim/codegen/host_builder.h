@@ -76,9 +76,7 @@ public:
     return isDetailed_ || layout_.hasPrefetches || layout_.timesAccesses;
   }
   /// Whether the engine must hear of an access to pages that the PE doesn't hold.
-  [[nodiscard]] bool isPaged(const Site& site) const {
-    return site.space == Space::Global || (site.space == Space::Local && layout_.pagesLocalMemory);
-  }
+  [[nodiscard]] bool isPaged(const Site& site) const { return layout_.isPaged(site.space); }
   /// In detailed code, counts the lanes of a global access that the engine won't be asked to do.
   void countAccess(const llvm::CallInst& op, llvm::Value* region, llvm::Value* mask,
                    llvm::Value* times = nullptr);

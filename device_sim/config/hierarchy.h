@@ -22,6 +22,13 @@ constexpr bool cachesLocalMemory(const Device& device) {
          device.memorySystem == MemorySystem::Lines;
 }
 
+/// Whether such an access goes through the PE's cache.
+constexpr bool isCached(const Device& device, bool isLocal, bool isWrite) {
+  if (isWrite && device.cache.writes == WritePolicy::Through)
+    return false;
+  return isLocal ? cachesLocalMemory(device) : device.cache.path == Path::Cached;
+}
+
 /// Whether an access to local memory may cost more than its instruction.
 constexpr bool modelsLocalMemory(const Device& device) {
   return cachesLocalMemory(device) || device.local.latency != 0 || device.local.banks.count != 0;
@@ -38,6 +45,13 @@ constexpr bool hasPlainPages(const Device& device) {
   return device.memorySystem == MemorySystem::Pages && cache.path == Path::Cached &&
          cache.replacement == Replacement::Fifo && cache.writes == WritePolicy::Back &&
          !timesAccesses(device) && !modelsLocalMemory(device);
+}
+
+/// Whether a PE has Coolidge's kind of cache, which only loads change.
+constexpr bool hasPlainLines(const Device& device) {
+  const FirstLevel& cache = device.cache;
+  return device.memorySystem == MemorySystem::Lines && cache.replacement == Replacement::Lru &&
+         cache.writes == WritePolicy::Through && cache.prefetch == 0;
 }
 
 // An atomic can't hold its word for longer than it takes.

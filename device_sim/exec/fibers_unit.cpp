@@ -61,7 +61,7 @@ private:
       wave.attribute(probes_, site, pointer.region);
       probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
     }
-    if (!plan_.isPaged(info.space))
+    if (!plan_.kernel.isPaged(info.space))
       return memory_.dataAt(pointer);
     if (plan_.isCached(info.space, isWrite))
       for (Page page = memory_.pageAt(pointer); page <= memory_.pageAt(pointer, size - 1); ++page)

@@ -50,7 +50,7 @@ std::string GroupDebugger::describe() const {
   std::vector<std::string> regions;
   for (std::uint32_t index = 0; index < plan_.regions.size(); ++index)
     if (const abi::Region& region = plan_.regions[index];
-        region.size != 0 && plan_.isPaged(plan_.infoOf(index).space))
+        region.size != 0 && plan_.kernel.isPaged(plan_.infoOf(index).space))
       regions.push_back(fmt::format(R"({{"name":{},"start":{},"size":{}}})",
                                     results::jsonString(plan_.infoOf(index).name), region.pagedAt,
                                     region.size));

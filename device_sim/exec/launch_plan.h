@@ -33,16 +33,8 @@ struct LaunchPlan {
     const std::size_t named = kernel.regions.size();
     return region < named ? kernel.regions[region] : unnamedRegions[region - named];
   }
-  /// Whether the engines pass accesses to this space on to the model.
-  [[nodiscard]] bool isPaged(abi::Space space) const {
-    return space == abi::Space::Global || (space == abi::Space::Local && kernel.pagesLocalMemory);
-  }
-  /// Whether such an access goes through the PE's cache.
   [[nodiscard]] bool isCached(abi::Space space, bool isWrite) const {
-    if (isWrite && device.cache.writes == config::WritePolicy::Through)
-      return false;
-    return space == abi::Space::Global ? device.cache.path == config::Path::Cached
-                                       : config::cachesLocalMemory(device);
+    return config::isCached(device, space != abi::Space::Global, isWrite);
   }
 
   const config::Device& device;

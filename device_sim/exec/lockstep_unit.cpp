@@ -2,7 +2,6 @@
 #include "device_sim/exec/region_pages.h"
 #include "device_sim/exec/unit.h"
 #include "device_sim/exec/wave_caches.h"
-#include "device_sim/exec/wave_lines.h"
 
 #include <algorithm>
 #include <cstring>
@@ -38,23 +37,41 @@ class LockstepUnit final : public Unit {
 public:
   LockstepUnit(const LaunchPlan& plan, StopSignal& stop)
       : Unit(plan, stop), pages_(plan, clock_, probes_),
-        pageShift_(std::countr_zero(plan.device.pageSize)), windows_(plan.kernel.sites.size()) {
+        pageShift_(std::countr_zero(plan.device.pageSize)) {
+    if (plan.kernel.logsAccesses) {
+      WaveLines* lines = nullptr;
+      if constexpr (!hasTable)
+        lines = &pages_;
+      replay_ = std::make_unique<AccessReplay>(plan, clock_, probes_, lines);
+    }
     for (Wave& wave : waves_) {
-      wave.callbacks.touchSpan = &Callback<&LockstepUnit::touchSpan>::call;
-      wave.callbacks.touchLanes = &Callback<&LockstepUnit::touchLanes>::call;
       wave.callbacks.accessLanes = &Callback<&LockstepUnit::accessLanes>::call;
-      wave.callbacks.stepsAtHand = &Callback<&LockstepUnit::stepsAtHand>::call;
-      wave.holders = pages_.holders();
-      wave.evictionStamp = &pages_.evictionStamp();
-      wave.windows = windows_.data();
-      wave.log = &noLog_;
-      if constexpr (hasLog)
-        wave.log = &pages_.log();
+      wave.callbacks.catchUp = &Callback<&LockstepUnit::catchUp>::call;
+      wave.timedLog = replay_ ? &replay_->log() : nullptr;
+      if constexpr (hasTable)
+        offerTable(wave);
     }
   }
 
 private:
+  static constexpr bool hasTable = !std::is_same_v<Caches, WaveLines>;
   static constexpr bool hasLog = std::is_same_v<Caches, WavePages>;
+
+  void offerTable(Wave& wave) {
+    windows_.resize(plan_.kernel.sites.size());
+    wave.callbacks.touchSpan = &Callback<&LockstepUnit::touchSpan>::call;
+    wave.callbacks.touchLanes = &Callback<&LockstepUnit::touchLanes>::call;
+    wave.callbacks.stepsAtHand = &Callback<&LockstepUnit::stepsAtHand>::call;
+    wave.holders = pages_.holders();
+    wave.evictionStamp = &pages_.evictionStamp();
+    wave.windows = windows_.data();
+    wave.log = &noLog_;
+    if constexpr (hasLog)
+      wave.log = &pages_.log();
+  }
+
+  /// `Callback` has done so already.
+  void catchUp(Wave& /*wave*/) {}
 
   void settlePages() override {
     if constexpr (hasLog)
@@ -69,35 +86,11 @@ private:
     return 0;
   }
 
-  [[nodiscard]] bool isCached(Space space, bool isWrite) const {
-    return std::is_same_v<Caches, WavePages> || plan_.isCached(space, isWrite);
-  }
-
-  [[gnu::always_inline]] void bypassCaches(const abi::Site& site, LaneMask mask, Bytes start,
-                                           PeVector offsets) {
-    const model::DirectAccess access = directAccessAt(site);
-    tellBypass(site.space, {0, mask}, access);
-    const unsigned shift = clock_.bitsWithinPlace();
-    const auto lead = static_cast<std::uint32_t>(start & ((Bytes{1} << shift) - 1));
-    const Lanes<std::uint32_t> places = model::wordsOf((offsets + lead) >> shift);
-    if (!host::hasWideVectors() || model::seemScattered(mask, places)) {
-      for (; mask != 0; mask &= mask - 1)
-        clock_.accessDirectly(std::countr_zero(mask), start + offsets[std::countr_zero(mask)],
-                              access);
-      return;
-    }
-    model::forEachAlike(mask, places, [&](LaneMask alike, Bytes place) {
-      clock_.accessTogether(alike, start - lead + (place << shift), access);
-    });
-  }
-
   void touchSpan(Wave& wave, std::uint32_t site, LaneMask mask, std::uint64_t pagedAt,
                  const abi::SpanLanes* span, std::uint32_t region) {
     wave.attribute(probes_, site, region);
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
-    if (!isCached(access.space, isWrite))
-      return bypassCaches(access, mask, pagedAt, offsetsOf(*span));
     const auto first = static_cast<Page>(pagedAt >> pageShift_);
     const Bytes onFirst = (Bytes{first + 1} << pageShift_) - pagedAt;
     if (span->length <= onFirst) {
@@ -113,17 +106,14 @@ private:
 
   void touchLanes(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region) {
     const abi::Site& access = plan_.kernel.sites[site];
-    const bool isWrite = access.kind == abi::SiteKind::Store;
     wave.attribute(probes_, site, region);
     const abi::Region& bounds = memory_.regions()[region];
-    if (!isCached(access.space, isWrite))
-      return bypassCaches(access, mask, bounds.pagedAt, model::vectorOf(narrowOffsets(wave)));
     // The host's own cache misses overlap with the bookkeeping.
     if (bounds.size > abi::largestInHostCache)
       prefetchOnHost(bounds, narrowOffsets(wave));
     if constexpr (hasLog)
       if (pages_.touchIfThrashing(mask, narrowOffsets(wave), bounds.pagedAt, access.value.size(),
-                                  isWrite))
+                                  access.kind == abi::SiteKind::Store))
         return;
     touchAndMoveWindow(wave, site, mask, region);
   }
@@ -246,7 +236,7 @@ private:
 
   void touchInLane(const abi::Site& access, unsigned lane, FatPointer pointer) {
     const bool isWrite = access.kind == abi::SiteKind::Store;
-    if (const Space space = memory_.infoOf(pointer).space; !isCached(space, isWrite))
+    if (const Space space = memory_.infoOf(pointer).space; !plan_.isCached(space, isWrite))
       return accessDirectly(access, space, lane,
                             memory_.regionOf(pointer).pagedAt + pointer.offset);
     const Page last = memory_.pageAt(pointer, access.value.size() - 1);
@@ -280,7 +270,7 @@ private:
         wave.attribute(probes_, site, pointer.region);
         probes_.tell(&model::UnitProbe::use, site, pointer.region, size);
       }
-      if (plan_.isPaged(space))
+      if (plan_.kernel.isPaged(space))
         touchInLane(access, lane, pointer);
 
       for (unsigned i = 0; i < access.value.elements; ++i, pointer.offset += elementSize) {
@@ -307,7 +297,7 @@ std::unique_ptr<Unit> makeLockstepUnit(const LaunchPlan& plan, StopSignal& stop)
   // `WavePages` counts faults only for the whole unit.
   if (config::hasPlainPages(plan.device) && !plan.kernel.asksPe)
     return std::make_unique<LockstepUnit<WavePages>>(plan, stop);
-  if (WaveLines::suit(plan))
+  if (plan.kernel.logsCachedLoads)
     return std::make_unique<LockstepUnit<WaveLines>>(plan, stop);
   return std::make_unique<LockstepUnit<WaveCaches>>(plan, stop);
 }

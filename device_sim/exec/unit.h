@@ -1,6 +1,7 @@
 // A compute unit at work: it runs a chunk of a launch's groups, and keeps its time.
 #pragma once
 
+#include "device_sim/exec/access_replay.h"
 #include "device_sim/exec/atomics.h"
 #include "device_sim/exec/checks.h"
 #include "device_sim/exec/device_enqueue.h"
@@ -57,19 +58,11 @@ protected:
   /// Only if the kernel `asksPe`.
   [[nodiscard]] virtual std::uint64_t loadMisses(unsigned pe) const = 0;
 
-  static model::DirectAccess directAccessAt(const abi::Site& site) {
-    return {site.value.size(), site.pieces, site.kind == abi::SiteKind::Store};
-  }
   /// Charges a PE for an access that passes its cache by, at a place among the launch's pages.
   void accessDirectly(const abi::Site& site, abi::Space space, unsigned pe, Bytes pagedAt) {
-    clock_.accessDirectly(pe, pagedAt, directAccessAt(site));
-    tellBypass(space, {pe}, directAccessAt(site));
-  }
-  void tellBypass(abi::Space space, model::PeSet pes, model::DirectAccess access) {
-    if (probes_ && space == abi::Space::Global) [[unlikely]]
-      probes_.tell(&model::UnitProbe::bypass, pes,
-                   access.isWrite ? model::Bypass::Store : model::Bypass::Load, access.size,
-                   clock_.directStall(access));
+    const model::Fare fare = clock_.fareOf(directAccessAt(site), space == abi::Space::Local);
+    tellBypass(probes_, site, {pe}, fare);
+    clock_.pay(pe, fare, pagedAt);
   }
 
   /// Wraps a member function of the scheduler or of an engine for `abi::Callbacks`. An exception
@@ -82,6 +75,7 @@ protected:
   UnitMemory memory_;
   model::UnitClock clock_;
   model::Probes probes_;
+  std::unique_ptr<AccessReplay> replay_; ///< If the code logs accesses.
 
   void attach(GroupDebugger& debugger) { scheduler_.attach(debugger); }
 
@@ -119,6 +113,8 @@ struct Unit::Callback<member> {
     if (&wave != state)
       wave.groupId = state->groupId;
     try {
+      if (unit.replay_) [[unlikely]]
+        unit.replay_->catchUp(wave);
       unit.scheduler_.absorbCycles(static_cast<Wave&>(*state));
       if constexpr (std::is_same_v<Part, Scheduler>)
         return (unit.scheduler_.*member)(wave, arguments...);

@@ -1,6 +1,6 @@
 #include "device_sim/exec/wave_lines.h"
 
-#include "device_sim/exec/wave.h"
+#include <cassert>
 
 namespace mppasim::exec {
 
@@ -8,112 +8,80 @@ using abi::LaneMask;
 using model::Page;
 using model::PeVector;
 using model::vectorOf;
-using model::wordsOf;
-
-bool WaveLines::suit(const LaunchPlan& plan) {
-  const config::FirstLevel& cache = plan.device.cache;
-  return plan.device.memorySystem == config::MemorySystem::Lines &&
-         cache.replacement == config::Replacement::Lru &&
-         cache.writes == config::WritePolicy::Through && cache.prefetch == 0 &&
-         !plan.kernel.hasPrefetches && !plan.kernel.asksPe && host::hasWideVectors();
-}
 
 WaveLines::WaveLines(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes)
     : clock_(clock), probes_(probes), ways_(plan.device.cache.ways),
       sets_(plan.device.pagesPerPe / ways_), rows_(plan.device.pagesPerPe),
-      usedSets_(rows_.size() / ways_), localSets_(rows_.size() / ways_),
-      holders_(makeZeroedArray<abi::PageHolders>(plan.pageCount)) {}
+      latest_(rows_.size() / ways_), usedSets_(latest_.size()), localSets_(latest_.size()) {}
 
-inline void WaveLines::forget(LaneMask lanes, const Row& lines) {
-  model::forEachAlike(lanes, lines, [&](LaneMask alike, Page line) {
-    holders_[line] &= ~alike;
-    evictionStamp_ += line == model::noPage ? 0 : evictionStampStep;
-  });
+void WaveLines::touch(LaneMask lane, Page line, [[maybe_unused]] bool isWrite) {
+  assert(std::has_single_bit(lane) && !isWrite && "stores pass these caches by");
+  if (load(lane, line) != 0)
+    clock_.miss(std::countr_zero(lane), line);
 }
 
-inline void WaveLines::noteFill(std::uint32_t set, Page line) {
-  usedSets_.add(set);
-  if (clock_.isLocal(line))
-    localSets_.add(set);
-}
-
-void WaveLines::moveToFront(LaneMask lanes, Page line) {
-  const std::uint32_t index = sets_.remainderOf(line);
-  const std::span<Row> set = setAt(index);
-  forget(lanes, set.front());
-  holders_[line] |= lanes;
-
-  // Each lane's lines move back by one way, as far as the way that had this line.
-  PeVector moving = PeVector{} + line;
-  PeVector isMoving = model::flagsOf(lanes);
-  for (Row& row : set) {
-    const PeVector older = vectorOf(row);
-    row = wordsOf((moving & isMoving) | (older & ~isMoving));
-    isMoving &= older != line;
-    moving = older;
+/// Has no branch on what a lane finds, since the host can't predict that.
+LaneMask WaveLines::loadApart(LaneMask lanes, const Row& lines) {
+  LaneMask missing = 0;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = std::countr_zero(lanes);
+    const Page line = lines[lane];
+    const std::uint32_t index = sets_.remainderOf(line);
+    latest_[index].lanes &= ~(1U << lane);
+    Page moving = line;
+    Page isMoving = ~Page{0};
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (Row& row : setAt(index)) {
+      const Page older = row[lane];
+      row[lane] = older ^ ((older ^ moving) & isMoving);
+      isMoving &= -Page{older != line};
+      moving = older;
+    }
+    missing |= isMoving & 1U << lane;
+    noteFill(index, line);
   }
-
-  const LaneMask missing = model::maskOf(isMoving);
-  if (missing == 0)
-    return;
-  noteFill(index, line);
-  if (probes_ && !clock_.isLocal(line)) [[unlikely]]
-    model::forEachAlike(missing, wordsOf(moving), [&](LaneMask alike, Page evicted) {
-      probes_.tell(&model::UnitProbe::fault, model::PeSet{0, alike}, line,
-                   clock_.isLocal(evicted) ? model::noPage : evicted, clock_.missStall());
-    });
-  clock_.missTogether(missing, line);
-}
-
-inline void WaveLines::moveToFrontOfOne(unsigned lane, Page line) {
-  const std::uint32_t index = sets_.remainderOf(line);
-  const std::span<Row> set = setAt(index);
-  holders_[set.front()[lane]] &= ~(1U << lane);
-  holders_[line] |= 1U << lane;
-  evictionStamp_ += evictionStampStep;
-  for (Page moving = line; Row & row : set)
-    if (moving = std::exchange(row[lane], moving); moving == line)
-      return;
-  noteFill(index, line);
-  clock_.miss(lane, line);
-}
-
-void WaveLines::touchEach(LaneMask lanes, const abi::Lanes<Page>& lines, bool /*isWrite*/) {
-  // Looking all lanes up first lets the host's own misses overlap.
-  LaneMask held = 0;
-  forEachLane(lanes, [&](unsigned lane) { held |= holders_[lines[lane]] & 1U << lane; });
-  lanes &= ~held;
-  if (lanes == 0 || probes_ || !model::seemScattered(lanes, lines))
-    return model::forEachAlike(lanes, lines,
-                               [&](LaneMask alike, Page line) { moveToFront(alike, line); });
-  for (; lanes != 0; lanes &= lanes - 1)
-    moveToFrontOfOne(std::countr_zero(lanes), lines[std::countr_zero(lanes)]);
+  return missing;
 }
 
 void WaveLines::drop(model::SetList& list, Page lowest) {
-  list.takeEach([&](std::uint32_t index) {
-    const std::span<Row> set = setAt(index);
-    for (unsigned way = ways_; way-- != 0;) {
-      const Row& lines = set[way];
-      const PeVector isLeaving = vectorOf(lines) >= lowest;
-      const LaneMask leaving = model::maskOf(isLeaving);
-      if (leaving == 0)
-        continue;
-      if (way == 0)
-        forget(leaving, lines);
-      if (probes_) [[unlikely]]
-        model::forEachAlike(leaving, lines, [&](LaneMask alike, Page line) {
-          if (!clock_.isLocal(line))
-            probes_.tell(&model::UnitProbe::flush, model::PeSet{0, alike}, line);
-        });
+  host::withBestVectors([&] {
+    list.takeEach([&](std::uint32_t index) {
+      const std::span<AlignedRow> set = setAt(index);
+      if (latest_[index].line >= lowest)
+        latest_[index] = {};
+      for (unsigned way = ways_; way-- != 0;) {
+        const PeVector isLeaving = vectorOf(set[way]) >= lowest;
+        const LaneMask leaving = model::maskOf(isLeaving);
+        if (leaving == 0)
+          continue;
+        if (probes_) [[unlikely]]
+          tellFlushes(leaving, set[way]);
 
-      PeVector older{};
-      for (unsigned closer = ways_; closer-- != way;) {
-        const PeVector own = vectorOf(set[closer]);
-        set[closer] = wordsOf((older & isLeaving) | (own & ~isLeaving));
-        older = own;
+        PeVector older{};
+        for (unsigned closer = ways_; closer-- != way;) {
+          Row& row = set[closer];
+          const PeVector own = vectorOf(row);
+          row = model::wordsOf(model::select(isLeaving, older, own));
+          older = own;
+        }
       }
-    }
+    });
+  });
+}
+
+void WaveLines::tellFaults(LaneMask lanes, Page line, const Row& evicted) const {
+  if (clock_.isLocal(line))
+    return;
+  model::forEachAlike(lanes, evicted, [&](LaneMask alike, Page gone) {
+    probes_.tell(&model::UnitProbe::fault, model::PeSet{0, alike}, line,
+                 clock_.isLocal(gone) ? model::noPage : gone, clock_.missStall());
+  });
+}
+
+void WaveLines::tellFlushes(LaneMask lanes, const Row& lines) const {
+  model::forEachAlike(lanes, lines, [&](LaneMask alike, Page line) {
+    if (!clock_.isLocal(line))
+      probes_.tell(&model::UnitProbe::flush, model::PeSet{0, alike}, line);
   });
 }
 

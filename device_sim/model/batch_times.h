@@ -3,6 +3,7 @@
 
 #include "device_sim/model/pe_vectors.h"
 #include "device_sim/support/host_cpu.h"
+#include "device_sim/support/units.h"
 
 #include <memory>
 #include <span>
@@ -12,42 +13,55 @@ namespace mppasim::model {
 
 /// The same request from several PEs. It names no address and no absolute time, so a regular kernel
 /// makes the same few batches of these over and over. Times count from the batch's first arrival.
-struct BatchStep {
+struct alignas(32) BatchStep {
   static constexpr std::uint8_t none = 0xff;
   static constexpr std::uint32_t absent = ~std::uint32_t{0};
 
+  /// What earlier batches have left, given by the first step that uses the bank or the block.
+  struct Start {
+    std::uint32_t bankFreeAt = 0;
+    std::uint32_t blockReadyAt = 0; ///< Or `absent`.
+  };
+  struct Traits {
+    std::uint16_t pes = 0;
+    std::uint16_t hold = 0; ///< For how long each request keeps its bank.
+    // Banks and blocks are numbered in the order in which the steps name them.
+    std::uint8_t bank = 0;
+    std::uint8_t block = 0;
+    bool fetches = false; ///< If it finds the block absent.
+    bool awaitsBlock = false;
+  };
+
   PeWords arrivals{}; ///< Without the PE's waits in this batch; 0 for other PEs.
-  // What earlier batches have left, given by the first step that uses the bank or the block.
-  std::uint32_t bankFreeAt = 0;
-  std::uint32_t blockReadyAt = 0; ///< Or `absent`.
-  std::uint16_t pes = 0;
-  std::uint16_t hold = 0;  ///< For how long each request keeps its bank.
-  std::uint16_t fetch = 0; ///< How long the block takes to come if this request finds it absent.
-  // Banks and blocks are numbered in the order in which the steps name them.
-  std::uint8_t bank = none;
-  std::uint8_t block = none;
-  std::uint64_t awaitsBlock = 0; ///< A flag, which fills the step up to whole words.
+  // These are stored and compared as whole words, or the host would wait for each part's store.
+  std::uint64_t start = 0;
+  std::uint64_t traits = 0;
 };
 
-static_assert(std::has_unique_object_representations_v<BatchStep>);
-
 struct BatchOutcome {
+  struct BankUse {
+    std::uint32_t freeAt = 0;
+    std::uint32_t lastArrival = 0;
+  };
   struct BlockUse {
     std::uint32_t readyAt = 0;
-    std::uint8_t block = 0;
-    std::uint8_t firstStep = 0; ///< The one that came to the block first.
+    std::uint32_t lastArrival = 0;
+    bool isFetched = false;
   };
 
   PeWords waits{};
-  std::vector<std::uint32_t> lastArrivals; ///< For each step.
-  std::vector<std::uint32_t> banksFreeAt;
-  std::vector<BlockUse> blocks; ///< From the least recently used.
+  std::uint32_t lastArrival = 0;
+  std::vector<BankUse> banks;
+  std::vector<BlockUse> blocks;
+  std::vector<std::uint8_t> blocksByLastUse;
 };
 
 /// Remembers the outcomes of recent batches.
 class BatchTimes {
 public:
   static constexpr std::size_t mostSteps = 128;
+
+  explicit BatchTimes(Cycles timeToFetch) : timeToFetch_(static_cast<std::uint32_t>(timeToFetch)) {}
 
   /// The result lasts until the next call.
   [[MPPASIM_WIDE_VECTORS]] const BatchOutcome& outcomeOf(std::span<const BatchStep> steps);
@@ -60,6 +74,9 @@ private:
     BatchOutcome outcome;
   };
 
+  [[gnu::noinline]] void workOut(std::span<const BatchStep> steps, std::unique_ptr<Entry>& entry);
+
+  std::uint32_t timeToFetch_;
   std::vector<std::unique_ptr<Entry>> entries_; ///< By hash.
   std::uint64_t misses_ = 0;
 };

@@ -1,10 +1,9 @@
-// The tags of one cache. Every level of the hierarchy keeps its blocks in these.
+// The tags of a PE's own cache.
 #pragma once
 
 #include "device_sim/config/device.h"
+#include "device_sim/model/divisor.h"
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <random>
 #include <span>
@@ -12,51 +11,6 @@
 #include <vector>
 
 namespace mppasim::model {
-
-/// Spares the host a division in the usual case of a power of two.
-class Divisor {
-public:
-  explicit Divisor(std::uint64_t divisor)
-      : divisor_(static_cast<std::uint32_t>(divisor)), shift_(std::countr_zero(divisor_)),
-        isPowerOfTwo_(std::has_single_bit(divisor_)) {}
-
-  [[nodiscard]] std::uint32_t quotientOf(std::uint32_t number) const {
-    if (isPowerOfTwo_) [[likely]]
-      return number >> shift_;
-    return number / divisor_;
-  }
-  [[nodiscard]] std::uint32_t remainderOf(std::uint32_t number) const {
-    if (isPowerOfTwo_) [[likely]]
-      return number & (divisor_ - 1);
-    return number % divisor_;
-  }
-
-private:
-  std::uint32_t divisor_;
-  std::uint8_t shift_;
-  bool isPowerOfTwo_;
-};
-
-/// Some of a cache's sets, listed so that visiting them takes no longer than filling them did.
-struct SetList {
-  explicit SetList(std::size_t sets) : isMember(sets) {}
-
-  void add(std::uint32_t index) {
-    if (std::exchange(isMember[index], 1) == 0) [[unlikely]]
-      members.push_back(index);
-  }
-  /// Visits the sets in the order in which they were added, and empties the list.
-  [[gnu::always_inline]] void takeEach(auto visit) {
-    for (const std::uint32_t index : members) {
-      isMember[index] = 0;
-      [[clang::always_inline]] visit(index);
-    }
-    members.clear();
-  }
-
-  std::vector<std::uint32_t> members;
-  std::vector<char> isMember;
-};
 
 /// A `Frame` has a member `block`, which is `Frame{}.block` while it is empty. A set keeps its
 /// frames from the newest to the oldest, and then the empty ones. Under LRU, a hit makes a frame

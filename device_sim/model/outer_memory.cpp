@@ -1,6 +1,9 @@
 #include "device_sim/model/outer_memory.h"
 
+#include "device_sim/support/host_cpu.h"
+
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <limits>
 #include <utility>
@@ -14,8 +17,7 @@ OuterMemory::OuterMemory(const config::Device& device, unsigned pes)
     : device_(&device), localBanks_(device.local.banks), localInterleave_(device.local.interleave),
       queues_(pes), tournament_(2 * std::size_t{std::bit_ceil(pes)}) {
   for (const config::Level& level : config::outerLevels(device)) {
-    const Cache cache{{level.size / level.blockSize, level.ways, level.replacement},
-                      BankQueues(level.banks)};
+    const Cache cache{BlockSets(level), BankQueues(level.banks)};
     levels_.push_back({level,
                        static_cast<unsigned>(std::countr_zero(level.blockSize / device.pageSize)),
                        std::vector(level.scope == Scope::Pe ? pes : 1, cache)});
@@ -51,63 +53,57 @@ bool OuterMemory::makeRoom(Queue& queue) {
   return true;
 }
 
-[[gnu::always_inline]] inline Cycles
+inline Cycles
 OuterMemory::BankQueues::take(std::uint32_t stripe, Cycles time, Bytes size, unsigned stores) {
-  Cycles* freeAt = bankOf(stripe);
-  if (freeAt == nullptr)
+  if (count() == 0)
     return time;
-  const Cycles start = std::max(time, *freeAt);
-  *freeAt = start + holdOf(size, stores);
+  Cycles& freeAt = freeAt_[bankOf(stripe)];
+  const Cycles start = std::max(time, freeAt);
+  freeAt = start + holdOf(size, stores);
   return start;
 }
 
-OuterMemory::Frame& OuterMemory::hold(std::size_t depth, const Transfer& transfer, Cycles time,
-                                      bool fetches) {
+inline BlockSets::Frame& OuterMemory::hold(std::size_t depth, const Transfer& transfer, Cycles time,
+                                           bool fetches) {
   Level& level = levels_[depth];
-  CacheSets<Frame>& sets = level.cacheOf(transfer.pe).sets;
+  BlockSets& sets = level.cacheOf(transfer.pe).sets;
   const std::uint32_t block = transfer.page >> level.shift;
-  const std::span<Frame> set = sets[sets.indexOf(block)];
-  if (Frame* frame = CacheSets<Frame>::find(set, block))
-    return sets.use(set, *frame);
-  Frame& frame = sets.makeRoom(set);
-  fill(depth, transfer.pe, frame, block, time, fetches);
-  return frame;
+  const BlockSets::Index set = sets.setOf(block);
+  const std::optional<BlockSets::Index> frame = sets.find(set, block);
+  if (!frame)
+    return fill(depth, transfer.pe, block, time, fetches);
+  sets.use(set, *frame);
+  return sets[*frame];
 }
 
-OuterMemory::Frame& OuterMemory::useBlock(const Request& request) {
-  return hold(0, {0, request.place, sizeOf(request)}, 0, routeOf(request).fetches);
-}
-
-void OuterMemory::fill(std::size_t depth, unsigned pe, Frame& frame, std::uint32_t block,
-                       Cycles time, bool fetches) {
-  evict(depth, pe, frame, time);
-  frame.block = block;
-  if (!fetches)
-    return;
+inline void OuterMemory::evict(std::size_t depth, unsigned pe, BlockSets::Leaving leaving,
+                               Cycles time) {
   const Level& level = levels_[depth];
-  const Bytes size = level.description.blockSize;
-  if (const std::size_t next = depth + 1; next < levels_.size()) {
-    frame.readyAt =
-        read(next, {pe, block << level.shift, size}, time + levels_[next].description.latency);
-    return;
-  }
-  queues_[pe].traffic.in += size;
-  queues_[pe].traffic.padding += burstPadding(*device_, size);
-  frame.readyAt = time + timeToFetch_;
-}
-
-void OuterMemory::evict(std::size_t depth, unsigned pe, Frame& frame, Cycles time) {
-  const Level& level = levels_[depth];
-  if (const Frame leaving = std::exchange(frame, {}); leaving.isDirty)
+  if (leaving.isDirty)
     write(depth + 1, {pe, leaving.block << level.shift, level.description.blockSize}, time);
 }
 
+BlockSets::Frame& OuterMemory::fill(std::size_t depth, unsigned pe, std::uint32_t block,
+                                    Cycles time, bool fetches) {
+  Level& level = levels_[depth];
+  BlockSets& sets = level.cacheOf(pe).sets;
+  const BlockSets::Index index = sets.makeRoom(sets.setOf(block));
+  evict(depth, pe, sets.replace(index, block), time);
+  BlockSets::Frame& frame = sets[index];
+  if (!fetches)
+    return frame;
+  const Bytes size = level.description.blockSize;
+  if (const std::size_t next = depth + 1; next < levels_.size())
+    return frame = {read(next, {pe, block << level.shift, size},
+                         time + levels_[next].description.latency)};
+  queues_[pe].traffic.in += size;
+  queues_[pe].traffic.padding += burstPadding(*device_, size);
+  return frame = {time + timeToFetch_};
+}
+
 void OuterMemory::empty(std::size_t depth, unsigned pe, Cycles time) {
-  CacheSets<Frame>& sets = levels_[depth].cacheOf(pe).sets;
-  for (Frame& frame : sets.all())
-    if (!CacheSets<Frame>::isEmpty(frame))
-      evict(depth, pe, frame, time);
-  sets.restartDraws();
+  levels_[depth].cacheOf(pe).sets.empty(
+      [&](BlockSets::Leaving leaving) { evict(depth, pe, leaving, time); });
 }
 
 Cycles OuterMemory::read(std::size_t depth, const Transfer& transfer, Cycles time) {
@@ -134,32 +130,30 @@ Cycles OuterMemory::write(std::size_t depth, const Transfer& transfer, Cycles ti
 }
 
 Cycles OuterMemory::await(const Transfer& transfer, Cycles time) {
-  CacheSets<Frame>& sets = levels_.front().cacheOf(transfer.pe).sets;
+  BlockSets& sets = levels_.front().cacheOf(transfer.pe).sets;
   const std::uint32_t block = transfer.page >> levels_.front().shift;
-  const Frame* frame = CacheSets<Frame>::find(sets[sets.indexOf(block)], block);
-  return frame == nullptr ? time : std::max(time, frame->readyAt);
+  const std::optional<BlockSets::Index> frame = sets.find(sets.setOf(block), block);
+  return frame ? std::max(time, sets[*frame].readyAt) : time;
 }
 
-[[gnu::always_inline]] inline Cycles OuterMemory::serveOne(unsigned pe, const Request& request,
-                                                           Cycles time) {
+inline Cycles OuterMemory::serveOne(unsigned pe, const Request& request, Cycles time) {
   const Bytes size = sizeOf(request);
   if (request.kind == Request::Kind::Local)
     return localBanks_.take(localInterleave_.quotientOf(request.place), time, size, request.stores);
 
-  // Most requests are for the newest block of a set. The host can't predict whether the next one is
-  // a read or a write, so this does what `read` and `write` would without a branch on that.
+  // The host can't predict whether the next request is a read or a write, so this does what `read`
+  // and `write` would without a branch on that.
   Level& level = levels_.front();
-  Cache& cache = level.cacheOf(pe);
-  const std::uint32_t block = request.place >> level.shift;
-  Frame& newest = cache.sets[cache.sets.indexOf(block)].front();
   const Request::Kind lastUsual =
       level.description.writes == WritePolicy::Back ? Request::Kind::Write : Request::Kind::Read;
-  if (newest.block != block || request.kind > lastUsual) [[unlikely]]
+  if (request.kind > lastUsual) [[unlikely]]
     return serveRare(request.kind, {pe, request.place, size, request.stores}, time);
   const bool isWrite = request.kind == Request::Kind::Write;
-  newest.isDirty |= isWrite;
-  return std::max(cache.banks.take(block, time, size, request.stores),
-                  newest.readyAt * Cycles{!isWrite});
+  time = level.cacheOf(pe).banks.take(request.place >> level.shift, time, size, request.stores);
+  BlockSets::Frame& frame =
+      hold(0, {pe, request.place, size}, time, size * Bytes{isWrite} < level.description.blockSize);
+  frame.isDirty |= isWrite;
+  return std::max(time, frame.readyAt * Cycles{!isWrite});
 }
 
 Cycles OuterMemory::serveRare(Request::Kind kind, const Transfer& transfer, Cycles time) {
@@ -180,20 +174,27 @@ Cycles OuterMemory::serveRare(Request::Kind kind, const Transfer& transfer, Cycl
 
 /// Merges the queues with a tournament tree. A leaf holds the time of its PE's next request and,
 /// in the low bits, the PE. Any other node holds the lesser of its children.
-void OuterMemory::serveInOrder() {
+inline void OuterMemory::serveInOrder() {
   constexpr unsigned bitsOfPe = 8;
   constexpr std::uint64_t none = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t* const tree = tournament_.data();
   const std::size_t leaves = tournament_.size() / 2;
-  const auto enterNext = [&](unsigned pe) {
+  const auto enterNext = [&](unsigned pe) __attribute__((always_inline)) {
     const Queue& queue = queues_[pe];
-    std::uint64_t key =
+    const std::uint64_t key =
         queue.next == queue.end ? none : (queue.next->time + queue.waited) << bitsOfPe | pe;
+    std::uint64_t ofOthers = none;
     for (std::size_t node = leaves + pe; node > 1; node /= 2) {
-      tree[node] = key;
-      key = std::min(key, tree[node ^ 1]);
+      tree[node] = std::min(key, ofOthers);
+      ofOthers = std::min(ofOthers, tree[node ^ 1]);
     }
-    return key;
+    // Another PE is usually next. With a branch on that, the host starts on it without waiting for
+    // this one's outcome. The fence keeps the compiler from removing the branch.
+    if (key < ofOthers) [[unlikely]] {
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      return key;
+    }
+    return ofOthers;
   };
 
   std::ranges::fill(tournament_, none);
@@ -215,7 +216,7 @@ void OuterMemory::serveInOrder() {
 
 DdrTraffic OuterMemory::serve(std::span<Cycles> stalls) {
   hasRequests_ = false;
-  serveInOrder();
+  host::withBestVectors([this] { serveInOrder(); });
   for (auto stall = stalls.begin(); Queue & queue : queues_) {
     if (const __uint128_t skipped = std::exchange(queue.skipped, 0)) {
       const auto extend = [&](std::uint64_t& total, std::uint64_t atHalf) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device_sim/config/hierarchy.h"
-#include "device_sim/model/cache_sets.h"
+#include "device_sim/model/block_sets.h"
 
 #include <cstdint>
 #include <span>
@@ -26,6 +26,10 @@ struct Request {
   std::uint16_t size = 0;  ///< In bytes, or 0 for a whole page.
   std::uint8_t stores = 0; ///< How many store instructions make it up.
   Kind kind{};
+
+  [[nodiscard]] Request at(Cycles when, std::uint32_t where) const {
+    return {when, where, size, stores, kind};
+  }
 };
 
 /// What reaches the DDR.
@@ -66,11 +70,13 @@ public:
 
   /// Adds each PE's waits to its element of `stalls`.
   DdrTraffic serve(std::span<Cycles> stalls);
-  /// What `useBlock` has caused, if nothing else has been served since.
+  /// What `bringIn` has caused, if nothing else has been served since.
   DdrTraffic takeTrafficOfBlocks() { return std::exchange(queues_.front().traffic, {}); }
   /// Writes back what is dirty, and starts again empty and at time 0.
   DdrTraffic drain();
 
+  /// From a page of the first level to a block of the nearest.
+  [[nodiscard]] unsigned nearestShift() const { return levels_.front().shift; }
   /// What a PE waits for a read, at least.
   [[nodiscard]] Cycles nearestLatency() const { return levels_.front().description.latency; }
   [[nodiscard]] bool keepsWrites() const;
@@ -78,49 +84,20 @@ public:
 
   // The rest is for `WaveRequests`, which serves requests itself where there is at most one level.
 
-  struct Frame {
-    std::uint32_t block = ~std::uint32_t{0};
-    bool isDirty = false;
-    Cycles readyAt = 0; ///< A hit before then waits for the rest of the fetch.
-  };
-  /// What a read, a write or a local access meets first.
-  struct Route {
-    Cycles* bank; ///< When it is free; null where there are no banks.
-    Cycles hold;
-    std::uint32_t block = 0;
-    bool fetches = false; ///< If the block is absent.
-  };
-
-  [[gnu::always_inline]] Route routeOf(const Request& request) {
-    const Bytes size = sizeOf(request);
-    if (request.kind == Request::Kind::Local)
-      return {localBanks_.bankOf(localInterleave_.quotientOf(request.place)),
-              localBanks_.holdOf(size, request.stores)};
-    Level& level = levels_.front();
-    BankQueues& banks = level.caches.front().banks;
-    const std::uint32_t block = request.place >> level.shift;
-    return {banks.bankOf(block), banks.holdOf(size, request.stores), block,
-            request.kind == Request::Kind::Read || size < level.description.blockSize};
-  }
-  CacheSets<Frame>& nearestSets() { return levels_.front().caches.front().sets; }
-  /// How long the last level takes to get a block from the DDR.
-  [[nodiscard]] Cycles timeToFetch() const { return timeToFetch_; }
-  /// Does to the level's tags and to the traffic what the request would, as if at time 0.
-  Frame& useBlock(const Request& request);
-  /// Puts off the requests that the PE has yet to add.
-  void addWait(unsigned pe, Cycles cycles) { queues_[pe].waited += cycles; }
-
-private:
   class BankQueues {
   public:
     explicit BankQueues(const config::Banks& banks)
-        : description_(banks), count_(banks.count), width_(banks.width), freeAt_(banks.count) {}
+        : description_(banks), count_(std::max(banks.count, 1U)), width_(banks.width),
+          freeAt_(banks.count) {}
 
     /// Gives when the bank of the `stripe`th block begins to serve a request that comes at `time`.
-    Cycles take(std::uint32_t stripe, Cycles time, Bytes size, unsigned stores);
-    Cycles* bankOf(std::uint32_t stripe) {
-      return freeAt_.empty() ? nullptr : &freeAt_[count_.remainderOf(stripe)];
+    [[gnu::always_inline]] inline Cycles take(std::uint32_t stripe, Cycles time, Bytes size,
+                                              unsigned stores);
+    [[nodiscard]] unsigned count() const { return description_.count; }
+    [[nodiscard]] std::uint32_t bankOf(std::uint32_t stripe) const {
+      return count_.remainderOf(stripe);
     }
+    Cycles& freeAt(std::uint32_t bank) { return freeAt_[bank]; }
     [[nodiscard]] Cycles holdOf(Bytes size, unsigned stores) const {
       return std::max<Cycles>(
           width_.quotientOf(static_cast<std::uint32_t>(size + description_.width - 1)),
@@ -135,8 +112,27 @@ private:
     std::vector<Cycles> freeAt_;
   };
 
+  /// Those that a read, a write or a local access meets first.
+  BankQueues& banksOf(Request::Kind kind) {
+    return kind == Request::Kind::Local ? localBanks_ : levels_.front().caches.front().banks;
+  }
+  [[nodiscard]] const Divisor& localInterleave() const { return localInterleave_; }
+  [[nodiscard]] Bytes sizeOf(const Request& request) const {
+    return request.size == 0 ? device_->pageSize : request.size;
+  }
+  BlockSets& nearestSets() { return levels_.front().caches.front().sets; }
+  /// How long the last level takes to get a block from the DDR.
+  [[nodiscard]] Cycles timeToFetch() const { return timeToFetch_; }
+  /// Does to the level's tags and to the traffic what a miss would.
+  BlockSets::Frame& bringIn(std::uint32_t block, bool fetches) {
+    return fill(0, 0, block, 0, fetches);
+  }
+  /// Puts off the requests that the PE has yet to add.
+  void addWait(unsigned pe, Cycles cycles) { queues_[pe].waited += cycles; }
+
+private:
   struct Cache {
-    CacheSets<Frame> sets;
+    BlockSets sets;
     BankQueues banks;
   };
   struct Level {
@@ -168,25 +164,23 @@ private:
     DdrTraffic trafficAtHalf;
   };
 
-  [[nodiscard]] Bytes sizeOf(const Request& request) const {
-    return request.size == 0 ? device_->pageSize : request.size;
-  }
   /// Gives false if the queue is as long as it may be.
   bool makeRoom(Queue& queue);
-  void serveInOrder();
+  [[gnu::always_inline]] inline void serveInOrder();
   DdrTraffic takeTraffic();
   // These give the time at which the PE can go on.
-  Cycles serveOne(unsigned pe, const Request& request, Cycles time);
+  [[gnu::always_inline]] inline Cycles serveOne(unsigned pe, const Request& request, Cycles time);
   Cycles serveRare(Request::Kind kind, const Transfer& transfer, Cycles time);
   Cycles read(std::size_t depth, const Transfer& transfer, Cycles time);
   Cycles write(std::size_t depth, const Transfer& transfer, Cycles time);
   Cycles await(const Transfer& transfer, Cycles time);
 
   /// Gives the frame of the transfer's block. One that isn't there is fetched if `fetches`.
-  Frame& hold(std::size_t depth, const Transfer& transfer, Cycles time, bool fetches);
-  void fill(std::size_t depth, unsigned pe, Frame& frame, std::uint32_t block, Cycles time,
-            bool fetches);
-  void evict(std::size_t depth, unsigned pe, Frame& frame, Cycles time);
+  [[gnu::always_inline]] inline BlockSets::Frame& hold(std::size_t depth, const Transfer& transfer,
+                                                       Cycles time, bool fetches);
+  BlockSets::Frame& fill(std::size_t depth, unsigned pe, std::uint32_t block, Cycles time,
+                         bool fetches);
+  void evict(std::size_t depth, unsigned pe, BlockSets::Leaving leaving, Cycles time);
   void empty(std::size_t depth, unsigned pe, Cycles time);
 
   const config::Device* device_;

@@ -3,6 +3,7 @@
 
 #include "device_sim/model/cache_sets.h"
 #include "device_sim/model/probe.h"
+#include "device_sim/model/set_list.h"
 #include "device_sim/model/unit_clock.h"
 
 #include <unordered_map>

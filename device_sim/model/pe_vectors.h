@@ -16,6 +16,7 @@ constexpr unsigned pesInMask = 16;
 using PeWords = std::array<std::uint32_t, pesInMask>;
 /// How they are computed with. Compilers don't reliably vectorise loops over the array.
 using PeVector [[gnu::vector_size(sizeof(PeWords))]] = std::uint32_t;
+using SignedPeVector [[gnu::vector_size(sizeof(PeWords))]] = std::int32_t;
 using PeCycles [[gnu::vector_size(2 * sizeof(PeWords))]] = std::uint64_t;
 
 [[gnu::always_inline]] inline PeVector vectorOf(const PeWords& words) {
@@ -54,10 +55,12 @@ constexpr PeWords peBits = [] {
 [[gnu::always_inline]] inline PeVector flagsOf(PeMask pes) {
   return (vectorOf(peBits) & pes) == vectorOf(peBits);
 }
+[[gnu::always_inline]] inline PeVector select(PeVector flags, PeVector ifSet, PeVector otherwise) {
+  return SignedPeVector(flags) < 0 ? ifSet : otherwise;
+}
 [[gnu::always_inline]] inline PeMask maskOf(PeVector flags) {
-  using Signed [[gnu::vector_size(sizeof flags)]] = std::int32_t;
   using Bits = bool __attribute__((ext_vector_type(pesInMask)));
-  return __builtin_bit_cast(std::uint16_t, __builtin_convertvector(Signed(flags) < 0, Bits));
+  return __builtin_bit_cast(std::uint16_t, __builtin_convertvector(SignedPeVector(flags) < 0, Bits));
 }
 
 /// Whether it looks as if `forEachAlike` would visit many PEs, one by one.

@@ -10,7 +10,7 @@ UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
     : device_(&device), layout_(layout), pageShift_(std::countr_zero(device.pageSize)),
       hasOuterLevels_(config::hasOuterLevels(device)), pageOnLink_(timeOnLink(device.pageSize)),
       faultStall_(device.latencies.faultTrap + device.latencies.nocRoundTrip + pageOnLink_),
-      missStall_(faultStall_), writeBackStall_(pageOnLink_),
+      writeBackStall_(pageOnLink_),
       ownComputed_((std::size_t{layout.pes} + pesInMask - 1) / pesInMask * pesInMask),
       ownStalled_(ownComputed_.size()), lastArrival_(layout.pes),
       stalledBefore_(layout.sumsStalls ? layout.pes : 0) {
@@ -20,19 +20,23 @@ UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
   if (hasOuterLevels_ || device.local.banks.count != 0)
     outer_.emplace(device, layout.pes * layout.groupsAtOnce);
   if (outer_ && layout.pes > 1 && WaveRequests::suit(device))
-    waves_.emplace(*outer_);
-  if (device.local.banks.count != 0)
-    bitsWithinPlace_ = std::min<unsigned>(pageShift_, std::countr_zero(device.local.interleave));
+    waves_.emplace(device, *outer_);
   const auto lagAt = [&](const config::Banks& banks) {
     return banks.count == 0 ? 0
                             : banks.storeCycles - std::min(banks.storeCycles, device.costs.memory);
   };
   localStoreLag_ = lagAt(device.local.banks);
+  Fare miss{.stall = faultStall_,
+            .traffic = {.in = device.pageSize, .padding = burstPadding(device, device.pageSize)}};
   if (hasOuterLevels_) {
     storeLag_ = lagAt((device.level2.size != 0 ? device.level2 : device.level3).banks);
-    missStall_ = (hasLines ? 0 : device.latencies.faultTrap) + outer_->nearestLatency();
     writeBackStall_ = outer_->keepsWrites() ? 0 : pageOnLink_;
+    miss = fareOf({}, false);
+    miss.stall += hasLines ? 0 : device.latencies.faultTrap;
   }
+  miss.faults = 1;
+  faresOfMisses_ = {miss, fareOf({}, true)};
+  moveToPe(0);
   if (layout.groupsAtOnce > 1)
     endsOfPes_.resize(layout.groupsAtOnce);
 }
@@ -40,8 +44,14 @@ UnitClock::UnitClock(const config::Device& device, const UnitLayout& layout)
 void UnitClock::reset() {
   startTimeAgain();
   counters_ = {};
-  ddrPadding_ = mostComputing_ = firstPe_ = 0;
+  ddrPadding_ = mostComputing_ = 0;
+  moveToPe(0);
   std::ranges::fill(endsOfPes_, 0);
+}
+
+void UnitClock::moveToPe(unsigned pe) {
+  firstPe_ = pe;
+  localOrigin_ = (Bytes{layout_.firstLocalPage} << pageShift_) - pe * layout_.localMemory;
 }
 
 void UnitClock::startTimeAgain() {
@@ -58,9 +68,38 @@ Cycles UnitClock::timeOnLink(Bytes bytes) const {
   return (bytes + perCycle - 1) / perCycle;
 }
 
+Fare UnitClock::fareOf(DirectAccess access, bool isLocal) const {
+  Fare fare{.stallsFirst = !access.isWrite, .isLocal = isLocal};
+  Request request{.size = static_cast<std::uint16_t>(access.size),
+                  .stores = static_cast<std::uint8_t>(access.isWrite ? access.instructions : 0),
+                  .kind = access.isWrite ? Request::Kind::Write : Request::Kind::Read};
+  if (isLocal) {
+    fare.stall = device_->local.latency;
+    fare.bitsInStripe = std::countr_zero(device_->local.interleave);
+    request.kind = Request::Kind::Local;
+    if (device_->local.banks.count != 0)
+      fare.request = request;
+  } else if (hasOuterLevels_) {
+    fare.stall = outer_->nearestLatency();
+    fare.bitsInPlace = pageShift_;
+    fare.bitsInStripe = outer_->nearestShift();
+    fare.request = request;
+  } else {
+    fare.stall = device_->latencies.nocRoundTrip + timeOnLink(access.size);
+    // No PE waits for a store, but the phase lasts until the link has taken it.
+    (access.isWrite ? fare.traffic.out : fare.traffic.in) = access.size;
+    fare.traffic.padding = burstPadding(*device_, access.size, access.instructions);
+  }
+  if (access.isWrite)
+    fare.stall = (access.instructions - 1) * (isLocal ? localStoreLag_ : storeLag_);
+  if (waves_ && fare.request)
+    fare.traits = waves_->traitsOf(request);
+  return fare;
+}
+
 void UnitClock::evictDirty(unsigned pe, Page page) {
   if (isLocal(page))
-    return accessLocal(pe, offsetOfLocal(page), {.isWrite = true});
+    return pay(pe, fareOf({.isWrite = true}, true), Bytes{page} << pageShift_);
   if (!hasOuterLevels_)
     return writeBack(pe);
   request(pe, {.place = page, .kind = Request::Kind::Write});
@@ -83,67 +122,6 @@ Cycles UnitClock::awaitBlock(unsigned pe, Page page, Arrival arrival) {
   const Cycles wait = waitUntil(pe, arrival.time);
   request(pe, {.place = page, .kind = Request::Kind::Await});
   return wait;
-}
-
-inline void UnitClock::stallTogether(PeMask pes, Cycles cycles) {
-  if (pes == (PeMask{1} << layout_.pes) - 1) {
-    common_.stalled += cycles;
-  } else if (std::has_single_bit(pes)) {
-    stall(std::countr_zero(pes), cycles);
-  } else if (cycles != 0) {
-    uneven_ = true;
-    addEach(ownStalled_.data(), widened(flagsOf(pes) & static_cast<std::uint32_t>(cycles)));
-  }
-}
-
-inline bool UnitClock::requestAsWave(PeMask pes, Request request) {
-  if (!waves_ || !waves_->takesMore())
-    return false;
-  request.time = waves_->isEmpty() ? phaseStart_ : waves_->origin();
-  const Cycles common = phaseStart_ - request.time + common_.computed + common_.stalled;
-  PeCycles times = PeCycles{} + common;
-  if (uneven_)
-    times += cyclesAt(ownComputed_.data()) + cyclesAt(ownStalled_.data());
-  if (__builtin_reduce_or(times) >= WaveRequests::longestPhase)
-    return false;
-  waves_->add(pes, request, __builtin_convertvector(times, PeVector));
-  return true;
-}
-
-inline void UnitClock::requestTogether(PeMask pes, const Request& request) {
-  if (!requestAsWave(pes, request))
-    for (; pes != 0; pes &= pes - 1)
-      this->request(std::countr_zero(pes), request);
-}
-
-void UnitClock::missTogether(PeMask pes, Page page) {
-  if (isLocal(page))
-    return accessTogether(pes, Bytes{page} << pageShift_, {});
-  stallTogether(pes, missStall_);
-  (hasOuterLevels_ ? counters_.pageFaults : faults_) += std::popcount(pes);
-  if (hasOuterLevels_)
-    requestTogether(pes, {.place = page, .kind = Request::Kind::Read});
-}
-
-void UnitClock::accessTogether(PeMask pes, Bytes address, DirectAccess access) {
-  const auto page = static_cast<Page>(address >> pageShift_);
-  const bool isGlobal = !isLocal(page);
-  if (isGlobal ? !hasOuterLevels_ : device_->local.banks.count == 0) {
-    for (; pes != 0; pes &= pes - 1)
-      accessDirectly(std::countr_zero(pes), address, access);
-    return;
-  }
-  const Cycles cycles = isGlobal ? directStall(access) : localStall(access);
-  const Bytes offset = address - (Bytes{layout_.firstLocalPage} << pageShift_);
-  if (!access.isWrite)
-    stallTogether(pes, cycles);
-  requestTogether(
-      pes,
-      isGlobal
-          ? requestFor(page, access, access.isWrite ? Request::Kind::Write : Request::Kind::Read)
-          : requestFor(firstPe_ * layout_.localMemory + offset, access, Request::Kind::Local));
-  if (access.isWrite)
-    stallTogether(pes, cycles);
 }
 
 void UnitClock::flushPrivateLevels() {
@@ -194,7 +172,7 @@ Cycles UnitClock::waitUntil(unsigned pe, Cycles time) {
   return wait;
 }
 
-Cycles UnitClock::carry(Link& link, Bytes& total) {
+inline Cycles UnitClock::carry(Link& link, Bytes& total) {
   const Bytes awaited = std::exchange(link.awaited, 0);
   const Bytes all = awaited + std::exchange(link.background, 0);
   const bool waitedFor = std::exchange(link.awaitsBacklog, false) || awaited != 0;
@@ -226,17 +204,16 @@ void UnitClock::meet(std::span<const unsigned> pes) {
 }
 
 void UnitClock::serveRequests() {
-  const bool hasWaves = waves_ && !waves_->isEmpty();
-  if (!hasWaves && !outer_->hasRequests())
-    return;
-  if (waves_)
-    waves_->serve(std::span(ownStalled_).first<pesInMask>());
-  const DdrTraffic traffic =
-      outer_->hasRequests() ? outer_->serve(ownStalled_) : outer_->takeTrafficOfBlocks();
-  uneven_ = hasUsedOuter_ = true;
-  in_.awaited += traffic.in;
-  out_.awaited += traffic.out;
-  ddrPadding_ += traffic.padding;
+  if (waves_ && !waves_->isEmpty() && waves_->serve()) {
+    uneven_ = true;
+    addEach(ownStalled_.data(), widened(waves_->takeWaits()));
+    carryForOuter(outer_->takeTrafficOfBlocks());
+  } else if (mustServeQueues()) {
+    uneven_ = true;
+    carryForOuter(outer_->serve(ownStalled_));
+    if (waves_)
+      waves_->noteQueuedPhase();
+  }
 }
 
 std::pair<Cycles, Cycles> UnitClock::takeOwnTimes() {
@@ -253,14 +230,12 @@ std::pair<Cycles, Cycles> UnitClock::takeOwnTimes() {
 }
 
 void UnitClock::endPhase(Cycles least) {
-  if (outer_ && layout_.groupsAtOnce == 1) [[unlikely]]
+  if (outer_) [[unlikely]]
     serveRequests();
   for (unsigned pe = 0; pe < stalledBefore_.size(); ++pe)
     stalledBefore_[pe] = stalledSoFar(pe);
   const auto [computed, slowest] =
       std::exchange(uneven_, false) ? takeOwnTimes() : std::pair<Cycles, Cycles>();
-  const Times common = std::exchange(common_, {});
-  const Cycles end = phaseStart_ + std::max(common.computed + common.stalled + slowest, least);
   const std::uint64_t faults = std::exchange(faults_, 0);
   const std::uint64_t writeBacks = std::exchange(writeBacks_, 0);
   counters_.pageFaults += faults;
@@ -268,14 +243,20 @@ void UnitClock::endPhase(Cycles least) {
   in_.awaited += faults * device_->pageSize;
   out_.awaited += writeBacks * device_->pageSize;
   ddrPadding_ += (faults + writeBacks) * burstPadding(*device_, device_->pageSize);
+  closePhase(computed, slowest, least);
+}
 
+void UnitClock::closePhase(Cycles computed, Cycles slowest, Cycles least) {
+  const Times common = std::exchange(common_, {});
+  const Cycles end = phaseStart_ + std::max(common.computed + common.stalled + slowest, least);
   phaseStart_ = std::max({end, carry(in_, counters_.bytesIn), carry(out_, counters_.bytesOut)});
   computing_ += common.computed + computed;
   ++phase_;
 }
 
 void UnitClock::startNextPe() {
-  endsOfPes_[firstPe_++] = cost(0).total;
+  endsOfPes_[firstPe_] = cost(0).total;
+  moveToPe(firstPe_ + 1);
   mostComputing_ = std::max(mostComputing_, computing_);
   startTimeAgain();
 }

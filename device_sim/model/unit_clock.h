@@ -29,6 +29,21 @@ struct DirectAccess {
   bool isWrite = false;
 };
 
+/// What a miss or a direct access costs each PE that makes one, apart from its waits in queues.
+struct Fare {
+  Cycles stall = 0;
+  bool stallsFirst = true; ///< A store gets to its bank first, and stalls afterwards.
+  bool isLocal = false;
+  std::uint8_t faults = 0;
+  /// A request's place leaves out so many bits of the address, and the memory treats places alike
+  /// that differ in no more than so many bits.
+  std::uint8_t bitsInPlace = 0;
+  std::uint8_t bitsInStripe = 0;
+  std::optional<Request> request; ///< Without its time and its place.
+  std::uint64_t traits = 0;       ///< As in `WaveRequests`.
+  DdrTraffic traffic;             ///< If there is no request.
+};
+
 /// How a launch lies on a unit.
 struct UnitLayout {
   unsigned pes = 1;          ///< A group uses so many, from the first.
@@ -102,35 +117,22 @@ public:
   // Faults, write-backs and prefetches above go straight to the DDR. These do the same through
   // whatever hierarchy the device has, and for local memory too.
   [[gnu::always_inline]] void miss(unsigned pe, Page page) {
-    if (isLocal(page))
-      return accessLocal(pe, offsetOfLocal(page), {});
-    if (!hasOuterLevels_)
-      return fault(pe);
-    stall(pe, missStall_);
-    ++counters_.pageFaults;
-    request(pe, {.place = page, .kind = Request::Kind::Read});
+    pay(pe, fareOfMiss(isLocal(page)), Bytes{page} << pageShift_);
   }
   void evictDirty(unsigned pe, Page page);
   Arrival prefetchBlock(unsigned pe, Page page, Prefetcher prefetcher);
   Cycles awaitBlock(unsigned pe, Page page, Arrival arrival);
+
+  [[nodiscard]] const Fare& fareOfMiss(bool isLocal) const { return faresOfMisses_[isLocal]; }
+  /// An access of size 0 to local memory is one of a whole line.
+  [[nodiscard]] Fare fareOf(DirectAccess access, bool isLocal) const;
   /// `address` counts from the start of page 0.
-  [[gnu::always_inline]] void accessDirectly(unsigned pe, Bytes address, DirectAccess access) {
-    const auto page = static_cast<Page>(address >> pageShift_);
-    if (isLocal(page))
-      return accessLocal(pe, address - (Bytes{layout_.firstLocalPage} << pageShift_), access);
-    if (hasOuterLevels_)
-      return request(pe, page, access, access.isWrite ? Request::Kind::Write : Request::Kind::Read,
-                     directStall(access));
-    stall(pe, directStall(access));
-    // No PE waits for a store, but the phase lasts until the link has taken it.
-    (access.isWrite ? out_ : in_).awaited += access.size;
-    ddrPadding_ += burstPadding(*device_, access.size, access.instructions);
+  [[gnu::always_inline]] void pay(unsigned pe, const Fare& fare, Bytes address) {
+    if (fare.request)
+      request(pe, fare.request->at(fare.stallsFirst ? fare.stall : 0, placeOf(fare, address)));
+    stall(pe, fare.stall);
+    count(fare, 1);
   }
-  // The same for several PEs at once, if `host::hasWideVectors`.
-  [[MPPASIM_WIDE_VECTORS]] void missTogether(PeMask pes, Page page);
-  /// The PEs' addresses may differ in their lowest `bitsWithinPlace` bits.
-  [[MPPASIM_WIDE_VECTORS]] void accessTogether(PeMask pes, Bytes address, DirectAccess access);
-  [[nodiscard]] unsigned bitsWithinPlace() const { return bitsWithinPlace_; }
 
   /// At a global fence, after the PEs' own caches have been flushed.
   void flushPrivateLevels();
@@ -171,23 +173,19 @@ public:
   [[nodiscard]] bool isLocal(Page page) const { return page >= layout_.firstLocalPage; }
 
   // What a PE is charged at once for an event in global memory.
-  [[nodiscard]] Cycles missStall() const { return missStall_; }
+  [[nodiscard]] Cycles missStall() const { return fareOfMiss(false).stall; }
   [[nodiscard]] Cycles writeBackStall() const { return writeBackStall_; }
   [[nodiscard]] Cycles prefetchStall(Prefetcher prefetcher = Prefetcher::Kernel) const {
     return prefetcher == Prefetcher::Kernel ? prefetchStall_ : 0;
   }
-  [[nodiscard]] Cycles directStall(DirectAccess access) const {
-    if (access.isWrite)
-      return (access.instructions - 1) * storeLag_;
-    return hasOuterLevels_ ? outer_->nearestLatency()
-                           : device_->latencies.nocRoundTrip + timeOnLink(access.size);
-  }
 
-  /// These count the phases that have ended.
+  /// These are complete only between phases.
   [[nodiscard]] const Counters& counters() const { return counters_; }
   [[nodiscard]] UnitCost cost(unsigned unit) const;
 
 private:
+  friend class LaneClock;
+
   struct Times {
     Cycles computed = 0;
     Cycles stalled = 0;
@@ -222,61 +220,59 @@ private:
 
   [[gnu::always_inline]] void request(unsigned pe, Request request) {
     request.time += now(pe);
-    if (waves_ && !waves_->isEmpty()) [[unlikely]]
-      waves_->passOn();
+    passWavesOn();
     outer_->add(firstPe_ + pe, request);
   }
-  [[gnu::always_inline]] inline bool requestAsWave(PeMask pes, Request request);
-  [[gnu::always_inline]] inline void requestTogether(PeMask pes, const Request& request);
-  [[gnu::always_inline]] inline void stallTogether(PeMask pes, Cycles cycles);
+  /// Requests of single PEs must come after those that they have made together.
+  void passWavesOn() {
+    if (waves_ && !waves_->isEmpty()) [[unlikely]]
+      waves_->passOn();
+  }
+  [[nodiscard]] std::uint32_t placeOf(const Fare& fare, Bytes address) const {
+    return static_cast<std::uint32_t>((address - (fare.isLocal ? localOrigin_ : 0)) >>
+                                      fare.bitsInPlace);
+  }
+  [[gnu::always_inline]] void count(const Fare& fare, std::uint64_t pes) {
+    counters_.pageFaults += pes * fare.faults;
+    if (fare.request)
+      return;
+    in_.awaited += pes * fare.traffic.in;
+    out_.awaited += pes * fare.traffic.out;
+    ddrPadding_ += pes * fare.traffic.padding;
+  }
+
+  [[nodiscard]] bool mustServeQueues() const {
+    return outer_ && outer_->hasRequests() && layout_.groupsAtOnce == 1;
+  }
   void serveRequests();
+  void carryForOuter(DdrTraffic traffic) {
+    hasUsedOuter_ = true;
+    in_.awaited += traffic.in;
+    out_.awaited += traffic.out;
+    ddrPadding_ += traffic.padding;
+  }
   /// Gives the most that a PE has computed, and the most that one has computed and stalled.
   std::pair<Cycles, Cycles> takeOwnTimes();
-  static Request requestFor(Bytes place, DirectAccess access, Request::Kind kind) {
-    return {.place = static_cast<std::uint32_t>(place),
-            .size = static_cast<std::uint16_t>(access.size),
-            .stores = static_cast<std::uint8_t>(access.isWrite ? access.instructions : 0),
-            .kind = kind};
-  }
-  [[nodiscard]] Cycles localStall(DirectAccess access) const {
-    return access.isWrite ? (access.instructions - 1) * localStoreLag_ : device_->local.latency;
-  }
-  /// The PE stalls for `cycles` before a read reaches its bank, or after a store has.
-  [[gnu::always_inline]] void request(unsigned pe, Bytes place, DirectAccess access,
-                                      Request::Kind kind, Cycles cycles) {
-    Request own = requestFor(place, access, kind);
-    own.time = access.isWrite ? 0 : cycles;
-    request(pe, own);
-    stall(pe, cycles);
-  }
-  [[nodiscard]] Bytes offsetOfLocal(Page page) const {
-    return Bytes{page - layout_.firstLocalPage} << pageShift_;
-  }
-  /// An access of size 0 is one of a whole page.
-  [[gnu::always_inline]] void accessLocal(unsigned pe, Bytes offset, DirectAccess access) {
-    const Cycles cycles = localStall(access);
-    if (device_->local.banks.count == 0)
-      return stall(pe, cycles);
-    request(pe, firstPe_ * layout_.localMemory + offset, access, Request::Kind::Local, cycles);
-  }
+  /// With those two, besides what all PEs have alike.
+  void closePhase(Cycles computed, Cycles slowest, Cycles least);
+  void moveToPe(unsigned pe);
   void startTimeAgain();
   void joinPes();
   /// Queues the phase's traffic and gives the time by which the awaited part is through.
-  Cycles carry(Link& link, Bytes& total);
+  [[gnu::always_inline]] inline Cycles carry(Link& link, Bytes& total);
 
   const config::Device* device_;
   UnitLayout layout_;
   unsigned pageShift_;
-  unsigned bitsWithinPlace_ = pageShift_;
   bool hasOuterLevels_;
   Cycles pageOnLink_;
   Cycles faultStall_;
-  Cycles missStall_;
   Cycles writeBackStall_;
   Cycles prefetchStall_;
   // How much longer a bank takes over a store instruction than the PE does.
   Cycles storeLag_ = 0;
   Cycles localStoreLag_ = 0;
+  std::array<Fare, 2> faresOfMisses_; ///< In global and in local memory.
   std::optional<OuterMemory> outer_;
   std::optional<WaveRequests> waves_;
   bool hasUsedOuter_ = false;
@@ -303,6 +299,7 @@ private:
 
   // If each PE runs groups of its own.
   unsigned firstPe_ = 0;
+  Bytes localOrigin_ = 0; ///< The address that local memory would have if it began with PE 0's.
   std::vector<Cycles> endsOfPes_;
   Cycles mostComputing_ = 0;
 };

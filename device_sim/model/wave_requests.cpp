@@ -7,13 +7,14 @@
 //
 // - No block of the batch can be evicted while it lasts. Then the cache matters only through which
 //   blocks it has at the start, and the batch leaves them in the order of their last use.
-// - No later request gets to a bank or set before one of the batch does. Requests to other banks
-// and
-//   sets can be served in either order. If one does, the batch is extended to take it in.
+// - No later request gets to a bank or set before one of the batch does. If one does, the batch
+//   is extended to take it in. Requests to other banks and sets can be served in either order.
 //
 // What fails these goes to the memory's queues, with the rest of its phase. So do whole phases for
 // a while if batches don't repeat.
 #include "device_sim/model/wave_requests.h"
+
+#include <numeric>
 
 namespace mppasim::model {
 namespace {
@@ -24,8 +25,8 @@ constexpr std::size_t usualBatch = 4;
 /// Working an outcome out takes so many times as long as the memory would.
 constexpr std::int64_t costOfMiss = 3;
 
-[[gnu::always_inline]] inline std::uint32_t earliestOf(PeMask pes, PeVector times) {
-  return __builtin_reduce_min(times | ~flagsOf(pes));
+[[gnu::always_inline]] inline bool isAnyBy(PeMask pes, PeVector times, std::uint32_t limit) {
+  return (maskOf(times <= limit) & pes) != 0;
 }
 
 } // namespace
@@ -45,62 +46,104 @@ bool WaveRequests::suit(const config::Device& device) {
          device.latencies.faultTrap + device.latencies.nocRoundTrip <= slowestFetch;
 }
 
-/// Gives false if the batch might evict one of its own blocks.
-inline bool WaveRequests::nameBlock(BatchStep& step, std::uint32_t number) {
-  for (step.block = 0; step.block < blockCount_; ++step.block)
-    if (blocks_[step.block].number == number)
-      return true;
+WaveRequests::WaveRequests(const config::Device& device, OuterMemory& memory)
+    : memory_(memory), times_(memory.timeToFetch()) {
+  const auto banksFor = [&](Request::Kind kind) {
+    OuterMemory::BankQueues& queues = memory.banksOf(kind);
+    return Banks{queues.count() == 0 ? nullptr : &queues, std::vector<Name>(queues.count())};
+  };
+  localBanks_ = banksFor(Request::Kind::Local);
+  for (const config::Level& level : config::outerLevels(device)) {
+    levelBanks_ = banksFor(Request::Kind::Read);
+    sets_ = &memory.nearestSets();
+    blockShift_ = memory.nearestShift();
+    blockSize_ = level.blockSize;
+    // The blocks of one set agree in as many low bits as its count has trailing zeros.
+    keyMask_ = std::gcd(level.size / level.blockSize / level.ways, lastOfFamilies_.size()) - 1;
+  }
+}
 
-  auto& sets = memory_.nearestSets();
-  Block added{.number = number, .set = sets.indexOf(number)};
-  const std::span set = sets[added.set];
-  const auto* frame = sets.find(set, number);
-  added.way = frame == nullptr ? 0 : frame - set.data();
-  step.blockReadyAt = frame == nullptr ? BatchStep::absent : sinceStart(frame->readyAt);
-  for (Block& other : std::span(blocks_).first(blockCount_))
-    if (other.set == added.set &&
-        std::max(other.way + ++other.rivals, added.way + ++added.rivals) >= set.size())
-      return false;
-  blocks_[blockCount_++] = added;
-  return true;
+std::uint64_t WaveRequests::traitsOf(const Request& request) const {
+  const Bytes size = memory_.sizeOf(request);
+  const bool isRead = request.kind == Request::Kind::Read;
+  return std::bit_cast<std::uint64_t>(BatchStep::Traits{
+      .hold = static_cast<std::uint16_t>(memory_.banksOf(request.kind).holdOf(size, request.stores)),
+      .fetches = isRead || size < blockSize_,
+      .awaitsBlock = isRead});
+}
+
+void WaveRequests::grow() {
+  room_ = 2 * count_ + 16;
+  waves_.resize(room_);
+  steps_.resize(std::min(room_, BatchTimes::mostSteps));
+}
+
+inline WaveRequests::Bank WaveRequests::bankOf(const Request& request) {
+  const bool isLocal = request.kind == Request::Kind::Local;
+  Banks& banks = isLocal ? localBanks_ : levelBanks_;
+  if (banks.queues == nullptr)
+    return {};
+  const std::uint32_t bank = banks.queues->bankOf(
+      isLocal ? memory_.localInterleave().quotientOf(request.place) : request.place >> blockShift_);
+  return {&banks.queues->freeAt(bank), &banks.names[bank]};
+}
+
+/// Sets `readyAt` if the block is new to the batch. Gives no name if the batch might then evict one
+/// of its own blocks.
+inline WaveRequests::Name WaveRequests::addBlock(std::uint32_t number, std::uint32_t& readyAt) {
+  const Name previous = lastOfFamily(number);
+  for (Name name = previous; name != BatchStep::none; name = blocks_[name].previous)
+    if (blocks_[name].number == number)
+      return name;
+
+  const std::optional<BlockSets::Index> frame = sets_->find(sets_->setOf(number), number);
+  readyAt = frame ? sinceStart((*sets_)[*frame].readyAt) : BatchStep::absent;
+  Block& block = blocks_[blockCount_];
+  block = {number, frame.value_or(Block::absent), false, previous, 1, !frame,
+           frame ? sets_->ageOf(*frame) : 0};
+  if (previous != BatchStep::none) {
+    const Block& family = blocks_[previous];
+    block.members += family.members;
+    block.hasAbsentMember |= family.hasAbsentMember;
+    block.greatestAge = std::max(block.greatestAge, family.greatestAge);
+    if (block.hasAbsentMember && block.greatestAge + block.members > sets_->ways())
+      return BatchStep::none;
+  }
+  return lastOfFamilies_[keyOf(number)] = blockCount_++;
 }
 
 inline bool WaveRequests::describeBatch(std::span<const Wave> batch) {
-  startInPhase_ = ~0U;
-  for (PeMask seen = 0; const Wave& wave : batch) {
-    if ((wave.pes & ~seen) != 0)
-      startInPhase_ =
-          std::min(startInPhase_, earliestOf(wave.pes, vectorOf(wave.times) + vectorOf(waited_)));
-    seen |= wave.pes;
+  PeVector firstArrivals = ~PeVector{};
+  for (PeMask toCome = batch.front().laterPes; const Wave& wave : batch) {
+    firstArrivals = __builtin_elementwise_min(
+        firstArrivals, (vectorOf(wave.times) + vectorOf(waited_)) | ~flagsOf(wave.pes));
+    if (toCome &= ~wave.pes; toCome == 0)
+      break;
   }
-  start_ = batch.front().request.time + startInPhase_;
+  startInPhase_ = __builtin_reduce_min(firstArrivals);
+  start_ = origin + startInPhase_;
   bankCount_ = blockCount_ = 0;
-  if (steps_.size() < batch.size()) [[unlikely]]
-    steps_.resize(batch.size());
+  const PeVector shifts = vectorOf(waited_) - startInPhase_;
 
   for (BatchStep* next = steps_.data(); const Wave& wave : batch) {
-    const OuterMemory::Route route = memory_.routeOf(wave.request);
-    const PeVector arrivals = vectorOf(wave.times) + vectorOf(waited_) - startInPhase_;
-    BatchStep& step = *next++;
-    step = {.arrivals = wordsOf(arrivals & flagsOf(wave.pes)),
-            .pes = static_cast<std::uint16_t>(wave.pes),
-            .hold = static_cast<std::uint16_t>(route.hold),
-            .fetch = static_cast<std::uint16_t>(route.fetches ? fetch_ : 0),
-            .awaitsBlock = wave.request.kind == Request::Kind::Read};
-
-    if (route.bank != nullptr) {
-      for (step.bank = 0; step.bank < bankCount_ && banks_[step.bank] != route.bank;)
-        ++step.bank;
-      if (step.bank == bankCount_) {
-        banks_[bankCount_++] = route.bank;
-        step.bankFreeAt = sinceStart(*route.bank);
+    BatchStep::Start start;
+    BatchStep::Traits step{static_cast<std::uint16_t>(wave.pes), 0, BatchStep::none, BatchStep::none};
+    if (const Bank bank = bankOf(wave.request); bank.name != nullptr) {
+      if (!isNamed(bank)) {
+        banks_[*bank.name = bankCount_++] = bank.freeAt;
+        start.bankFreeAt = sinceStart(*bank.freeAt);
       }
+      step.bank = *bank.name;
     }
-    if (wave.request.kind == Request::Kind::Local)
-      continue;
-    if (!nameBlock(step, route.block))
-      return false;
-    blocks_[step.block].isWritten |= wave.request.kind == Request::Kind::Write;
+    if (wave.request.kind != Request::Kind::Local) {
+      step.block = addBlock(wave.request.place >> blockShift_, start.blockReadyAt);
+      if (step.block == BatchStep::none)
+        return false;
+      blocks_[step.block].isWritten |= wave.request.kind == Request::Kind::Write;
+    }
+    *next++ = {wordsOf((vectorOf(wave.times) + shifts) & flagsOf(wave.pes)),
+               std::bit_cast<std::uint64_t>(start),
+               wave.traits | std::bit_cast<std::uint64_t>(step)};
   }
   return true;
 }
@@ -110,48 +153,45 @@ inline bool WaveRequests::describeBatch(std::span<const Wave> batch) {
 /// then.
 inline std::size_t WaveRequests::endOfRivals(std::size_t first, std::size_t end,
                                              const BatchOutcome& outcome) {
-  if (end == count_)
-    return end;
   const PeVector waits = vectorOf(waited_) + vectorOf(outcome.waits);
-  const std::uint32_t latest = startInPhase_ + std::ranges::max(outcome.lastArrivals);
-
   for (std::size_t later = end; later < count_; ++later) {
     const Wave& wave = waves_[later];
     const PeVector times = vectorOf(wave.times) + waits;
-    if (earliestOf(wave.laterPes, times) > latest)
+    if (!isAnyBy(wave.laterPes, times, startInPhase_ + outcome.lastArrival))
       break;
-    if (later - first >= BatchTimes::mostSteps)
+    const auto comesBy = [&](std::uint32_t arrival) __attribute__((always_inline)) {
+      return isAnyBy(wave.pes, times, startInPhase_ + arrival);
+    };
+    const Bank bank = bankOf(wave.request);
+    if (later - first >= BatchTimes::mostSteps ||
+        (bank.name != nullptr && isNamed(bank) && comesBy(outcome.banks[*bank.name].lastArrival)))
       return later + 1;
-    const OuterMemory::Route route = memory_.routeOf(wave.request);
-    const bool isLocal = wave.request.kind == Request::Kind::Local;
-    for (std::size_t index = 0; index < end - first; ++index) {
-      const BatchStep& step = steps_[index];
-      const bool shares = (step.bank != BatchStep::none && banks_[step.bank] == route.bank) ||
-                          (step.block != BatchStep::none && !isLocal &&
-                           blocks_[step.block].set == memory_.nearestSets().indexOf(route.block));
-      if (shares && earliestOf(wave.pes, times) <= startInPhase_ + outcome.lastArrivals[index])
-        return later + 1;
-    }
+    if (wave.request.kind != Request::Kind::Local)
+      for (Name block = lastOfFamily(wave.request.place >> blockShift_);
+           block != BatchStep::none; block = blocks_[block].previous)
+        if (comesBy(outcome.blocks[block].lastArrival))
+          return later + 1;
   }
   return end;
 }
 
-inline void WaveRequests::commit(std::span<const Wave> batch, const BatchOutcome& outcome) {
+inline void WaveRequests::commit(const BatchOutcome& outcome) {
   waited_ = wordsOf(vectorOf(waited_) + vectorOf(outcome.waits));
-  for (unsigned bank = 0; bank < bankCount_; ++bank)
-    *banks_[bank] = start_ + outcome.banksFreeAt[bank];
-  for (const BatchOutcome::BlockUse& use : outcome.blocks) {
-    auto& frame = memory_.useBlock(batch[use.firstStep].request);
-    frame.isDirty |= blocks_[use.block].isWritten;
-    frame.readyAt = start_ + use.readyAt;
+  for (Cycles* const* freeAt = banks_.data(); const BatchOutcome::BankUse& use : outcome.banks)
+    **freeAt++ = start_ + use.freeAt;
+  for (const Name name : outcome.blocksByLastUse) {
+    const Block& block = blocks_[name];
+    if (block.frame != Block::absent) {
+      sets_->use(sets_->setOf(block.number), block.frame);
+      (*sets_)[block.frame].isDirty |= block.isWritten;
+    } else {
+      const BatchOutcome::BlockUse& use = outcome.blocks[name];
+      memory_.bringIn(block.number, use.isFetched) = {start_ + use.readyAt, block.isWritten};
+    }
   }
 }
 
-void WaveRequests::serve(std::span<Cycles, pesInMask> stalls) {
-  if (count_ == 0) {
-    phasesToSkip_ -= phasesToSkip_ != 0 ? 1 : 0;
-    return;
-  }
+bool WaveRequests::serve() {
   PeMask laterPes = 0;
   for (std::size_t index = count_; index-- != 0;)
     waves_[index].laterPes = laterPes |= waves_[index].pes;
@@ -159,27 +199,30 @@ void WaveRequests::serve(std::span<Cycles, pesInMask> stalls) {
   std::size_t first = 0;
   std::size_t end = count_ <= longestWholePhase ? count_ : usualBatch;
   while (first != count_ && end - first <= BatchTimes::mostSteps && credit_ > 0) {
-    const std::span batch = std::span(waves_).subspan(first, end - first);
-    if (!describeBatch(batch) || __builtin_reduce_or(vectorOf(waited_)) >= longestPhase)
+    const PeVector latest = vectorOf(waves_[count_ - 1].times) | vectorOf(waited_);
+    if (maskOf(latest >= longestPhase) != 0 ||
+        !describeBatch(std::span(waves_).subspan(first, end - first)))
       break;
+    const std::span<const BatchStep> steps(steps_.data(), end - first);
     const std::uint64_t misses = times_.misses();
-    const BatchOutcome& outcome = times_.outcomeOf({steps_.data(), batch.size()});
+    const BatchOutcome& outcome = times_.outcomeOf(steps);
     const std::int64_t gain = times_.misses() == misses ? 1 : -costOfMiss;
-    credit_ = std::min(credit_ + gain * std::ssize(batch), mostCredit);
+    credit_ = std::min(credit_ + gain * std::ssize(steps), mostCredit);
     if (const std::size_t longer = endOfRivals(first, end, outcome); longer != end) {
       end = longer;
       continue;
     }
-    commit(batch, outcome);
+    commit(outcome);
     first = end;
     end = std::min(first + usualBatch, count_);
   }
 
-  if (first != count_)
-    return passOnFrom(first);
-  addEach(stalls.data(), widened(vectorOf(waited_)));
-  waited_ = {};
+  if (first != count_) {
+    passOnFrom(first);
+    return false;
+  }
   count_ = 0;
+  return true;
 }
 
 void WaveRequests::passOnFrom(std::size_t first) {
@@ -188,9 +231,8 @@ void WaveRequests::passOnFrom(std::size_t first) {
       memory_.addWait(pe, waited);
   for (const Wave& wave : std::span(waves_).first(std::exchange(count_, 0)).subspan(first)) {
     for (PeMask pes = wave.pes; pes != 0; pes &= pes - 1) {
-      Request own = wave.request;
-      own.time += wave.times[std::countr_zero(pes)];
-      memory_.add(std::countr_zero(pes), own);
+      const unsigned pe = std::countr_zero(pes);
+      memory_.add(pe, wave.request.at(origin + wave.times[pe], wave.request.place));
     }
   }
   if (credit_ <= 0) {

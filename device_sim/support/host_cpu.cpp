@@ -32,7 +32,7 @@ bool kernelsMayUse(std::string_view feature) {
 std::string sleefSymbol(std::string_view function, std::string_view accuracy, unsigned bits,
                         unsigned lanes) {
   return nameInSleef(function, accuracy, bits, lanes,
-                     __builtin_cpu_supports("fma") && hasWideVectors(),
+                     __builtin_cpu_supports("fma") && __builtin_cpu_supports("avx2"),
                      bits * lanes == 512 ? "avx512f" : "avx2");
 }
 

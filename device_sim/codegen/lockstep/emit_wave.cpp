@@ -9,6 +9,7 @@
 #include "device_sim/codegen/emit.h"
 #include "device_sim/codegen/lockstep/analysis_notes.h"
 #include "device_sim/codegen/lockstep/emit_walk.h"
+#include "device_sim/codegen/lockstep/timed_log.h"
 #include "device_sim/codegen/lockstep/wave_screen.h"
 #include "device_sim/codegen/lockstep/wave_splits.h"
 #include "device_sim/codegen/lockstep/wave_turns.h"
@@ -307,6 +308,7 @@ private:
       clock_.endRound(b_.getTrue());
       emitNextGroup(blocks_.front().body);
     } else {
+      flushLog(b_);
       clock_.publish();
       b_.CreateRetVoid();
     }
@@ -329,6 +331,7 @@ private:
           LLVMContext::MD_loop, makePostTransformationMetadata(context, nullptr, {}, noHoisting));
     }
     b_.SetInsertPoint(done);
+    flushLog(b_);
     b_.CreateRetVoid();
   }
 

@@ -3,10 +3,11 @@
 // For scattered lanes that would be a gather. So each such site has a `Window`: for each lane, the
 // offsets around its previous access that are in bounds and resident. An eviction voids all
 // windows. Where nearly every access faults, the engine has them logged, and takes them in
-// batches.
+// batches. A site that `isLogged` has no test at all.
 #include "device_sim/codegen/lockstep/page_tests.h"
 
 #include "device_sim/codegen/lockstep/host_prefetch.h"
+#include "device_sim/codegen/lockstep/timed_log.h"
 
 namespace mppasim::codegen {
 
@@ -34,9 +35,18 @@ Value* PageTests::holdPages(Value* first, Bytes length) {
   return b_.CreateICmpEQ(b_.CreateAnd(holders, needed), needed);
 }
 
+void PageTests::logWithTime(Value* start, Value* offsets, std::uint32_t spread) {
+  appendToLog(b_, {context_.clock.takeAll(), mask_, op_.getArgOperand(0), region_, pagedAt(start),
+                   offsets, spread});
+}
+
 void PageTests::touchSpan(Value* start, const Span& span) {
-  if (!values_.isUniform(op_.getArgOperand(2)))
+  const Site& site = b_.siteOf(op_);
+  if (site.space == Space::Global && !values_.isUniform(op_.getArgOperand(2)))
     prefetchLaterRow(op_, context_);
+  if (site.isLogged)
+    return logWithTime(start, values_.constantLanes(b_.getInt32Ty(), span.offsets),
+                       span.length - site.value.size());
   Value* first = pagedAt(start);
   b_.unlessLikely(holdPages(first, span.length), [&] {
     SpanLanes lanes{.length = static_cast<std::uint16_t>(span.length)};
@@ -51,6 +61,16 @@ void PageTests::touchSpan(Value* start, const Span& span) {
 }
 
 void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
+  const auto prefetch = [&] {
+    if (b_.siteOf(op_).space == Space::Global)
+      prefetchLaterIndices(op_, context_);
+  };
+  if (b_.siteOf(op_).isLogged) {
+    requireBounds();
+    prefetch();
+    return logWithTime(b_.getInt64(0), offsets, TimedAccess::scattered);
+  }
+
   Type* type = laneVectorOf(b_.getInt32Ty());
   Value* window = b_.CreateConstGEP1_64(ArrayType::get(b_.getInt8Ty(), sizeof(Window)),
                                         b_.fixedField(b_.getPtrTy(), offsetof(WaveState, windows)),
@@ -67,7 +87,7 @@ void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
   Value* inside = b_.CreateICmpULT(distance, read(type, offsetof(Window, count)));
   b_.unlessLikely(b_.CreateAnd(isCurrent, values_.holdsFor(mask_, inside)), [&] {
     requireBounds();
-    prefetchLaterIndices(op_, context_);
+    prefetch();
     const auto callEngine = [&] {
       b_.writeRow(OffsetRow, offsets);
       context_.clock.publishBeforeAccess();

@@ -1,4 +1,5 @@
-// Emits the tests of whether a wave's PEs hold the pages of an access to global memory.
+// Emits what tells the model of a paged access: tests of whether a wave's PEs hold its pages, or an
+// entry in the timed log.
 #pragma once
 
 #include "device_sim/codegen/lockstep/lane_moves.h"
@@ -22,6 +23,7 @@ public:
   void touchLanes(llvm::Value* offsets, llvm::function_ref<void()> requireBounds);
 
 private:
+  void logWithTime(llvm::Value* start, llvm::Value* offsets, std::uint32_t spread);
   void logOr(llvm::Value* offsets, llvm::function_ref<void()> ifFull);
   llvm::Value* pagedAt(llvm::Value* offset);
   llvm::Value* holdPages(llvm::Value* first, Bytes length);

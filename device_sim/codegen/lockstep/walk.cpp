@@ -121,7 +121,7 @@ private:
     const Value* region = access.getArgOperand(1);
     const Value* offset = access.getArgOperand(2);
     const std::optional<std::int64_t> step = walk_.stepOf(offset);
-    if (b_.siteOf(access).space != Space::Global || !analysis_.isUniform(region) ||
+    if (b_.siteOf(access).space != Space::Global || b_.siteOf(access).isLogged || !analysis_.isUniform(region) ||
         walk_.stepOf(region) != 0 || !step ||
         std::abs(*step) * Walk::fewestIterations > b_.pageSize())
       return false;

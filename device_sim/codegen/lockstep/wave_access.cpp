@@ -103,8 +103,8 @@ private:
 
     // A table that is wholly resident needs no test for each lane.
     const Bytes size = site_.value.size();
-    const Bytes longest = b_.isPaged(site_) ? b_.pageSize() : longestTable;
-    if (const auto table = known.emitExtent(longest - std::min(longest, size))) {
+    const Bytes longest = site_.isLogged ? 0 : b_.isPaged(site_) ? b_.pageSize() : longestTable;
+    if (const auto table = longest < size ? std::nullopt : known.emitExtent(longest - size)) {
       b_.unlessLikely(isResident(table->lowest, table->spread + size), emitChecks);
       return moves_.scattered(data(), offsets);
     }
@@ -151,9 +151,9 @@ private:
     return {context_, type_, stored_, context_.allLanes()};
   }
 
-  /// A span in global memory may cover two pages at most.
+  /// A span whose pages are tested may cover two at most.
   [[nodiscard]] Bytes longestInline() const {
-    return b_.isPaged(site_) ? std::min(longestSpan, b_.pageSize()) : longestSpan;
+    return b_.isPaged(site_) && !site_.isLogged ? std::min(longestSpan, b_.pageSize()) : longestSpan;
   }
 
   [[nodiscard]] PageTests pages() const { return {context_, op_, mask_, region_}; }

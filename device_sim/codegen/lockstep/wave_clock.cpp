@@ -1,14 +1,19 @@
 #include "device_sim/codegen/lockstep/wave_clock.h"
 
+#include "device_sim/codegen/lockstep/timed_log.h"
+
 namespace mppasim::codegen {
 
 using namespace llvm;
 
 void WaveClock::charge(Value* cycles, Value* mask) {
-  if (mask == live_) {
+  if (mask == live_)
     b_.charge(cycles);
-    return;
-  }
+  else
+    chargeLanes(cycles, mask);
+}
+
+void WaveClock::chargeLanes(Value* cycles, Value* mask) {
   Value* each = b_.CreateVectorSplat(laneCount, b_.CreateTrunc(cycles, b_.getInt32Ty()));
   Value* due =
       b_.CreateSelect(values_.toConditions(mask), each, Constant::getNullValue(each->getType()));
@@ -21,10 +26,23 @@ Value* WaveClock::takeLaneCycles() {
   return cycles;
 }
 
+Value* WaveClock::takeAll() {
+  chargeLanes(b_.takeCycles(), live_);
+  return takeLaneCycles();
+}
+
 void WaveClock::publish() {
   b_.publishCycles();
   b_.CreateAlignedStore(takeLaneCycles(), b_.field(offsetof(WaveState, pendingLaneCycles)),
                         Align(4));
+}
+
+void WaveClock::addQuietPhase() {
+  Value* slowest = b_.CreateZExt(b_.CreateIntMaxReduce(takeLaneCycles()), b_.getInt64Ty());
+  Value* total = b_.field(offsetof(WaveState, quietCycles));
+  b_.CreateStore(
+      b_.CreateAdd(b_.CreateLoad(b_.getInt64Ty(), total), b_.CreateAdd(b_.takeCycles(), slowest)),
+      total);
 }
 
 void WaveClock::endPhase(Value* mayBeQuiet, function_ref<void()> callEngine) {
@@ -35,11 +53,10 @@ void WaveClock::endPhase(Value* mayBeQuiet, function_ref<void()> callEngine) {
   b_.branchLikely(b_.CreateAnd(b_.CreateIsNull(flag), mayBeQuiet), quiet, disturbed);
 
   b_.SetInsertPoint(quiet);
-  Value* slowest = b_.CreateZExt(b_.CreateIntMaxReduce(takeLaneCycles()), b_.getInt64Ty());
-  Value* total = b_.field(offsetof(WaveState, quietCycles));
-  b_.CreateStore(
-      b_.CreateAdd(b_.CreateLoad(b_.getInt64Ty(), total), b_.CreateAdd(b_.takeCycles(), slowest)),
-      total);
+  if (b_.layout().logsAccesses)
+    appendToLog(b_, {takeAll()});
+  else
+    addQuietPhase();
   b_.CreateBr(after);
 
   b_.SetInsertPoint(disturbed);

@@ -21,6 +21,8 @@ public:
     if (b_.timesAccesses())
       publish();
   }
+  /// Gives all that each lane has counted, and counts on from zero.
+  llvm::Value* takeAll();
   /// Ends a phase without the engine if that holds no part of it and `mayBeQuiet` is true.
   /// Otherwise publishes and emits `callEngine`.
   void endPhase(llvm::Value* mayBeQuiet, llvm::function_ref<void()> callEngine);
@@ -28,7 +30,9 @@ public:
   void endRound(llvm::Value* mayBeQuiet);
 
 private:
+  void chargeLanes(llvm::Value* cycles, llvm::Value* mask);
   llvm::Value* takeLaneCycles();
+  void addQuietPhase();
 
   HostBuilder& b_;
   WaveValues& values_;

@@ -57,6 +57,20 @@ std::uint64_t weigh(const Function& kernel) {
   return weight;
 }
 
+/// The model must hear of every access that passes the cache by. It hears of most loads too if a
+/// wave's lanes share short lines, while a single lane stays on one for several loads.
+void markLoggedSites(KernelLayout& layout, const config::Device& device) {
+  layout.logsCachedLoads = config::hasPlainLines(device) && device.pesPerGroup() > 1 &&
+                           !layout.hasPrefetches && !layout.asksPe;
+  for (Site& site : layout.sites) {
+    const bool isWrite = site.kind == SiteKind::Store;
+    site.isLogged =
+        (isWrite || site.kind == SiteKind::Load) && layout.isPaged(site.space) &&
+        (layout.logsCachedLoads || !config::isCached(device, site.space == Space::Local, isWrite));
+    layout.logsAccesses |= site.isLogged;
+  }
+}
+
 } // namespace
 
 std::unique_ptr<Module> readLazily(std::string_view deviceIr, LLVMContext& context) {
@@ -116,6 +130,7 @@ LoweredKernel lowerKernel(std::string_view deviceIr, std::string_view name,
   else
     markSums(function, kernel.layout);
   markInputs(function, kernel.layout);
+  markLoggedSites(kernel.layout, device);
   kernel.layout.weight = weigh(function);
   return kernel;
 }

@@ -36,7 +36,7 @@ public:
     caches[0].touch(page, true, [](Page) {});
   }
   void store(Bytes address, Bytes size, unsigned instructions = 1) {
-    clock.accessDirectly(0, address, {size, instructions, true});
+    clock.pay(0, clock.fareOf({size, instructions, true}, false), address);
   }
   UnitCost finish() {
     for (PeCache& cache : caches)
@@ -88,7 +88,7 @@ TEST(FirstLevel, FetchesTheFollowingLinesOnAMiss) {
 
 TEST(FirstLevel, WithoutACacheMovesOnlyTheBytesThatAreUsed) {
   SmallUnit unit("cache.path=direct,bandwidths.ddr_burst=32");
-  unit.clock.accessDirectly(0, 64, {.size = 4});
+  unit.clock.pay(0, unit.clock.fareOf({.size = 4}, false), 64);
   unit.store(64, 8, 2);
   const UnitCost cost = unit.finish();
   EXPECT_EQ(cost.total, 101);

@@ -108,7 +108,7 @@ private:
     case Step::Load: caches_[pe].touch(page, false, forget); break;
     case Step::Store:
       if (device_.cache.writes == config::WritePolicy::Through)
-        clock.accessDirectly(pe, page * device_.pageSize, {.size = 8, .isWrite = true});
+        clock.pay(pe, clock.fareOf({.size = 8, .isWrite = true}, false), page * device_.pageSize);
       else
         caches_[pe].touch(page, true, forget);
       break;

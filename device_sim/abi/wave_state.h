@@ -61,6 +61,7 @@ struct alignas(64) Window {
 struct SpanLanes {
   Lanes<std::uint16_t> offsets;
   std::uint16_t length;
+  std::uint16_t size; ///< Of each lane's part.
 };
 
 /// Lockstep: an access that is in bounds, and that the PEs' caches have yet to hear of.
@@ -69,17 +70,18 @@ struct LoggedAccess {
   std::uint64_t pagedAt; ///< Of offset 0.
   std::uint16_t lanes;
   std::uint8_t isWrite;
-  std::uint8_t isOnePage; ///< That of `pagedAt`. The offsets and the size are then unused.
+  std::uint8_t isSpan;
   std::uint32_t size;
 };
 
-/// While it has room, generated code may add a scattered access here instead of calling the engine.
+/// While it has room, generated code may add an access here instead of calling the engine.
 struct AccessLog {
   LoggedAccess* next = nullptr;
   LoggedAccess* end = nullptr;
 };
 
-/// Lockstep: an access that is in bounds, or the end of a phase, which the model has yet to hear of.
+/// Lockstep: an access that is in bounds, or the end of a phase, which the model has yet to hear
+/// of.
 struct alignas(32) TimedAccess {
   static constexpr std::uint32_t scattered = std::uint32_t{1} << 31;
 
@@ -113,7 +115,8 @@ struct CheckState;
 struct ScreenState;
 struct WaveState;
 
-/// The slow paths. `site` indexes `KernelLayout::sites`.
+/// The slow paths. `site` indexes `KernelLayout::sites`. Where they are given a size, it may cover
+/// the following sites' accesses too.
 struct Callbacks {
   /// Fibers: touches the pages and gives the address to access, or a harmless one if out of bounds.
   /// In that case it moves any elements that are in bounds itself, to or from the scratch rows.
@@ -122,13 +125,14 @@ struct Callbacks {
   void (*touchSpan)(WaveState*, std::uint32_t site, LaneMask, std::uint64_t pagedAt,
                     const SpanLanes*, std::uint32_t region);
   /// Lockstep: touches the pages of an access that is in bounds, at the i32 offsets in OffsetRow.
-  void (*touchLanes)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t region);
+  void (*touchLanes)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t region,
+                     std::uint32_t size);
   /// Lockstep: does a whole access, lane by lane.
   void (*accessLanes)(WaveState*, std::uint32_t site, LaneMask);
   /// Lockstep: how often all lanes can repeat an access, each time `step` bytes on from the offsets
   /// in OffsetRow, and stay in bounds and on pages that they hold.
   std::uint64_t (*stepsAtHand)(WaveState*, std::uint32_t site, LaneMask, std::uint32_t region,
-                               std::int64_t step);
+                               std::uint32_t size, std::int64_t step);
   /// Lockstep: empties the `TimedLog`, as each of the others does first.
   void (*catchUp)(WaveState*);
   /// Atomics, prefetches, async copies and printf: a row for each operand, the result in the first.

@@ -11,7 +11,7 @@ void emitWorkItem(HostBuilder& builder, llvm::Function& kernel);
 
 /// For the lockstep engine: a call runs a row of groups, or one wave.
 /// Gives whether the code has a `Walk`.
-bool emitWave(HostBuilder& builder, llvm::Function& kernel, const WaveMapping& wave,
+bool emitWave(HostBuilder& builder, LoweredKernel& kernel, const WaveMapping& wave,
               const host::Features& host, IrStages& stages);
 
 } // namespace mppasim::codegen

@@ -238,8 +238,8 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
     instrumentKernel(builder, *lowered.function, checking);
   bool hasWalks = false;
   if (wave)
-    hasWalks = emitWave(builder, *lowered.function, *wave,
-                        featuresOf(*machine->getMCSubtargetInfo()), stages);
+    hasWalks =
+        emitWave(builder, lowered, *wave, featuresOf(*machine->getMCSubtargetInfo()), stages);
   else
     emitWorkItem(builder, *lowered.function);
   Function& entry = builder.entry();

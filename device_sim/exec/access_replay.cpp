@@ -43,7 +43,8 @@ inline void AccessReplay::replayLoad(const abi::TimedAccess& load, const LoggedS
       missing = lines_->loadEach(lanes, model::wordsOf((starts >> lineShift_) + first));
     } else {
       for (std::uint32_t offset = 0; offset <= lastByte; offset += lineSize)
-        missing |= lines_->load(lanes & model::maskOf(starts == offset), first + (offset >> lineShift_));
+        missing |=
+            lines_->load(lanes & model::maskOf(starts == offset), first + (offset >> lineShift_));
     }
     if (missing != 0)
       clock_.pay(missing, site.fare, start, starts, lastByte);
@@ -80,7 +81,8 @@ void AccessReplay::replay(const Wave& wave) {
         replayLoad(access, site);
       } else {
         tellBypass(probes_, plan_.kernel.sites[access.site], {0, access.lanes}, site.fare);
-        clock_.pay(access.lanes, site.fare, access.pagedAt, vectorOf(access.offsets), access.spread);
+        clock_.pay(access.lanes, site.fare, access.pagedAt, vectorOf(access.offsets),
+                   access.spread);
       }
     }
     clock_.close();

@@ -19,9 +19,9 @@ inline void tellBypass(const model::Probes& probes, const abi::Site& site, model
                 site.value.size(), fare.stall);
 }
 
-/// Where most accesses of a site concern the model, a test and a callback for each would take longer
-/// than the model does. So the code only logs them, and the ends of its phases too. Whenever it
-/// calls the engine, this first brings the caches and the clock up to date.
+/// Where most accesses of a site concern the model, a test and a callback for each would take
+/// longer than the model does. So the code only logs them, and the ends of its phases too. Whenever
+/// it calls the engine, this first brings the caches and the clock up to date.
 class AccessReplay {
 public:
   /// `lines` are the caches if the kernel `logsCachedLoads`, and else null.

@@ -99,12 +99,13 @@ private:
     }
     const PeVector offsets = offsetsOf(*span);
     const auto edge = static_cast<std::uint32_t>(onFirst);
-    const auto size = static_cast<std::uint32_t>(access.value.size());
+    const std::uint32_t size = span->size;
     pages_.touch(mask & model::maskOf(offsets < edge), first, isWrite);
     pages_.touch(mask & model::maskOf(offsets + size > edge), first + 1, isWrite);
   }
 
-  void touchLanes(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region) {
+  void touchLanes(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region,
+                  std::uint32_t size) {
     const abi::Site& access = plan_.kernel.sites[site];
     wave.attribute(probes_, site, region);
     const abi::Region& bounds = memory_.regions()[region];
@@ -112,18 +113,18 @@ private:
     if (bounds.size > abi::largestInHostCache)
       prefetchOnHost(bounds, narrowOffsets(wave));
     if constexpr (hasLog)
-      if (pages_.touchIfThrashing(mask, narrowOffsets(wave), bounds.pagedAt, access.value.size(),
+      if (pages_.touchIfThrashing(mask, narrowOffsets(wave), bounds.pagedAt, size,
                                   access.kind == abi::SiteKind::Store))
         return;
-    touchAndMoveWindow(wave, site, mask, region);
+    touchAndMoveWindow(wave, site, mask, region, size);
   }
 
   [[gnu::noinline]] void touchAndMoveWindow(const Wave& wave, std::uint32_t site, LaneMask mask,
-                                            std::uint32_t region) {
+                                            std::uint32_t region, Bytes size) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     const abi::Region& bounds = memory_.regions()[region];
-    const RegionPages layout(bounds, pageShift_, access.value.size());
+    const RegionPages layout(bounds, pageShift_, size);
     abi::Window& window = windows_[site];
     const Lanes<std::uint32_t> offsets = narrowOffsets(wave);
     const Page leading = layout.firstPageOf(offsets[std::countr_zero(mask)]);
@@ -193,10 +194,9 @@ private:
   }
 
   std::uint64_t stepsAtHand(Wave& wave, std::uint32_t site, LaneMask mask, std::uint32_t region,
-                            std::int64_t step) {
+                            std::uint32_t size, std::int64_t step) {
     const abi::Site& access = plan_.kernel.sites[site];
     const abi::Region& bounds = memory_.regions()[region];
-    const Bytes size = access.value.size();
     const Bytes inPage = plan_.device.pageSize - 1;
     Bytes room = std::numeric_limits<Bytes>::max();
     for (LaneMask lanes = mask; lanes != 0; lanes &= lanes - 1) {

@@ -19,17 +19,15 @@ std::span<const PageQueues::Touch> PageQueues::decode(std::size_t count) {
     const auto base = static_cast<std::uint16_t>(access.pagedAt >> pageShift_);
     const Row idle = (bits & access.lanes) == 0;
     const std::uint16_t isWrite = access.isWrite;
-    if (access.isOnePage != 0) {
-      *end++ = {Row{} + base, idle, isWrite, abi::laneCount - 1};
-      continue;
-    }
+    // When all lanes of a span fault, the table would do just as well.
+    const std::uint16_t counted = access.isSpan != 0 ? abi::laneCount - 1 : 0xff;
     const auto lead = static_cast<std::uint32_t>(access.pagedAt & ((Bytes{1} << pageShift_) - 1));
     const PeVector starts = model::vectorOf(access.offsets) + lead;
     const PeVector first = starts >> pageShift_;
     const PeVector last = (starts + (access.size - 1)) >> pageShift_;
-    *end++ = {__builtin_convertvector(first, Row) + base, idle, isWrite};
+    *end++ = {__builtin_convertvector(first, Row) + base, idle, isWrite, counted};
     if (model::maskOf(first != last) != 0) [[unlikely]]
-      *end++ = {__builtin_convertvector(last, Row) + base, idle, isWrite};
+      *end++ = {__builtin_convertvector(last, Row) + base, idle, isWrite, counted};
   }
   return {touches_.data(), end};
 }

@@ -50,8 +50,7 @@ private:
     Row pages;
     Row idle;
     std::uint16_t isWrite;
-    std::uint16_t countedFaults =
-        0xff; ///< A mask for their number, which may hide that of all lanes.
+    std::uint16_t countedFaults; ///< A mask for their number, which may hide that of all lanes.
   };
 
   [[MPPASIM_WIDE_VECTORS]] std::span<const Touch> decode(std::size_t count);

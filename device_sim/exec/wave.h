@@ -73,8 +73,7 @@ template <typename Visit>
       visit(lane);
     return;
   }
-  for (; mask != 0; mask &= mask - 1)
-    visit(static_cast<unsigned>(std::countr_zero(mask)));
+  model::forEachPe(mask, visit);
 }
 
 /// Calls `visit` with the first lane and the length of each run of neighbours in `mask`.

@@ -8,8 +8,8 @@
 
 namespace mppasim::exec {
 
-/// Behaves as a `model::PeCache` for each lane, if the device `config::hasPlainLines`. Each way of a
-/// set is a row with a line for each lane, the most recently used first. Lanes that load from the
+/// Behaves as a `model::PeCache` for each lane, if the device `config::hasPlainLines`. Each way of
+/// a set is a row with a line for each lane, the most recently used first. Lanes that load from the
 /// same line take a few vector instructions together, whatever else each of them holds.
 class WaveLines {
 public:
@@ -53,9 +53,8 @@ public:
     if (lanes != 0 && !probes_ && model::seemScattered(lanes, lines))
       return loadApart(lanes, lines);
     abi::LaneMask missing = 0;
-    model::forEachAlike(lanes, lines, [&](abi::LaneMask alike, model::Page line) {
-      missing |= load(alike, line);
-    });
+    model::forEachAlike(
+        lanes, lines, [&](abi::LaneMask alike, model::Page line) { missing |= load(alike, line); });
     return missing;
   }
 
@@ -97,8 +96,8 @@ private:
   model::Divisor sets_;
   std::vector<AlignedRow> rows_;
   std::vector<Latest> latest_; ///< For each set.
-  model::SetList usedSets_;  ///< Since the last flush.
-  model::SetList localSets_; ///< Those that have taken a line of local memory in this phase.
+  model::SetList usedSets_;    ///< Since the last flush.
+  model::SetList localSets_;   ///< Those that have taken a line of local memory in this phase.
 };
 
 } // namespace mppasim::exec

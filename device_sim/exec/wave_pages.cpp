@@ -177,7 +177,7 @@ void WavePages::tellTouchEach(LaneMask missing, LaneMask dirtied,
 
 void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {
   if (queues_ && isThrashing()) [[unlikely]] {
-    logAccess(lanes, Bytes{page} << pageShift_, isWrite, true);
+    logAccess(lanes, {}, Bytes{page} << pageShift_, 1, isWrite, true);
     return;
   }
   LaneMask missing = lanes & ~holders_[page];

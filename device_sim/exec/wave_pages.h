@@ -50,9 +50,7 @@ public:
       moveToQueues();
     if (!isThrashing())
       return false;
-    abi::LoggedAccess& access = logAccess(lanes, pagedAt, isWrite, false);
-    access.offsets = offsets;
-    access.size = static_cast<std::uint32_t>(size);
+    logAccess(lanes, offsets, pagedAt, size, isWrite, false);
     return true;
   }
   abi::AccessLog& log() { return log_; }
@@ -72,13 +70,10 @@ private:
       settle();
     return queues_ != nullptr;
   }
-  abi::LoggedAccess& logAccess(abi::LaneMask lanes, Bytes pagedAt, bool isWrite, bool isOnePage) {
-    abi::LoggedAccess& access = *log_.next++;
-    access.pagedAt = pagedAt;
-    access.lanes = static_cast<std::uint16_t>(lanes);
-    access.isWrite = isWrite;
-    access.isOnePage = isOnePage;
-    return access;
+  void logAccess(abi::LaneMask lanes, const abi::Lanes<std::uint32_t>& offsets, Bytes pagedAt,
+                 Bytes size, bool isWrite, bool isSpan) {
+    *log_.next++ = {offsets, pagedAt, static_cast<std::uint16_t>(lanes),
+                    isWrite, isSpan,  static_cast<std::uint32_t>(size)};
   }
   /// Goes back to the table once most accesses would hit there.
   void replayLog();

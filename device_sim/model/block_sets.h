@@ -34,7 +34,8 @@ public:
   explicit BlockSets(const config::Level& level)
       : ways_(level.ways), sets_(level.size / level.blockSize / ways_),
         replacement_(level.replacement), frames_(level.size / level.blockSize),
-        blocks_(frames_.size() + chunk, noBlock), ages_(blocks_.size()), newestWays_(frames_.size()) {
+        blocks_(frames_.size() + chunk, noBlock), ages_(blocks_.size()),
+        newestWays_(frames_.size()) {
     for (std::size_t index = 0; index < frames_.size(); index += ways_)
       for (unsigned way = 0; way < ways_; ++way)
         ages_[index + way] = static_cast<std::int8_t>(way);
@@ -42,7 +43,9 @@ public:
 
   [[nodiscard]] unsigned ways() const { return ways_; }
   [[nodiscard]] Index setOf(std::uint32_t block) const { return sets_.remainderOf(block) * ways_; }
-  [[nodiscard]] unsigned ageOf(Index frame) const { return static_cast<std::uint8_t>(ages_[frame]); }
+  [[nodiscard]] unsigned ageOf(Index frame) const {
+    return static_cast<std::uint8_t>(ages_[frame]);
+  }
   Frame& operator[](Index frame) { return frames_[frame]; }
 
   [[nodiscard, gnu::always_inline]] std::optional<Index> find(Index set,
@@ -64,7 +67,8 @@ public:
       makeNewest(set, frame);
   }
 
-  /// Gives the frame that a new block is to take. It is the newest now, but still has its old block.
+  /// Gives the frame that a new block is to take. It is the newest now, but still has its old
+  /// block.
   [[gnu::always_inline]] Index makeRoom(Index set) {
     Index frame = ofAge(set, ways_ - 1);
     if (replacement_ == config::Replacement::Random && blocks_[frame] != noBlock)

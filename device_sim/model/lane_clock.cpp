@@ -7,16 +7,14 @@ void LaneClock::addToQueues(PeMask pes, const Fare& fare, const PeWords& places,
   clock_.passWavesOn();
   OuterMemory& memory = *clock_.outer_;
   const Request request = *fare.request;
-  for (; pes != 0; pes &= pes - 1) {
-    const unsigned pe = std::countr_zero(pes);
+  forEachPe(pes, [&](unsigned pe) {
     memory.add(clock_.firstPe_ + pe, request.at(origin_ + arrivals[pe], places[pe]));
-  }
+  });
 }
 
 void LaneClock::payOneByOne(PeMask pes, const Fare& fare, Bytes start, const PeWords& offsets) {
   close();
-  for (; pes != 0; pes &= pes - 1)
-    clock_.pay(std::countr_zero(pes), fare, start + offsets[std::countr_zero(pes)]);
+  forEachPe(pes, [&](unsigned pe) { clock_.pay(pe, fare, start + offsets[pe]); });
   open();
 }
 

@@ -77,7 +77,8 @@ public:
       times_ = wordsOf(vectorOf(times_) + waves_->takeWaits());
       clock_.carryForOuter(clock_.outer_->takeTrafficOfBlocks());
     }
-    if (clock_.uneven_ || clock_.faults_ + clock_.writeBacks_ != 0 || clock_.layout_.sumsStalls || clock_.mustServeQueues()) {
+    if (clock_.uneven_ || clock_.faults_ + clock_.writeBacks_ != 0 || clock_.layout_.sumsStalls ||
+        clock_.mustServeQueues()) {
       close();
       clock_.endPhase();
     } else {

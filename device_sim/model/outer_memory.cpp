@@ -53,8 +53,8 @@ bool OuterMemory::makeRoom(Queue& queue) {
   return true;
 }
 
-inline Cycles
-OuterMemory::BankQueues::take(std::uint32_t stripe, Cycles time, Bytes size, unsigned stores) {
+inline Cycles OuterMemory::BankQueues::take(std::uint32_t stripe, Cycles time, Bytes size,
+                                            unsigned stores) {
   if (count() == 0)
     return time;
   Cycles& freeAt = freeAt_[bankOf(stripe)];

@@ -60,7 +60,13 @@ constexpr PeWords peBits = [] {
 }
 [[gnu::always_inline]] inline PeMask maskOf(PeVector flags) {
   using Bits = bool __attribute__((ext_vector_type(pesInMask)));
-  return __builtin_bit_cast(std::uint16_t, __builtin_convertvector(SignedPeVector(flags) < 0, Bits));
+  return __builtin_bit_cast(std::uint16_t,
+                            __builtin_convertvector(SignedPeVector(flags) < 0, Bits));
+}
+
+[[gnu::always_inline]] inline void forEachPe(PeMask pes, auto visit) {
+  for (; pes != 0; pes &= pes - 1) [[clang::always_inline]]
+    visit(static_cast<unsigned>(std::countr_zero(pes)));
 }
 
 /// Whether it looks as if `forEachAlike` would visit many PEs, one by one.

@@ -79,10 +79,9 @@ public:
   /// The same for PEs that each fault on their own page. Bit `i` of the set has element `i`.
   virtual void faultEach(const Cause& cause, PeSet pes, const PeWords* pages,
                          const PeWords* evicted, Cycles stall) {
-    for (; pes.mask != 0; pes.mask &= pes.mask - 1) {
-      const unsigned index = std::countr_zero(pes.mask);
+    forEachPe(pes.mask, [&](unsigned index) {
       fault(cause, {pes.first + index}, (*pages)[index], (*evicted)[index], stall);
-    }
+    });
   }
   /// A write-back is told when it becomes certain: at the first write to a page that is held.
   virtual void writeBack(const Cause&, PeSet, Page, Cycles /*stall*/) {}

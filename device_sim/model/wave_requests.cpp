@@ -67,7 +67,8 @@ std::uint64_t WaveRequests::traitsOf(const Request& request) const {
   const Bytes size = memory_.sizeOf(request);
   const bool isRead = request.kind == Request::Kind::Read;
   return std::bit_cast<std::uint64_t>(BatchStep::Traits{
-      .hold = static_cast<std::uint16_t>(memory_.banksOf(request.kind).holdOf(size, request.stores)),
+      .hold =
+          static_cast<std::uint16_t>(memory_.banksOf(request.kind).holdOf(size, request.stores)),
       .fetches = isRead || size < blockSize_,
       .awaitsBlock = isRead});
 }
@@ -99,8 +100,8 @@ inline WaveRequests::Name WaveRequests::addBlock(std::uint32_t number, std::uint
   const std::optional<BlockSets::Index> frame = sets_->find(sets_->setOf(number), number);
   readyAt = frame ? sinceStart((*sets_)[*frame].readyAt) : BatchStep::absent;
   Block& block = blocks_[blockCount_];
-  block = {number, frame.value_or(Block::absent), false, previous, 1, !frame,
-           frame ? sets_->ageOf(*frame) : 0};
+  block = {number, frame.value_or(Block::absent),   false, previous, 1,
+           !frame, frame ? sets_->ageOf(*frame) : 0};
   if (previous != BatchStep::none) {
     const Block& family = blocks_[previous];
     block.members += family.members;
@@ -127,7 +128,8 @@ inline bool WaveRequests::describeBatch(std::span<const Wave> batch) {
 
   for (BatchStep* next = steps_.data(); const Wave& wave : batch) {
     BatchStep::Start start;
-    BatchStep::Traits step{static_cast<std::uint16_t>(wave.pes), 0, BatchStep::none, BatchStep::none};
+    BatchStep::Traits step{static_cast<std::uint16_t>(wave.pes), 0, BatchStep::none,
+                           BatchStep::none};
     if (const Bank bank = bankOf(wave.request); bank.name != nullptr) {
       if (!isNamed(bank)) {
         banks_[*bank.name = bankCount_++] = bank.freeAt;
@@ -167,8 +169,8 @@ inline std::size_t WaveRequests::endOfRivals(std::size_t first, std::size_t end,
         (bank.name != nullptr && isNamed(bank) && comesBy(outcome.banks[*bank.name].lastArrival)))
       return later + 1;
     if (wave.request.kind != Request::Kind::Local)
-      for (Name block = lastOfFamily(wave.request.place >> blockShift_);
-           block != BatchStep::none; block = blocks_[block].previous)
+      for (Name block = lastOfFamily(wave.request.place >> blockShift_); block != BatchStep::none;
+           block = blocks_[block].previous)
         if (comesBy(outcome.blocks[block].lastArrival))
           return later + 1;
   }
@@ -230,10 +232,9 @@ void WaveRequests::passOnFrom(std::size_t first) {
     if (const Cycles waited = std::exchange(waited_[pe], 0))
       memory_.addWait(pe, waited);
   for (const Wave& wave : std::span(waves_).first(std::exchange(count_, 0)).subspan(first)) {
-    for (PeMask pes = wave.pes; pes != 0; pes &= pes - 1) {
-      const unsigned pe = std::countr_zero(pes);
+    forEachPe(wave.pes, [&](unsigned pe) {
       memory_.add(pe, wave.request.at(origin + wave.times[pe], wave.request.place));
-    }
+    });
   }
   if (credit_ <= 0) {
     phasesToSkip_ = std::exchange(nextSkip_, 2 * nextSkip_);

@@ -15,7 +15,9 @@ using Shorts [[gnu::vector_size(32)]] = std::uint16_t;
 /// An attribute for functions on `Shorts`, which may run if `host::hasWideVectors()`.
 #define MPPASIM_WIDE_VECTORS gnu::target("avx2,bmi,bmi2")
 
-inline bool hasWideVectors() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
+inline bool hasWideVectors() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
 
 /// Each of `flags` is 0 or all ones.
 [[MPPASIM_WIDE_VECTORS, gnu::always_inline]] inline unsigned countSet(Shorts flags) {

@@ -111,6 +111,7 @@ private:
     b_.writeRow(OffsetRow, values_.lanes(offset));
     limitTo(b_.callBack(offsetof(Callbacks, stepsAtHand), b_.getInt64Ty(),
                         {access.getArgOperand(0), mask_, values_.first(access.getArgOperand(1)),
+                         b_.getInt32(b_.siteOf(access).value.size()),
                          b_.getInt64(walk_.steps.lookup(offset))}));
   }
 

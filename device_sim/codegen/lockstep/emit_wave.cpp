@@ -9,6 +9,7 @@
 #include "device_sim/codegen/emit.h"
 #include "device_sim/codegen/lockstep/analysis_notes.h"
 #include "device_sim/codegen/lockstep/emit_walk.h"
+#include "device_sim/codegen/lockstep/records.h"
 #include "device_sim/codegen/lockstep/timed_log.h"
 #include "device_sim/codegen/lockstep/wave_screen.h"
 #include "device_sim/codegen/lockstep/wave_splits.h"
@@ -408,11 +409,13 @@ private:
 
 } // namespace
 
-bool emitWave(HostBuilder& builder, Function& kernel, const WaveMapping& wave,
+bool emitWave(HostBuilder& builder, LoweredKernel& kernel, const WaveMapping& wave,
               const host::Features& host, IrStages& stages) {
   // Removing a dead branch leaves its blocks behind, and the linearisation would wait for them.
-  EliminateUnreachableBlocks(kernel);
-  return WaveEmitter(builder, kernel, wave, host).emit(stages);
+  EliminateUnreachableBlocks(*kernel.function);
+  if (!kernel.layout.isAsWritten) // The screen must see each access.
+    mergeRecords(kernel, wave, !builder.timesAccesses());
+  return WaveEmitter(builder, *kernel.function, wave, host).emit(stages);
 }
 
 } // namespace mppasim::codegen

@@ -17,14 +17,44 @@ Value* concatenate(IRBuilderBase& builder, ArrayRef<Value*> vectors) {
   return vectors.size() == 1 ? vectors.front() : concatenateVectors(builder, vectors);
 }
 
+constexpr unsigned quad = 4;
+
+/// Takes each quarter of the four vectors as a row of a matrix, and transposes those matrices.
+/// Hosts have an instruction for each of these shuffles.
+Parts transposeQuarters(IRBuilderBase& builder, ArrayRef<Value*> rows) {
+  const auto mix = [&](Value* first, Value* second, std::array<int, quad> pattern) {
+    Lanes<int> indices{};
+    for (unsigned lane = 0; lane < laneCount; ++lane)
+      indices[lane] = pattern[lane % quad] + static_cast<int>(lane / quad * quad);
+    return builder.CreateShuffleVector(first, second, indices);
+  };
+  constexpr int other = laneCount;
+  Parts columns;
+  for (const int half : {0, 2}) {
+    const std::array interleaved{half, other + half, half + 1, other + half + 1};
+    Value* upper = mix(rows[0], rows[1], interleaved);
+    Value* lower = mix(rows[2], rows[3], interleaved);
+    for (const int pair : {0, 2})
+      columns.push_back(mix(upper, lower, {pair, pair + 1, other + pair, other + pair + 1}));
+  }
+  return columns;
+}
+
+/// The first element of each piece. The last piece overlaps the one before unless it is the only
+/// one.
+SmallVector<unsigned> startsOfQuads(unsigned elements) {
+  SmallVector<unsigned> starts;
+  for (unsigned start = 0; start < elements; start += quad)
+    starts.push_back(std::min(start, elements - std::min(elements, quad)));
+  return starts;
+}
+
 } // namespace
 
 LaneMoves::LaneMoves(const WaveContext& context, Type* type, Value* stored, Value* mask)
     : b_(context.builder), values_(context.values), context_(context), type_(type),
       element_(type->getScalarType()), elements_(scalarsOf(type).size()),
       elementSize_(type->getScalarSizeInBits() / 8), stored_(stored), mask_(mask) {}
-
-bool LaneMoves::allLanesRun() const { return mask_ == b_.getInt32(firstLanes(laneCount)); }
 
 Parts LaneMoves::uniform(Value* address) {
   if (!stored_)
@@ -35,8 +65,10 @@ Parts LaneMoves::uniform(Value* address) {
 }
 
 bool LaneMoves::fitsVector(const Span& span) const {
-  const auto lanes = ArrayRef(span.offsets).take_front(std::popcount(context_.wave.lanes));
+  const auto lanes = ArrayRef(span.offsets).take_front(usedLanes());
   const Bytes size = Bytes{elements_} * elementSize_;
+  if (movesInQuads() && elements_ > quad) // Its shuffles would be far slower.
+    return false;
   if (!stored_)
     return span.length <= size * laneCount * sparsestVectorLoad &&
            all_of(lanes, [&](std::int64_t offset) { return offset % elementSize_ == 0; });
@@ -49,8 +81,24 @@ bool LaneMoves::fitsVector(const Span& span) const {
   });
 }
 
+bool LaneMoves::fitsWord() const {
+  return elements_ > 1 && std::has_single_bit(elements_) && elements_ * elementSize_ <= 4;
+}
+
+Parts LaneMoves::moveAsWords(function_ref<Parts(LaneMoves&)> move) {
+  Type* word = b_.getIntNTy(8 * elements_ * elementSize_);
+  LaneMoves words(context_, word, stored_, mask_);
+  if (stored_)
+    words.storedWords_ = values_.regroup(storedParts(), word);
+  const Parts loaded = move(words);
+  return stored_ ? Parts() : values_.regroup(loaded, element_);
+}
+
 Parts LaneMoves::dense(Value* address, const Span& span, bool ownMemory) {
   assert(fitsVector(span) && "a vector store would overwrite the gaps between lanes");
+  const std::int64_t size = std::int64_t{elements_} * elementSize_;
+  if (fitsWord() && all_of(span.offsets, [&](std::int64_t offset) { return offset % size == 0; }))
+    return moveAsWords([&](LaneMoves& words) { return words.dense(address, span, ownMemory); });
   const unsigned length = span.length / elementSize_;
   const auto indexOf = [&](unsigned lane, unsigned element) {
     return static_cast<int>(span.offsets[lane] / elementSize_ + element);
@@ -70,13 +118,13 @@ Parts LaneMoves::dense(Value* address, const Span& span, bool ownMemory) {
 
   SmallVector<int> sources(length);
   SmallVector<int> owners(length);
-  for (const int lane : seq(std::popcount(context_.wave.lanes))) {
+  for (const int lane : seq<int>(usedLanes())) {
     for (unsigned element = 0; element < elements_; ++element) {
       sources[indexOf(lane, element)] = static_cast<int>(element * laneCount) + lane;
       owners[indexOf(lane, element)] = lane;
     }
   }
-  storeVector(b_.CreateShuffleVector(concatenate(b_, values_.parts(stored_)), sources), address,
+  storeVector(b_.CreateShuffleVector(concatenate(b_, storedParts()), sources), address,
               b_.CreateShuffleVector(values_.toConditions(mask_), owners), ownMemory);
   return {};
 }
@@ -105,10 +153,17 @@ void LaneMoves::storeVector(Value* vector, Value* address, Value* conditions, bo
 }
 
 Parts LaneMoves::scattered(Value* base, Value* offsets) {
+  if (fitsWord())
+    return moveAsWords([&](LaneMoves& words) { return words.scattered(base, offsets); });
   if (stored_) {
-    scatter(values_.parts(stored_), base, offsets);
+    if (movesInQuads())
+      storeQuads(storedParts(), addressesOf(base, offsets));
+    else
+      scatter(storedParts(), base, offsets);
     return {};
   }
+  if (movesInQuads())
+    return loadQuads(addressesOf(base, offsets));
   Value* all = gather(type_, base, offsets);
   Parts parts;
   for (unsigned element = 0; element < elements_; ++element)
@@ -116,68 +171,130 @@ Parts LaneMoves::scattered(Value* base, Value* offsets) {
   return parts;
 }
 
-Parts LaneMoves::sliced(Value* base, Value* offsets) {
-  const Parts stored = stored_ ? values_.parts(stored_) : Parts();
-  offsets = b_.CreateMul(offsets, ConstantInt::get(offsets->getType(), laneCount));
-  const bool sameForAll = !offsets->getType()->isVectorTy();
-  if (sameForAll)
-    base = b_.CreatePtrAdd(base, offsets);
-  else
-    offsets =
-        b_.CreateAdd(offsets, values_.constantLanes(b_.getInt32Ty(), evenSteps(elementSize_)));
-
+Parts LaneMoves::sliced(Value* base, Value* offsets, Bytes slice) {
+  const Parts stored = stored_ ? storedParts() : Parts();
+  const auto constant = [&](Bytes number) { return ConstantInt::get(offsets->getType(), number); };
   Parts loaded;
   for (unsigned element = 0; element < elements_; ++element) {
-    Value* slice = b_.CreateConstGEP1_32(b_.getInt8Ty(), base, element * elementSize_ * laneCount);
-    if (stored_ && sameForAll)
-      storeVector(stored[element], slice, values_.toConditions(mask_), true);
-    else if (stored_)
-      scatter(stored[element], slice, offsets);
-    else if (sameForAll)
-      loaded.push_back(b_.CreateAlignedLoad(laneVectorOf(element_), slice, Align(1)));
+    Value* offset = b_.CreateAdd(offsets, constant(Bytes{element} * elementSize_));
+    Value* within = slice == elementSize_ ? constant(0) : b_.CreateAnd(offset, slice - 1);
+    Value* slices = b_.CreateMul(b_.CreateSub(offset, within), constant(laneCount));
+    if (!offsets->getType()->isVectorTy()) {
+      loaded.push_back(moveInSlice(stored_ ? stored[element] : nullptr,
+                                   b_.CreatePtrAdd(base, slices), within, slice));
+      continue;
+    }
+    Value* places = b_.CreateAdd(b_.CreateAdd(slices, within),
+                                 values_.constantLanes(b_.getInt32Ty(), evenSteps(slice)));
+    if (stored_)
+      scatter(stored[element], base, places);
     else
-      loaded.push_back(gather(element_, slice, offsets));
+      loaded.push_back(gather(element_, base, places));
   }
-  return loaded;
+  return stored_ ? Parts() : loaded;
+}
+
+/// Loads or stores an element that is so far `within` the slice of every lane.
+Value* LaneMoves::moveInSlice(Value* stored, Value* slices, Value* within, Bytes slice) {
+  const bool fills = slice == elementSize_;
+  Type* whole = laneVectorOf(fills ? element_ : b_.getIntNTy(8 * slice));
+  Value* moved = stored ? stored : b_.CreateAlignedLoad(whole, slices, Align(1));
+  if (!fills) {
+    Type* bits = laneVectorOf(b_.getIntNTy(8 * elementSize_));
+    Value* shift = b_.CreateVectorSplat(
+        laneCount, b_.CreateTrunc(b_.CreateShl(within, 3), whole->getScalarType()));
+    if (!stored)
+      return b_.CreateBitCast(b_.CreateTrunc(b_.CreateLShr(moved, shift), bits),
+                              laneVectorOf(element_));
+    const auto inPlace = [&](Value* part) {
+      return b_.CreateShl(b_.CreateZExt(b_.CreateBitCast(part, bits), whole), shift);
+    };
+    Value* kept = b_.CreateNot(inPlace(Constant::getAllOnesValue(bits)));
+    Value* others = b_.CreateAnd(b_.CreateAlignedLoad(whole, slices, Align(1)), kept);
+    moved = b_.CreateOr(others, inPlace(stored));
+  }
+  if (stored)
+    storeVector(moved, slices, values_.toConditions(mask_), true);
+  return moved;
+}
+
+/// Idle lanes load from `base` and store to the scratch rows, which is cheaper than a branch for
+/// each.
+LaneMoves::Addresses LaneMoves::addressesOf(Value* base, Value* offsets) {
+  Value* conditions = values_.toConditions(mask_);
+  Value* places = b_.CreateSelect(conditions, offsets, Constant::getNullValue(offsets->getType()));
+  const bool usesScratch = stored_ && mask_ != context_.allLanes();
+  if (usesScratch)
+    places = b_.CreateSelect(conditions, b_.CreatePtrAdd(base, offsets),
+                             b_.CreateVectorSplat(laneCount, b_.scratchRow(FirstDataRow)));
+  return [=, this](unsigned lane) {
+    Value* place = b_.CreateExtractElement(places, lane);
+    return usesScratch ? place : b_.CreatePtrAdd(base, b_.CreateZExt(place, b_.getInt64Ty()));
+  };
+}
+
+Parts LaneMoves::loadQuads(const Addresses& addressOf) {
+  const unsigned width = std::min(elements_, quad);
+  Parts parts(elements_);
+  for (const unsigned start : startsOfQuads(elements_)) {
+    Parts rows;
+    for (unsigned row = 0; row < quad; ++row) {
+      Parts quarters;
+      for (unsigned lane = row; lane < laneCount; lane += quad) {
+        Value* piece =
+            b_.CreateAlignedLoad(FixedVectorType::get(element_, width),
+                                 b_.CreateConstGEP1_32(element_, addressOf(lane), start), Align(1));
+        quarters.push_back(
+            b_.CreateShuffleVector(piece, createSequentialMask(0, width, quad - width)));
+      }
+      rows.push_back(concatenate(b_, quarters));
+    }
+    std::copy_n(transposeQuarters(b_, rows).begin(), width, parts.begin() + start);
+  }
+  return parts;
+}
+
+void LaneMoves::storeQuads(ArrayRef<Value*> parts, const Addresses& addressOf) {
+  const unsigned width = std::min(elements_, quad);
+  for (const unsigned start : startsOfQuads(elements_)) {
+    Parts columns(parts.slice(start, width));
+    columns.resize(quad, columns.back());
+    const Parts rows = transposeQuarters(b_, columns);
+    for (unsigned lane = 0; lane < usedLanes(); ++lane)
+      b_.CreateAlignedStore(
+          b_.CreateShuffleVector(rows[lane % quad],
+                                 createSequentialMask(lane / quad * quad, width, 0)),
+          b_.CreateConstGEP1_32(element_, addressOf(lane), start), Align(1));
+  }
 }
 
 /// Gives the lanes' values one after the other, in one vector.
 Value* LaneMoves::gather(Type* type, Value* base, Value* offsets) {
-  Value* conditions = values_.toConditions(mask_);
   if (context_.host.hasFastGather && type == element_ && elementSize_ >= 4)
     return b_.CreateMaskedGather(laneVectorOf(type), b_.CreatePtrAdd(base, offsets), Align(1),
-                                 conditions, Constant::getNullValue(laneVectorOf(type)));
-
-  offsets = b_.CreateSelect(conditions, offsets, Constant::getNullValue(offsets->getType()));
+                                 values_.toConditions(mask_),
+                                 Constant::getNullValue(laneVectorOf(type)));
   SmallVector<Value*, laneCount> loaded;
-  for (unsigned lane = 0; lane < laneCount; ++lane) {
-    Value* offset = b_.CreateZExt(b_.CreateExtractElement(offsets, lane), b_.getInt64Ty());
-    loaded.push_back(b_.CreateAlignedLoad(type, b_.CreatePtrAdd(base, offset), Align(1)));
-  }
+  const Addresses addressOf = addressesOf(base, offsets);
+  for (unsigned lane = 0; lane < laneCount; ++lane)
+    loaded.push_back(b_.CreateAlignedLoad(type, addressOf(lane), Align(1)));
   return type->isVectorTy() ? concatenate(b_, loaded) : values_.join(laneVectorOf(type), loaded);
 }
 
 void LaneMoves::scatter(ArrayRef<Value*> parts, Value* base, Value* offsets) {
-  Value* conditions = values_.toConditions(mask_);
   if (context_.host.hasFastGather && parts.size() == 1 && elementSize_ >= 4) {
-    b_.CreateMaskedScatter(parts.front(), b_.CreatePtrAdd(base, offsets), Align(1), conditions);
+    b_.CreateMaskedScatter(parts.front(), b_.CreatePtrAdd(base, offsets), Align(1),
+                           values_.toConditions(mask_));
     return;
   }
-
-  // Idle lanes store to the scratch rows, which is cheaper than a branch for each.
-  Value* addresses = b_.CreatePtrAdd(base, offsets);
-  if (!allLanesRun())
-    addresses = b_.CreateSelect(conditions, addresses,
-                                b_.CreateVectorSplat(laneCount, b_.scratchRow(FirstDataRow)));
   Value* all = concatenate(b_, parts);
-  for (const int lane : seq(std::popcount(context_.wave.lanes))) {
+  const Addresses addressOf = addressesOf(base, offsets);
+  for (unsigned lane = 0; lane < usedLanes(); ++lane) {
     Value* value =
         parts.size() == 1
             ? b_.CreateExtractElement(all, lane)
             : b_.CreateShuffleVector(all, createStrideMask(lane, laneCount, parts.size()));
-    Value* address = allLanesRun() ? b_.CreatePtrAdd(base, b_.CreateExtractElement(offsets, lane))
-                                   : b_.CreateExtractElement(addresses, lane);
-    b_.CreateAlignedStore(value, address, Align(1));
+    b_.CreateAlignedStore(value, addressOf(lane), Align(1));
   }
 }
 

@@ -25,11 +25,26 @@ public:
   Parts dense(llvm::Value* address, const Span& span, bool ownMemory);
   /// `offsets` is a vector of i32 or i64. Idle lanes read `base`.
   Parts scattered(llvm::Value* base, llvm::Value* offsets);
-  /// A private variable that is sliced by the size of the elements; `offsets` may be a scalar.
-  Parts sliced(llvm::Value* base, llvm::Value* offsets);
+  /// A private variable that is sliced by at least the elements' size; `offsets` may be a scalar.
+  Parts sliced(llvm::Value* base, llvm::Value* offsets, Bytes slice);
 
 private:
-  [[nodiscard]] bool allLanesRun() const;
+  /// Emits a lane's address, at each place where that is needed.
+  using Addresses = std::function<llvm::Value*(unsigned)>;
+
+  [[nodiscard]] unsigned usedLanes() const { return std::popcount(context_.wave.lanes); }
+  Parts storedParts() { return storedWords_.empty() ? values_.parts(stored_) : storedWords_; }
+  /// Whether each lane's value moves in pieces of four words, which are transposed.
+  [[nodiscard]] bool movesInQuads() const { return elementSize_ == 4 && elements_ > 2; }
+  /// Whether each lane's value is a short vector that is best moved as one integer, as a `uchar4`
+  /// is.
+  [[nodiscard]] bool fitsWord() const;
+  Parts moveAsWords(llvm::function_ref<Parts(LaneMoves&)> move);
+  Addresses addressesOf(llvm::Value* base, llvm::Value* offsets);
+  Parts loadQuads(const Addresses& addressOf);
+  void storeQuads(llvm::ArrayRef<llvm::Value*> parts, const Addresses& addressOf);
+  llvm::Value* moveInSlice(llvm::Value* stored, llvm::Value* slices, llvm::Value* within,
+                           Bytes slice);
   llvm::Value* gather(llvm::Type* type, llvm::Value* base, llvm::Value* offsets);
   void scatter(llvm::ArrayRef<llvm::Value*> parts, llvm::Value* base, llvm::Value* offsets);
   void storeVector(llvm::Value* vector, llvm::Value* address, llvm::Value* conditions,
@@ -43,6 +58,7 @@ private:
   unsigned elements_;
   unsigned elementSize_;
   llvm::Value* stored_;
+  Parts storedWords_; ///< Stands in for the parts of `stored_`, if it isn't empty.
   llvm::Value* mask_;
 };
 

@@ -49,14 +49,17 @@ void PageTests::touchSpan(Value* start, const Span& span) {
                        span.length - site.value.size());
   Value* first = pagedAt(start);
   b_.unlessLikely(holdPages(first, span.length), [&] {
-    SpanLanes lanes{.length = static_cast<std::uint16_t>(span.length)};
+    SpanLanes lanes{.length = static_cast<std::uint16_t>(span.length),
+                    .size = static_cast<std::uint16_t>(site.value.size())};
     std::ranges::copy(span.offsets, lanes.offsets.begin());
     GlobalVariable* constant =
         b_.CreateGlobalString({reinterpret_cast<const char*>(&lanes), sizeof lanes}, "span");
     constant->setAlignment(Align(alignof(SpanLanes)));
-    context_.clock.publishBeforeAccess();
-    b_.callBack(offsetof(Callbacks, touchSpan), b_.getVoidTy(),
-                {op_.getArgOperand(0), mask_, first, constant, region_});
+    const auto callEngine = [&] {
+      b_.callBack(offsetof(Callbacks, touchSpan), b_.getVoidTy(),
+                  {op_.getArgOperand(0), mask_, first, constant, region_});
+    };
+    logOr(start, values_.constantLanes(b_.getInt32Ty(), span.offsets), true, callEngine);
   });
 }
 
@@ -88,20 +91,19 @@ void PageTests::touchLanes(Value* offsets, function_ref<void()> requireBounds) {
   b_.unlessLikely(b_.CreateAnd(isCurrent, values_.holdsFor(mask_, inside)), [&] {
     requireBounds();
     prefetch();
-    const auto callEngine = [&] {
+    logOr(b_.getInt64(0), offsets, false, [&] {
       b_.writeRow(OffsetRow, offsets);
-      context_.clock.publishBeforeAccess();
       b_.callBack(offsetof(Callbacks, touchLanes), b_.getVoidTy(),
-                  {op_.getArgOperand(0), mask_, region_});
-    };
-    if (!b_.timesAccesses())
-      logOr(offsets, callEngine);
-    else
-      callEngine();
+                  {op_.getArgOperand(0), mask_, region_, b_.getInt32(b_.siteOf(op_).value.size())});
+    });
   });
 }
 
-void PageTests::logOr(Value* offsets, function_ref<void()> ifFull) {
+void PageTests::logOr(Value* start, Value* offsets, bool isSpan, function_ref<void()> callEngine) {
+  if (b_.timesAccesses()) {
+    context_.clock.publish();
+    return callEngine();
+  }
   const auto at = [&](Value* start, std::size_t field) {
     return b_.CreatePtrAdd(start, b_.getInt64(field));
   };
@@ -115,17 +117,17 @@ void PageTests::logOr(Value* offsets, function_ref<void()> ifFull) {
 
   b_.SetInsertPoint(logged);
   b_.CreateAlignedStore(offsets, at(entry, offsetof(LoggedAccess, offsets)), Align(8));
-  b_.CreateStore(pagedAt(b_.getInt64(0)), at(entry, offsetof(LoggedAccess, pagedAt)));
+  b_.CreateStore(pagedAt(start), at(entry, offsetof(LoggedAccess, pagedAt)));
+  const unsigned flags = unsigned{opOf(op_) == Op::Store} | unsigned{isSpan} << 8;
   // This also sets the two flags after `lanes`.
-  b_.CreateStore(b_.CreateOr(mask_, opOf(op_) == Op::Store ? 1U << laneCount : 0),
-                 at(entry, offsetof(LoggedAccess, lanes)));
+  b_.CreateStore(b_.CreateOr(mask_, flags << laneCount), at(entry, offsetof(LoggedAccess, lanes)));
   b_.CreateStore(b_.getInt32(b_.siteOf(op_).value.size()), at(entry, offsetof(LoggedAccess, size)));
   b_.CreateStore(at(entry, sizeof(LoggedAccess)), at(log, offsetof(AccessLog, next)));
   b_.CreateStore(b_.getInt32(1), b_.field(offsetof(WaveState, disturbed)));
   b_.CreateBr(after);
 
   b_.SetInsertPoint(full);
-  ifFull();
+  callEngine();
   b_.CreateBr(after);
   b_.SetInsertPoint(after);
 }

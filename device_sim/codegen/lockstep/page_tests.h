@@ -24,7 +24,8 @@ public:
 
 private:
   void logWithTime(llvm::Value* start, llvm::Value* offsets, std::uint32_t spread);
-  void logOr(llvm::Value* offsets, llvm::function_ref<void()> ifFull);
+  void logOr(llvm::Value* start, llvm::Value* offsets, bool isSpan,
+             llvm::function_ref<void()> callEngine);
   llvm::Value* pagedAt(llvm::Value* offset);
   llvm::Value* holdPages(llvm::Value* first, Bytes length);
 

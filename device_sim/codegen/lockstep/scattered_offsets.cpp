@@ -63,7 +63,7 @@ void ScatteredOffsets::split(Value* value, std::int64_t scale) {
   } else if (match(value, m_Add(m_Value(left), m_Value(right))) && varying_.size() < mostParts) {
     split(left, scale);
     split(right, scale);
-  } else if (match(value, m_Mul(m_Value(left), m_ConstantInt(factor))) && scalesBy(factor)) {
+  } else if (match(value, m_c_Mul(m_Value(left), m_ConstantInt(factor))) && scalesBy(factor)) {
     split(left, scale * static_cast<std::int64_t>(factor));
   } else if (match(value, m_Shl(m_Value(left), m_ConstantInt(factor))) && factor < 32 &&
              scalesBy(std::uint64_t{1} << factor)) {

@@ -121,8 +121,8 @@ private:
     const Value* region = access.getArgOperand(1);
     const Value* offset = access.getArgOperand(2);
     const std::optional<std::int64_t> step = walk_.stepOf(offset);
-    if (b_.siteOf(access).space != Space::Global || b_.siteOf(access).isLogged || !analysis_.isUniform(region) ||
-        walk_.stepOf(region) != 0 || !step ||
+    if (b_.siteOf(access).space != Space::Global || b_.siteOf(access).isLogged ||
+        !analysis_.isUniform(region) || walk_.stepOf(region) != 0 || !step ||
         std::abs(*step) * Walk::fewestIterations > b_.pageSize())
       return false;
     walk_.accesses.push_back(&access);

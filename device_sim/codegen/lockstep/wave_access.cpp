@@ -13,6 +13,7 @@
 
 #include "device_sim/codegen/lockstep/lane_moves.h"
 #include "device_sim/codegen/lockstep/page_tests.h"
+#include "device_sim/codegen/lockstep/records.h"
 #include "device_sim/codegen/lockstep/scattered_offsets.h"
 
 namespace mppasim::codegen {
@@ -111,7 +112,7 @@ private:
 
     const Span row{.offsets = evenSteps(size), .length = size * laneCount};
     if (context_.wave.lanes != firstLanes(laneCount) || row.length > longestInline() ||
-        !known.mayBeConsecutive()) {
+        !moves_.fitsVector(row) || !known.mayBeConsecutive()) {
       emitChecks();
       return moves_.scattered(data(), offsets);
     }
@@ -153,7 +154,8 @@ private:
 
   /// A span whose pages are tested may cover two at most.
   [[nodiscard]] Bytes longestInline() const {
-    return b_.isPaged(site_) && !site_.isLogged ? std::min(longestSpan, b_.pageSize()) : longestSpan;
+    return b_.isPaged(site_) && !site_.isLogged ? std::min(longestSpan, b_.pageSize())
+                                                : longestSpan;
   }
 
   [[nodiscard]] PageTests pages() const { return {context_, op_, mask_, region_}; }
@@ -195,7 +197,9 @@ private:
       return moves_.uniform(address);
     if (isVector)
       return moves_.dense(address, span, site_.space == Space::Local);
-    return moves_.scattered(address, values_.constantLanes(b_.getInt32Ty(), span.offsets));
+    // Idle lanes are in bounds too, so they may as well load.
+    return (stored_ ? moves_ : movesOfAllLanes())
+        .scattered(address, values_.constantLanes(b_.getInt32Ty(), span.offsets));
   }
 
   /// The offset at which the span starts, if the active lanes really lie as it says.
@@ -277,7 +281,7 @@ private:
     Value* base = b_.CreatePtrAdd(b_.ownField(b_.getPtrTy(), offsetof(WaveState, privateMemory)),
                                   b_.getInt64(variable.offset * laneCount));
 
-    if (variable.slice != site_.value.elementSize) {
+    if (variable.slice < site_.value.elementSize || variable.slice > sizeof(std::uint64_t)) {
       if (variable.slice < variable.size || site_.value.size() > widestScattered)
         return std::nullopt;
       Value* offsets = requirePrivateOffsets();
@@ -287,36 +291,40 @@ private:
     }
 
     const auto isAligned = [&](Value* offset) {
-      return b_.CreateIsNull(b_.CreateAnd(offset, variable.slice - 1));
+      return b_.CreateIsNull(b_.CreateAnd(offset, site_.value.elementSize - 1));
     };
     if (values_.isUniform(offset_)) {
       Value* offset = values_.first(offset_);
       Value* inBounds = b_.CreateICmpULT(offset, b_.offsetLimit(region_, site_.value.size()));
       require(b_.CreateAnd(inBounds, isAligned(offset)));
-      return moves_.sliced(base, offset);
+      return moves_.sliced(base, offset, variable.slice);
     }
     Value* offsets = requirePrivateOffsets();
     require(values_.holdsFor(mask_, isAligned(offsets)));
-    return moves_.sliced(base, offsets);
+    return moves_.sliced(base, offsets, variable.slice);
   }
 
   Parts callEngine() {
+    const Parts stored = stored_ ? values_.parts(stored_) : Parts();
+    const unsigned elements = site_.value.elements;
+    const unsigned atOnce = op_.hasMetadata(recordMetadata) ? 1 : elements;
+    Value* offsets = values_.lanes(offset_);
     b_.writeRow(RegionRow, values_.lanes(op_.getArgOperand(1)));
-    b_.writeRow(OffsetRow, values_.lanes(offset_));
-    if (stored_)
-      for (const auto [element, part] : enumerate(values_.parts(stored_)))
-        b_.writeRow(FirstDataRow + element, part);
-    context_.clock.publishBeforeAccess();
-    b_.callBack(offsetof(Callbacks, accessLanes), b_.getVoidTy(), {op_.getArgOperand(0), mask_});
-    if (stored_)
-      return {};
-
     Parts loaded;
-    Type* element = type_->getScalarType();
-    for (unsigned i = 0; i < site_.value.elements; ++i) {
-      Value* lanes = b_.readRow(FirstDataRow + i, laneVectorOf(element));
-      loaded.push_back(loadsOneValue() ? b_.CreateExtractElement(lanes, values_.lowestLane(mask_))
-                                       : lanes);
+    for (unsigned first = 0; first < elements; first += atOnce) {
+      b_.writeRow(OffsetRow,
+                  b_.CreateAdd(offsets, ConstantInt::get(offsets->getType(),
+                                                         Bytes{first} * site_.value.elementSize)));
+      for (unsigned i = 0; stored_ && i < atOnce; ++i)
+        b_.writeRow(FirstDataRow + i, stored[first + i]);
+      context_.clock.publishBeforeAccess();
+      b_.callBack(offsetof(Callbacks, accessLanes), b_.getVoidTy(),
+                  {b_.getInt32(constantOperand(op_, 0) + first), mask_});
+      for (unsigned i = 0; !stored_ && i < atOnce; ++i) {
+        Value* lanes = b_.readRow(FirstDataRow + i, laneVectorOf(type_->getScalarType()));
+        loaded.push_back(loadsOneValue() ? b_.CreateExtractElement(lanes, values_.lowestLane(mask_))
+                                         : lanes);
+      }
     }
     return loaded;
   }

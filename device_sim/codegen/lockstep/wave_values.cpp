@@ -101,6 +101,24 @@ Value* WaveValues::join(Type* type, ArrayRef<Value*> scalars) {
   return whole;
 }
 
+Parts WaveValues::regroup(ArrayRef<Value*> parts, Type* scalar) {
+  const unsigned fromBits = parts.front()->getType()->getScalarSizeInBits();
+  const unsigned toBits = scalar->getScalarSizeInBits();
+  Type* from = laneVectorOf(b_.getIntNTy(fromBits));
+  Type* to = laneVectorOf(b_.getIntNTy(toBits));
+  Parts result;
+  for (std::uint64_t bit = 0; bit < parts.size() * fromBits; bit += toBits) {
+    Value* part = b_.CreateBitCast(parts[bit / fromBits], from);
+    part = b_.CreateZExtOrTrunc(b_.CreateLShr(part, bit % fromBits), to);
+    for (unsigned filled = fromBits; filled < toBits; filled += fromBits) {
+      Value* more = b_.CreateZExt(b_.CreateBitCast(parts[(bit + filled) / fromBits], from), to);
+      part = b_.CreateOr(part, b_.CreateShl(more, filled));
+    }
+    result.push_back(b_.CreateBitCast(part, laneVectorOf(scalar)));
+  }
+  return result;
+}
+
 Value* WaveValues::toMask(Value* conditions) {
   if (auto* constant = dyn_cast<Constant>(conditions)) {
     LaneMask mask = 0;

@@ -55,6 +55,9 @@ public:
   Parts split(llvm::Value* value);
   llvm::Value* join(llvm::Type* type, llvm::ArrayRef<llvm::Value*> scalars);
 
+  /// The same bits as scalars of another size, which divides theirs or is a multiple of it.
+  Parts regroup(llvm::ArrayRef<llvm::Value*> parts, llvm::Type* scalar);
+
   /// A mask is an i32 with a bit for each lane.
   llvm::Value* toMask(llvm::Value* conditions);
   llvm::Value* toConditions(llvm::Value* mask);

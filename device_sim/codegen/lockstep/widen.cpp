@@ -120,21 +120,7 @@ public:
       return visitCastInst(cast);
     if (std::max(fromBits, toBits) % std::min(fromBits, toBits) != 0)
       return visitInstruction(cast);
-
-    Type* from = laneVectorOf(b_.getIntNTy(fromBits));
-    Type* to = laneVectorOf(b_.getIntNTy(toBits));
-    const Parts in = values_.parts(cast.getOperand(0));
-    Parts result;
-    for (std::uint64_t bit = 0; bit < in.size() * fromBits; bit += toBits) {
-      Value* part = b_.CreateBitCast(in[bit / fromBits], from);
-      part = b_.CreateZExtOrTrunc(b_.CreateLShr(part, bit % fromBits), to);
-      for (unsigned filled = fromBits; filled < toBits; filled += fromBits) {
-        Value* more = b_.CreateZExt(b_.CreateBitCast(in[(bit + filled) / fromBits], from), to);
-        part = b_.CreateOr(part, b_.CreateShl(more, filled));
-      }
-      result.push_back(b_.CreateBitCast(part, laneVectorOf(cast.getType()->getScalarType())));
-    }
-    return result;
+    return values_.regroup(values_.parts(cast.getOperand(0)), cast.getType()->getScalarType());
   }
 
   Parts visitExtractElementInst(ExtractElementInst& extract) {

@@ -16,7 +16,6 @@
 #include <llvm/IR/InstVisitor.h>
 
 #include <map>
-#include <set>
 
 namespace mppasim::codegen {
 
@@ -47,12 +46,11 @@ public:
     return visit(instruction);
   }
 
-  /// A private variable that is always accessed in elements of one size is sliced by that size,
-  /// which makes an index that all lanes share into one vector access.
+  /// A private variable is sliced by its largest elements, which makes an index that all lanes
+  /// share into one vector access.
   void slicePrivateVariables() {
-    for (const auto& [region, sizes] : privateElementSizes_)
-      if (sizes.size() == 1)
-        layout_.regions[region].slice = *sizes.begin();
+    for (const auto [region, size] : largestPrivateElements_)
+      layout_.regions[region].slice = size;
   }
 
   static Value* visitInstruction(Instruction& /*other*/) { return nullptr; }
@@ -218,8 +216,10 @@ private:
     const ValueLayout value = layoutOf(type);
     needScratchRows(FirstDataRow + value.elements);
     if (const auto* region = dyn_cast<ConstantInt>(pointer.region);
-        region && space == Space::Private)
-      privateElementSizes_[region->getZExtValue()].insert(value.elementSize);
+        region && space == Space::Private) {
+      unsigned& largest = largestPrivateElements_[region->getZExtValue()];
+      largest = std::max(largest, value.elementSize);
+    }
     return {site({.kind = kind, .space = space, .value = value}), pointer.region, pointer.offset};
   }
 
@@ -257,7 +257,7 @@ private:
   Provenance& provenance_;
   KernelLayout& layout_;
   Instruction* current_ = nullptr;
-  std::map<std::uint64_t, std::set<unsigned>> privateElementSizes_;
+  std::map<std::uint64_t, unsigned> largestPrivateElements_;
 };
 
 /// Values are read from the argument block, and an image's handle is its region.

@@ -1,6 +1,7 @@
 #include "device_sim/trace/record/unit_profiler.h"
 
 #include "device_sim/model/unit_clock.h"
+#include "device_sim/support/host_cpu.h"
 #include "device_sim/trace/record/launch_profiler.h"
 
 #include <utility>
@@ -10,27 +11,16 @@ namespace mppasim::trace {
 using model::Cause;
 using model::Page;
 using model::PeSet;
+using model::PeVector;
+using model::PeWords;
+using model::vectorOf;
+using model::wordsOf;
 
 namespace {
 
 constexpr std::size_t faultsPerOffer = 256;
 
 } // namespace
-
-/// Events are mostly for one PE, and not every host has an instruction that counts bits.
-unsigned UnitProfiler::countOf(Mask mask) {
-  return (mask & (mask - 1)) == 0 ? unsigned{mask != 0} : std::popcount(mask);
-}
-
-/// For a whole block, the loop becomes vector instructions.
-[[gnu::always_inline]] inline void UnitProfiler::Pes::forEach(Mask mask, auto visit) {
-  if (mask == std::numeric_limits<Mask>::max())
-    for (unsigned pe = 0; pe < blockSize; ++pe)
-      visit(pe);
-  else
-    for (; mask != 0; mask &= mask - 1)
-      visit(static_cast<unsigned>(std::countr_zero(mask)));
-}
 
 void UnitProfiler::start(std::size_t chunk, const model::UnitClock& clock) {
   const model::ProbedLaunch& launch = launch_.launch();
@@ -56,8 +46,11 @@ void UnitProfiler::start(std::size_t chunk, const model::UnitClock& clock) {
 
 PeCost UnitProfiler::costOf(unsigned pe) const {
   const Block& block = blocks_[pe / blockSize];
-  PeCost cost = block.ofEach;
-  return cost += block.own[pe % blockSize];
+  pe %= blockSize;
+  return {.faults = block.faults[pe],
+          .writeBacks = block.writeBacks[pe],
+          .prefetches = block.prefetches[pe],
+          .stallCycles = block.stallCycles[pe]};
 }
 
 inline UnitProfiler::Index UnitProfiler::indexOf(Access access) {
@@ -80,81 +73,59 @@ UnitProfiler::Index UnitProfiler::indexOfRare(Access access) {
 
 inline UnitProfiler::Index UnitProfiler::historyOf(Page page, unsigned block) {
   const std::uint32_t slot = page * blockCount_ + block;
-  if (historyAt_[slot] == none) [[unlikely]] {
-    historyAt_[slot] = static_cast<Index>(histories_.size());
-    histories_.push_back({.slot = slot});
-  }
+  if (historyAt_[slot] == none) [[unlikely]]
+    addHistory(slot);
   return historyAt_[slot];
 }
 
-inline void UnitProfiler::charge(LineCost& line, auto pes, Cycles stall,
-                                 std::uint64_t PeCost::* count) {
-  const auto add = [&](PeCost& cost) {
-    cost.stallCycles += stall;
-    if (count != nullptr)
-      ++(cost.*count);
-  };
-  line.stallCycles += stall * pes.count;
+void UnitProfiler::addHistory(std::uint32_t slot) {
+  historyAt_[slot] = static_cast<Index>(histories_.size());
+  histories_.push_back({.slot = slot});
+}
+
+[[gnu::always_inline]] inline void UnitProfiler::charge(LineCost& line, Pes pes, Cycles stall,
+                                                        Totals Block::* count) {
+  line.stallCycles += stall * pes.count();
   Block& block = blocks_[pes.block];
-  if (pes.count == blockSize)
-    add(block.ofEach);
-  else
-    pes.forEach(pes.mask, [&](unsigned pe) { add(block.own[pe]); });
+  const model::PeCycles ones = model::widened(model::flagsOf(pes.mask) & 1);
+  model::addEach(block.stallCycles.data(), -ones & stall);
+  if (count != nullptr)
+    model::addEach((block.*count).data(), ones);
 }
 
-[[gnu::always_inline]] inline void UnitProfiler::noteFetch(History& history, auto pes) {
-  PerPe& fetches = blocks_[pes.block].fetches;
-  pes.forEach(pes.mask, [&](unsigned pe) { ++fetches[pe]; });
-  if (pes.count == blockSize)
-    history.fetchedAt = fetches;
-  else
-    pes.forEach(pes.mask, [&](unsigned pe) { history.fetchedAt[pe] = fetches[pe]; });
-  history.held |= pes.mask;
-  history.flushed &= ~pes.mask;
+[[gnu::always_inline]] inline PeVector UnitProfiler::noteFetch(Pes pes) {
+  PeWords& fetches = blocks_[pes.block].fetches;
+  fetches = wordsOf(vectorOf(fetches) - model::flagsOf(pes.mask));
+  return vectorOf(fetches) << flagBits | wasHeld;
 }
 
-/// A PE that cycles through more pages than it holds fetches each once a round, so the distance
-/// between two fetches of a page is the size of its working set.
-inline void UnitProfiler::countNearFaults(LineCost& line, const History& history, auto pes,
-                                          Mask mask) const {
-  const PerPe& fetches = blocks_[pes.block].fetches;
-  const std::uint32_t farthest = 2 * pagesPerPe_;
-  std::uint32_t faults = 0;
-  std::uint32_t distances = 0;
-  pes.forEach(mask, [&](unsigned pe) {
-    const std::uint32_t distance = fetches[pe] + 1 - history.fetchedAt[pe];
-    faults += distance <= farthest ? 1 : 0;
-    distances += distance <= farthest ? distance : 0;
+/// Those that still hold the page before theirs.
+unsigned UnitProfiler::countSequential(Pes pes, const PeWords& pages) const {
+  unsigned count = 0;
+  model::forEachPe(pes.mask, [&](unsigned pe) {
+    const Index previous = historyAt_[(pages[pe] - 1) * blockCount_ + pes.block];
+    const std::uint32_t stamp = previous == none ? 0 : histories_[previous].stamps[pe];
+    const std::uint32_t distance = blocks_[pes.block].fetches[pe] - (stamp >> flagBits);
+    count += (stamp & wasHeld) != 0 && distance <= pagesPerPe_ ? 1 : 0;
   });
-  line.nearFaults += faults;
-  line.nearDistance += distances;
+  return count;
 }
 
-[[gnu::always_inline]] inline void UnitProfiler::countSequentialFaults(LineCost& line, Page page,
-                                                                       auto pes, Mask mask) const {
-  const Index previous = historyAt_[(page - 1) * blockCount_ + pes.block];
-  if (previous == none)
-    return;
-  const History& history = histories_[previous];
-  pes.forEach(mask & history.held, [&](unsigned pe) {
-    line.sequentialFaults += blocks_[pes.block].fetches[pe] - history.fetchedAt[pe] < pagesPerPe_;
-  });
-}
-
-void UnitProfiler::sample(const Cause& cause, auto pes, const History& history, Page page,
-                          Page evicted) {
+void UnitProfiler::sample(const Cause& cause, Pes pes, const PeWords& pages, const PeWords& before,
+                          const PeWords& evicted) {
   const std::uint32_t highestRank = launch_.sample().highestRank();
   const auto chunk = static_cast<std::uint16_t>(chunk_);
-  pes.forEach(pes.mask, [&](unsigned lane) {
+  model::forEachPe(pes.mask, [&](unsigned lane) {
     const auto pe = static_cast<std::uint16_t>(pes.block * blockSize + lane);
-    const std::uint32_t rank = FaultSample::rankOf(blocks_[pes.block].fetches[lane], chunk, pe);
+    const std::uint32_t rank = FaultSample::rankOf(blocks_[pes.block].fetches[lane] - 1, chunk, pe);
     if (rank > highestRank)
       return;
     FaultKind kind = FaultKind::FirstTouch;
-    if ((history.held >> lane & 1) != 0)
-      kind = (history.flushed >> lane & 1) != 0 ? FaultKind::AfterBarrier : FaultKind::Capacity;
+    if ((before[lane] & wasHeld) != 0)
+      kind = (before[lane] & wasFlushed) != 0 ? FaultKind::AfterBarrier : FaultKind::Capacity;
     sampled_.push_back({rank, chunk, pe, clock_->now(pe - clock_->firstPe()), *cause.group,
-                        cause.itemOnPe0 + pe, cause.site, cause.region, page, evicted, kind});
+                        cause.itemOnPe0 + pe, cause.site, cause.region, pages[lane], evicted[lane],
+                        kind});
   });
   if (sampled_.size() >= faultsPerOffer) {
     launch_.sample().offer(sampled_);
@@ -170,7 +141,7 @@ inline void UnitProfiler::enterGroup(const model::Extent& group) {
 }
 
 [[gnu::always_inline]] inline void UnitProfiler::noteSharing(Index index, Sharing History::* kind,
-                                                             Index access, auto pes) {
+                                                             Index access, Mask pes) {
   History& history = histories_[index];
   if ((history.faults.pes | history.writeBacks.pes) == 0)
     usedByGroup_.push_back(index);
@@ -178,15 +149,15 @@ inline void UnitProfiler::enterGroup(const model::Extent& group) {
   if (sharing.pes == 0 ||
       (sharing.access != access && accesses_[access].access < accesses_[sharing.access].access))
     sharing.access = access;
-  sharing.pes |= pes.mask;
-  sharing.events += pes.count;
+  sharing.pes |= pes;
+  sharing.events += std::popcount(pes);
 }
 
 /// Of the events on a page, one PE's part was needed; the rest came of sharing it.
 void UnitProfiler::endGroup() {
   const auto settle = [&](Sharing& sharing, std::uint64_t LineCost::* count) {
     if ((sharing.pes & (sharing.pes - 1)) != 0) {
-      const unsigned pes = countOf(sharing.pes);
+      const unsigned pes = std::popcount(sharing.pes);
       accesses_[sharing.access].cost.*count += sharing.events - (sharing.events + pes - 1) / pes;
     }
     sharing = {};
@@ -198,69 +169,79 @@ void UnitProfiler::endGroup() {
   usedByGroup_.clear();
 }
 
-[[gnu::always_inline]] inline void UnitProfiler::noteFault(const Cause& cause, Index access,
-                                                           LineCost& line, auto pes, Page page,
-                                                           Page evicted, Cycles stall) {
-  const Index index = historyOf(page, pes.block);
-  History& history = histories_[index];
-
-  if (const Mask firstTouch = pes.mask & ~history.held) {
-    line.firstTouchFaults += pes.countIn(firstTouch);
-    countSequentialFaults(line, page, pes, firstTouch);
+[[gnu::always_inline]] inline void
+UnitProfiler::explainFaults(const Cause& cause, Index access, Pes pes, const PeWords& pages,
+                            const PeWords& before, const PeWords& evicted, Cycles stall) {
+  LineCost& line = accesses_[access].cost;
+  const auto those = [&](PeVector flags)
+                         __attribute__((always_inline)) { return pes.mask & model::maskOf(flags); };
+  const PeVector flags = vectorOf(before) & (wasHeld | wasFlushed);
+  if (const Mask firstTouch = those(flags == 0)) {
+    line.firstTouchFaults += std::popcount(firstTouch);
+    line.sequentialFaults += countSequential(Pes({pes.block * blockSize, firstTouch}), pages);
   }
-  if (const Mask capacity = pes.mask & history.held & ~history.flushed) {
-    line.capacityFaults += pes.countIn(capacity);
-    countNearFaults(line, history, pes, capacity);
+  if (const Mask capacity = those(flags == wasHeld)) {
+    line.capacityFaults += std::popcount(capacity);
+    // A PE that cycles through more pages than it holds fetches each once a round, so the distance
+    // between two fetches of a page is the size of its working set.
+    const PeVector distances =
+        vectorOf(blocks_[pes.block].fetches) - (vectorOf(before) >> flagBits);
+    const PeVector isNear = model::flagsOf(capacity) & (distances <= 2 * pagesPerPe_);
+    line.nearFaults += std::popcount(model::maskOf(isNear));
+    line.nearDistance += __builtin_reduce_add(distances & isNear);
   }
-  if (const Mask afterBarrier = pes.mask & history.flushed)
-    line.barrierFaults += pes.countIn(afterBarrier);
-  line.bytesFetched += pageSize_ * pes.count;
-  std::uint32_t repeats = 0;
-  pes.forEach(pes.mask,
-              [&, &latest = latestFaults_[access * blockCount_ + pes.block]](unsigned pe) {
-                repeats += std::exchange(latest[pe], page) == page ? 1 : 0;
-              });
-  line.repeatFaults += repeats;
+  line.barrierFaults += std::popcount(those(flags >= wasFlushed));
+  line.bytesFetched += pageSize_ * pes.count();
+  PeWords& latest = latestFaults_[access * blockCount_ + pes.block];
+  line.repeatFaults += std::popcount(those(vectorOf(latest) == vectorOf(pages)));
+  latest = wordsOf(model::select(model::flagsOf(pes.mask), vectorOf(pages), vectorOf(latest)));
 
   if (samples_)
-    sample(cause, pes, history, page, evicted);
-  charge(line, pes, stall, &PeCost::faults);
-  noteFetch(history, pes);
-  noteSharing(index, &History::faults, access, pes);
+    sample(cause, pes, pages, before, evicted);
+  charge(line, pes, stall, &Block::faults);
 }
 
 void UnitProfiler::fault(const Cause& cause, PeSet set, Page page, Page evicted, Cycles stall) {
+  const Pes pes(set);
   const Index access = indexOf({cause.site, cause.region});
-  LineCost& line = accesses_[access].cost;
   enterGroup(*cause.group);
-  if ((set.mask & (set.mask - 1)) == 0)
-    noteFault(cause, access, line, OnePe(set.first + std::countr_zero(set.mask)), page, evicted,
-              stall);
-  else
-    noteFault(cause, access, line, Pes(set), page, evicted, stall);
+  const Index index = historyOf(page, pes.block);
+  host::withBestVectors([&] {
+    PeWords& stamps = histories_[index].stamps;
+    const PeWords before = stamps;
+    stamps = wordsOf(model::select(model::flagsOf(pes.mask), noteFetch(pes), vectorOf(before)));
+    noteSharing(index, &History::faults, access, pes.mask);
+    explainFaults(cause, access, pes, wordsOf(PeVector{} + page), before,
+                  wordsOf(PeVector{} + evicted), stall);
+  });
 }
 
-void UnitProfiler::faultEach(const Cause& cause, PeSet set, const model::PeWords* pages,
-                             const model::PeWords* evicted, Cycles stall) {
+void UnitProfiler::faultEach(const Cause& cause, PeSet set, const PeWords* pages,
+                             const PeWords* evicted, Cycles stall) {
+  if (set.first % blockSize != 0)
+    return UnitProbe::faultEach(cause, set, pages, evicted, stall);
+  const Pes pes(set);
   const Index access = indexOf({cause.site, cause.region});
   enterGroup(*cause.group);
-  LineCost line = accesses_[access].cost; // A copy can stay in registers.
-  for (; set.mask != 0; set.mask &= set.mask - 1) {
-    const unsigned index = std::countr_zero(set.mask);
-    noteFault(cause, access, line, OnePe(set.first + index), (*pages)[index], (*evicted)[index],
-              stall);
-  }
-  accesses_[access].cost = line;
+  host::withBestVectors([&] {
+    PeWords stamps = wordsOf(noteFetch(pes));
+    model::forEachPe(pes.mask, [&](unsigned pe) {
+      const Index index = historyOf((*pages)[pe], pes.block);
+      std::swap(stamps[pe], histories_[index].stamps[pe]);
+      noteSharing(index, &History::faults, access, 1U << pe);
+    });
+    explainFaults(cause, access, pes, *pages, stamps, *evicted, stall);
+  });
 }
 
 void UnitProfiler::writeBack(const Cause& cause, PeSet set, Page page, Cycles stall) {
   const Pes pes(set);
   const Index access = indexOf({cause.site, cause.region});
   accesses_[access].writes = true;
-  accesses_[access].cost.writeBacks += pes.count;
-  charge(accesses_[access].cost, pes, stall, &PeCost::writeBacks);
+  accesses_[access].cost.writeBacks += pes.count();
+  charge(accesses_[access].cost, pes, stall, &Block::writeBacks);
   enterGroup(*cause.group);
-  noteSharing(historyOf(page, pes.block), &History::writeBacks, access, pes);
+  noteSharing(historyOf(page, pes.block), &History::writeBacks, access, pes.mask);
 }
 
 void UnitProfiler::prefetch(const Cause& cause, PeSet set, Page page, Page /*evicted*/,
@@ -269,27 +250,30 @@ void UnitProfiler::prefetch(const Cause& cause, PeSet set, Page page, Page /*evi
   const Index access = indexOf({cause.site, cause.region});
   const Index index = historyOf(page, pes.block);
   LineCost& line = accesses_[access].cost;
-  line.prefetches += pes.count;
-  line.unusedPrefetches += pes.count; // Until they are used.
-  line.bytesFetched += pageSize_ * pes.count;
-  charge(line, pes, stall, &PeCost::prefetches);
-  noteFetch(histories_[index], pes);
+  line.prefetches += pes.count();
+  line.unusedPrefetches += pes.count(); // Until they are used.
+  line.bytesFetched += pageSize_ * pes.count();
+  charge(line, pes, stall, &Block::prefetches);
+  PeWords& stamps = histories_[index].stamps;
+  stamps = wordsOf(model::select(model::flagsOf(pes.mask), noteFetch(pes), vectorOf(stamps)));
   prefetchedBy_.resize(histories_.size());
-  pes.forEach(pes.mask, [&](unsigned pe) { prefetchedBy_[index][pe] = access; });
+  model::forEachPe(pes.mask, [&](unsigned pe) { prefetchedBy_[index][pe] = access; });
 }
 
 void UnitProfiler::awaitPrefetch(const Cause& cause, PeSet set, Page page, Cycles stall) {
   const Pes pes(set);
   const Index access = indexOf({cause.site, cause.region});
   charge(accesses_[access].cost, pes, stall);
-  const PerPe& prefetchers = prefetchedBy_[historyOf(page, pes.block)];
-  pes.forEach(pes.mask, [&](unsigned pe) { --accesses_[prefetchers[pe]].cost.unusedPrefetches; });
+  const PeWords& prefetchers = prefetchedBy_[historyOf(page, pes.block)];
+  model::forEachPe(pes.mask,
+                   [&](unsigned pe) { --accesses_[prefetchers[pe]].cost.unusedPrefetches; });
 }
 
 void UnitProfiler::flush(PeSet set, Page page) {
   const Pes pes(set);
   const Index index = historyOf(page, pes.block);
-  histories_[index].flushed |= pes.mask;
+  PeWords& stamps = histories_[index].stamps;
+  stamps = wordsOf(vectorOf(stamps) | (model::flagsOf(pes.mask) & wasFlushed));
 }
 
 void UnitProfiler::bypass(const Cause& cause, PeSet set, model::Bypass kind, Bytes each,
@@ -298,12 +282,12 @@ void UnitProfiler::bypass(const Cause& cause, PeSet set, model::Bypass kind, Byt
   const Index index = indexOf({cause.site, cause.region});
   AccessCost& access = accesses_[index];
   if (kind == model::Bypass::Atomic)
-    access.cost.globalAtomics += pes.count;
+    access.cost.globalAtomics += pes.count();
   else if (kind == model::Bypass::CopyIn || kind == model::Bypass::CopyOut)
-    access.cost.bytesCopied += each * pes.count;
+    access.cost.bytesCopied += each * pes.count();
   if (kind == model::Bypass::CopyWait) {
-    access.cost.copyWaits += pes.count;
-    access.cost.copyWaitCycles += stall * pes.count;
+    access.cost.copyWaits += pes.count();
+    access.cost.copyWaitCycles += stall * pes.count();
   }
   access.writes |= kind != model::Bypass::CopyIn && kind != model::Bypass::CopyWait &&
                    kind != model::Bypass::Load;

@@ -40,64 +40,51 @@ public:
   [[nodiscard]] PeCost costOf(unsigned pe) const;
 
 private:
-  /// PEs are kept in blocks, as in `model::PeSet`.
-  static constexpr unsigned blockSize = 16;
-  using Mask = std::uint16_t;
+  /// PEs are kept in blocks, as in `model::PeSet`, and an event is worked out for a whole block.
+  static constexpr unsigned blockSize = model::pesInMask;
+  using Mask = model::PeMask;
   using Index = std::uint32_t;
-  using PerPe = std::array<std::uint32_t, blockSize>;
+  using Totals = std::array<std::uint64_t, blockSize>;
   static constexpr Index none = std::numeric_limits<Index>::max();
 
+  // A PE's *stamp* for a page is its count of fetches just after it last fetched that, in steps
+  // that leave room for two flags.
+  static constexpr std::uint32_t wasHeld = 1;    ///< At any time in this launch.
+  static constexpr std::uint32_t wasFlushed = 2; ///< The PE last lost it at a barrier.
+  static constexpr unsigned flagBits = 2;
+
   struct Block {
-    PerPe fetches{};
-    PeCost ofEach; ///< What all its PEs have alike.
-    std::array<PeCost, blockSize> own{};
+    model::PeWords fetches{};
+    Totals faults{};
+    Totals writeBacks{};
+    Totals prefetches{};
+    Totals stallCycles{};
   };
 
   /// Faults or write-backs of one page by the current work-group.
   struct Sharing {
     std::uint32_t events = 0;
     Index access = 0; ///< The first in the kernel's code, to which the cost is attributed.
-    Mask pes = 0;
+    std::uint16_t pes = 0;
   };
 
   /// What one block's PEs have done with one page.
   struct History {
-    Mask held = 0;    ///< At any time in this launch.
-    Mask flushed = 0; ///< Those that last lost it at a barrier.
+    model::PeWords stamps{};
     std::uint32_t slot = 0;
     Sharing faults;
     Sharing writeBacks;
-    PerPe fetchedAt{}; ///< The PE's count of fetches, just after that of this page.
   };
 
-  /// The PEs of an event. `countIn` and `forEach` take a part of `mask`.
+  /// The PEs of an event.
   struct Pes {
     explicit Pes(model::PeSet set)
-        : block(set.first / blockSize), mask(static_cast<Mask>(set.mask << set.first % blockSize)),
-          count(mask == std::numeric_limits<Mask>::max() ? blockSize : countOf(mask)) {}
+        : block(set.first / blockSize), mask(set.mask << set.first % blockSize) {}
 
-    [[nodiscard]] unsigned countIn(Mask part) const { return part == mask ? count : countOf(part); }
-    static void forEach(Mask part, auto visit);
+    [[nodiscard]] unsigned count() const { return std::popcount(mask); }
 
     unsigned block;
     Mask mask;
-    unsigned count;
-  };
-
-  /// The same for a single PE, which needs no loops.
-  struct OnePe {
-    explicit OnePe(unsigned pe) : block(pe / blockSize), lane(pe % blockSize), mask(1U << lane) {}
-
-    static unsigned countIn(Mask /*part*/) { return 1; }
-    void forEach(Mask part, auto visit) const {
-      if (part != 0)
-        visit(lane);
-    }
-
-    unsigned block;
-    unsigned lane;
-    Mask mask;
-    static constexpr unsigned count = 1;
   };
 
   void fault(const model::Cause& cause, model::PeSet set, model::Page page, model::Page evicted,
@@ -119,20 +106,21 @@ private:
   }
   void finish() override;
 
-  static unsigned countOf(Mask mask);
-  void noteFault(const model::Cause& cause, Index access, LineCost& line, auto pes,
-                 model::Page page, model::Page evicted, Cycles stall);
   Index indexOf(Access access);
   Index indexOfRare(Access access);
   Index historyOf(model::Page page, unsigned block);
-  void charge(LineCost& line, auto pes, Cycles stall, std::uint64_t PeCost::* count = nullptr);
-  void noteFetch(History& history, auto pes);
-  void countNearFaults(LineCost& line, const History& history, auto pes, Mask mask) const;
-  void countSequentialFaults(LineCost& line, model::Page page, auto pes, Mask mask) const;
-  void sample(const model::Cause& cause, auto pes, const History& history, model::Page page,
-              model::Page evicted);
+  void addHistory(std::uint32_t slot);
+  void charge(LineCost& line, Pes pes, Cycles stall, Totals Block::* count = nullptr);
+  /// Counts a fetch for each of the PEs, and gives their stamps for it.
+  model::PeVector noteFetch(Pes pes);
+  /// After `noteFetch`. `before` has the stamps that the PEs had for their pages.
+  void explainFaults(const model::Cause& cause, Index access, Pes pes, const model::PeWords& pages,
+                     const model::PeWords& before, const model::PeWords& evicted, Cycles stall);
+  [[nodiscard]] unsigned countSequential(Pes pes, const model::PeWords& pages) const;
+  void sample(const model::Cause& cause, Pes pes, const model::PeWords& pages,
+              const model::PeWords& before, const model::PeWords& evicted);
   void enterGroup(const model::Extent& group);
-  void noteSharing(Index history, Sharing History::* kind, Index access, auto pes);
+  void noteSharing(Index history, Sharing History::* kind, Index access, Mask pes);
   void endGroup();
 
   LaunchProfiler& launch_;
@@ -143,7 +131,7 @@ private:
   bool samples_ = false;
 
   std::vector<AccessCost> accesses_;
-  std::vector<PerPe> latestFaults_; ///< By access and block: the page of each PE's.
+  std::vector<model::PeWords> latestFaults_; ///< By access and block: the page of each PE's.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> blockRuns_;
   std::vector<Index> latestOfSite_;
   std::map<Access, Index> displaced_; ///< Those that have been replaced in `latestOfSite_`.
@@ -152,7 +140,8 @@ private:
   unsigned blockCount_ = 0;
   std::vector<Index> historyAt_; ///< By slot, which is a page and a block.
   std::vector<History> histories_;
-  std::vector<PerPe> prefetchedBy_; ///< By history: the access that each PE last prefetched it for.
+  std::vector<model::PeWords>
+      prefetchedBy_; ///< By history: the access that each PE last prefetched it for.
 
   model::Extent group_{};
   std::vector<Index> usedByGroup_;

@@ -18,8 +18,11 @@ public:
   explicit TwinClocks(unsigned seed)
       : random_(seed),
         device_(config::presetDevice(
-            "coolidge", fmt::format("level2.size={}K,level2.ways={},level2.banks={},local.banks={},level2.latency={}",
-                                    1 << below(7), 1 << below(4), below(5), below(5), below(20) == 0 ? 10'000'000 : 23))),
+            "coolidge",
+            fmt::format(
+                "level2.size={}K,level2.ways={},level2.banks={},local.banks={},level2.latency={}",
+                1 << below(7), 1 << below(4), below(5), below(5),
+                below(20) == 0 ? 10'000'000 : 23))),
         layout_{.pes = below(2) == 0 ? 16 : 2 + below(14), .firstLocalPage = firstLocalLine} {}
 
   /// A group repeats its steps at rising addresses, so that batches repeat too.
@@ -35,13 +38,15 @@ public:
     const PeMask all = (1U << layout_.pes) - 1;
     std::vector<Step> steps(1 + below(6));
     for (Step& step : steps)
-      step = {below(3) != 0 ? all : 1 + below(all), below(5), 1 + below(900), below(20), below(3) == 0 ? 4U << below(9) : 0, below(60)};
+      step = {below(3) != 0 ? all : 1 + below(all), below(5), 1 + below(900), below(20),
+              below(3) == 0 ? 4U << below(9) : 0,   below(60)};
     const unsigned turns = below(2) == 0 ? 1 : 1 + below(80);
     for (unsigned group = 0; group < 30; ++group) {
       lanes_.open();
       for (unsigned turn = 0; turn < turns; ++turn)
         for (const Step& step : steps)
-          run(step.pes, step.kind, step.line + (group + turn) * step.stride, step.betweenLanes, step.cycles);
+          run(step.pes, step.kind, step.line + (group + turn) * step.stride, step.betweenLanes,
+              step.cycles);
       lanes_.endPhase();
       lanes_.close();
       apart.endPhase();

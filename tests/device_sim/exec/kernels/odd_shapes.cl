@@ -374,3 +374,59 @@ SHAPE(index_from_the_sign_of_a_maximum) {
   out[ID] = b[0] + b[as_uint(fmax(fabs(value), -1.0f)) >> 24];
   out[ID] += b[as_uint(fmin(-fabs(value), 1.0f)) >> 24];
 }
+
+typedef struct {
+  uint x;
+  float y;
+  uint z;
+} Three;
+typedef struct {
+  Three first;
+  Three second;
+  uint last;
+} Seven;
+
+SHAPE(records_at_random) {
+  const Seven one = ((global const Seven*)a)[b[ID] % 1000];
+  const Three other = ((global const Three*)b)[a[ID] % 2000];
+  global Seven* own = (global Seven*)out + (ID ^ 1) % get_global_size(0);
+  if (ID < get_global_size(0) / 2 * 2 && (other.x & 3) != 0)
+    *own = (Seven){{one.last, other.y, one.second.z},
+                   {one.first.x, one.first.y, other.z},
+                   one.first.z + as_uint(one.second.y) + one.second.x};
+}
+
+SHAPE(records_in_a_row) {
+  const uint pair = a[2 * ID] - a[2 * ID + 1];
+  const Seven own = ((global const Seven*)b)[ID];
+  ((global Three*)out)[ID] = (Three){own.first.x + own.first.z, own.second.y,
+                                     pair + as_uint(own.first.y) + own.second.x + own.second.z};
+}
+
+SHAPE(records_in_local_memory) {
+  local Three all[256];
+  all[LID] = (Three){a[ID], 1.5f, b[ID]};
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const Three other = all[a[ID] % SIZE];
+  out[ID] = other.x + as_uint(other.y) * other.z;
+}
+
+SHAPE(private_fields_of_all_sizes) {
+  struct {
+    ulong wide[3];
+    uchar bytes[11];
+    ushort2 pairs[5];
+    float reals[3];
+  } own;
+  for (uint i = 0; i < 11 + n / 100000; ++i) {
+    own.wide[i % 3] = upsample(a[ID + i], b[i]);
+    own.bytes[i] = a[ID] >> i;
+    own.pairs[i % 5] = as_ushort2(b[ID + i]);
+    own.reals[i % 3] = i + LID;
+  }
+  own.bytes[a[ID] % 11] ^= 0x55;
+  if (b[ID] & 1)
+    own.pairs[n % 5].y = 7;
+  out[ID] = (own.wide[b[ID] % 3] >> 20) + own.bytes[n % 11] + own.bytes[b[ID] % 11] +
+            as_uint(own.pairs[n % 5]) * as_uint(own.pairs[a[ID] % 5]) + (uint)own.reals[n % 3];
+}

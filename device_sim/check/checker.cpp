@@ -196,19 +196,10 @@ void Checker::findRaces(PastCommand now, const Past& earlier, std::deque<PastCom
 
 /// Whatever an unchecked launch may write counts as set from now on.
 void Checker::passOver(const results::StartingLaunch& launch) {
-  const auto define = [&](const abi::BufferArgument& buffer) {
-    if (buffer.allocation != 0)
-      allocation(buffer.allocation, buffer.allocationSize, true)
-          ->shadow.fill(buffer.origin, buffer.size, true);
-  };
-  for (const abi::RegionInfo& region : launch.layout.regions)
-    if (region.parameter && !region.isOnlyRead)
-      if (const abi::BufferArgument* buffer = bufferOf(launch.input.arguments[*region.parameter]))
-        define(*buffer);
-  if (launch.layout.followsPointers)
-    for (const auto reachable : {launch.input.sharedMemory, launch.input.inherited})
-      for (const abi::ReachableBuffer& shared : reachable)
-        define(shared.buffer);
+  launch.forEachOutput([&](const abi::BufferArgument& buffer, auto /*parameter*/) {
+    allocation(buffer.allocation, buffer.allocationSize, true)
+        ->shadow.fill(buffer.origin, buffer.size, true);
+  });
   report({.kind = results::FindingKind::Unchecked,
           .message = fmt::format("kernels other than {} were passed over, as --kernel asked",
                                  fmt::join(settings_.kernels, ", ")),

@@ -153,16 +153,16 @@ void Atomics::serve(Wave& wave, std::uint32_t site, LaneMask mask) {
 
   // Usually all lanes are in bounds in one region.
   const std::uint32_t region = wave.pointerInRows(0, std::countr_zero(mask)).region;
-  std::uint64_t otherRegions = 0;
-  std::uint64_t offsetBits = 0;
-  std::uint64_t furthest = 0;
-  forEachLane(mask, [&](unsigned lane) {
-    otherRegions |= wave.cell(abi::RegionRow, lane) ^ region;
-    offsetBits |= wave.cell(abi::OffsetRow, lane);
-    furthest = std::max(furthest, wave.cell(abi::OffsetRow, lane));
+  const abi::Region& bounds = memory_.regions()[region];
+  const bool isUsual = host::withBestVectors([&] {
+    const model::PeCycles offsets = model::cyclesAt(wave.scratch[abi::OffsetRow].cells.data());
+    const model::PeCycles regions = model::cyclesAt(wave.scratch[abi::RegionRow].cells.data());
+    // A difference has its top bit set if an offset is too large.
+    const model::PeCycles faults = (regions ^ region) | (offsets & (size - 1)) |
+                                   (offsets | (bounds.size - size - offsets)) >> 63;
+    return (model::maskOf(__builtin_convertvector(faults != 0, model::PeVector)) & mask) == 0;
   });
-  if (otherRegions == 0 && size <= memory_.room({region, furthest}) &&
-      isAligned(memory_.regions()[region], offsetBits)) {
+  if (isUsual && isAligned(bounds, 0)) {
     serveIn(region, wave, site, mask);
     return;
   }

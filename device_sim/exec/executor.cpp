@@ -96,7 +96,8 @@ public:
     if (isWorthScreening(kernel, launch))
       if (std::optional<results::LaunchResult> result = screen(program, kernel, launch, lock))
         return std::move(*result);
-    kernel.wasChecked = settings_.checks(name);
+    if (settings_.checks(name))
+      kernel.screen.noteCheckedLaunch();
     const codegen::CodeKind best = kernel.kindFor(launch);
     const bool mayLeaveLockstep = best.wave && !settings_.engine && !settings_.shuffle;
     const bool startsQuick = kernel.startsQuick(jit(kernel.checking()), best, mayLeaveLockstep);
@@ -163,26 +164,13 @@ private:
     return plan;
   }
 
-  /// It asks no clock, since the engine may show in the order of atomics, and so in findings.
   bool isWorthScreening(const KernelCode& kernel, const abi::Launch& launch) const {
     if (kernel.checking() != abi::Checking::On || !kernel.layout().canBeScreened ||
         !launch.probes.empty() || launchSeeds_ ||
         codegen::lockstepObstacle(kernel.layout(), settings_.device))
       return false;
-    if (settings_.engine)
-      return settings_.engine == Engine::Lockstep;
-    // The screen copies and scans whole buffers. Its code takes longer to make, which a small
-    // launch repays only if it is one of many.
-    const std::uint64_t weight = kernel.layout().weight;
-    const std::uint64_t fewestItems = kernel.wasChecked && weight <= Warmup::large ? 256 : 16'384;
-    constexpr Bytes mostBytesPerItem = 4096;
-    Bytes bytes = 0;
-    for (const abi::Argument& argument : launch.arguments)
-      if (const abi::BufferArgument* buffer = bufferOf(argument))
-        bytes += buffer->allocationSize;
-    const std::uint64_t items = model::volume(launch.range.global);
-    return !kernel.wasDoubted && items >= std::max(fewestItems, bytes / mostBytesPerItem) &&
-           weight <= Warmup::huge;
+    return settings_.engine ? settings_.engine == Engine::Lockstep
+                            : kernel.screen.paysFor(kernel.layout(), launch);
   }
 
   /// Gives nothing if the checker has yet to run the launch.
@@ -194,7 +182,7 @@ private:
     if (!screen)
       return std::nullopt;
     plan.checks = screen.get();
-    kernel.wasChecked = true;
+    kernel.screen.noteCheckedLaunch();
     lock.unlock();
     StopSignal stop(cancelled_, settings_.timeout);
     results::LaunchResult result = runLaunch(plan, launch, {workers_, stop, {}});
@@ -204,7 +192,7 @@ private:
     }
     screen->undo();
     lock.lock();
-    kernel.wasDoubted = true;
+    kernel.screen.noteDoubt();
     return std::nullopt;
   }
 

@@ -3,6 +3,7 @@
 
 #include "device_sim/abi/launch.h"
 #include "device_sim/codegen/jit.h"
+#include "device_sim/exec/screen_choice.h"
 
 #include <atomic>
 #include <chrono>
@@ -36,7 +37,7 @@ private:
 /// Not thread-safe.
 class KernelCode {
 public:
-  /// `deviceIr` must outlive this.
+  /// `deviceIr` and `settings` must last as long as this is used.
   KernelCode(std::string_view deviceIr, const config::Settings& settings, std::string_view name,
              abi::Checking checking);
 
@@ -55,15 +56,13 @@ public:
 
   /// The size of the latest launch, if that was brief.
   std::atomic<std::uint64_t> briefItems = 0;
-  bool wasChecked = false; ///< In an earlier launch.
-  /// The screen has had a doubt about a launch, and so would likely have one about the next.
-  bool wasDoubted = false;
+  ScreenChoice screen;
 
 private:
   [[nodiscard]] codegen::Specialization specializationFor(const abi::Launch& launch) const;
 
   std::string_view deviceIr_;
-  config::Device device_;
+  const config::Device& device_;
   abi::Checking checking_;
   abi::KernelLayout layout_;
   std::map<codegen::CodeKind, codegen::HostCode> code_;

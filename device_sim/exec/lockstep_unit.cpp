@@ -14,6 +14,8 @@ using abi::Lanes;
 using abi::Space;
 using model::Page;
 using model::PeVector;
+using model::vectorOf;
+using model::wordsOf;
 
 Lanes<std::uint32_t> narrowOffsets(const Wave& wave) {
   Lanes<std::uint32_t> offsets;
@@ -116,63 +118,46 @@ private:
       if (pages_.touchIfThrashing(mask, narrowOffsets(wave), bounds.pagedAt, size,
                                   access.kind == abi::SiteKind::Store))
         return;
-    touchAndMoveWindow(wave, site, mask, region, size);
+    host::withBestVectors([&] { touchAndMoveWindow(wave, site, mask, region, size); });
   }
 
-  [[gnu::noinline]] void touchAndMoveWindow(const Wave& wave, std::uint32_t site, LaneMask mask,
-                                            std::uint32_t region, Bytes size) {
+  [[gnu::always_inline]] void touchAndMoveWindow(const Wave& wave, std::uint32_t site,
+                                                 LaneMask mask, std::uint32_t region, Bytes size) {
     const abi::Site& access = plan_.kernel.sites[site];
     const bool isWrite = access.kind == abi::SiteKind::Store;
     const abi::Region& bounds = memory_.regions()[region];
     const RegionPages layout(bounds, pageShift_, size);
     abi::Window& window = windows_[site];
+    pages_.watch(layout.lowest(), layout.highest());
     const Lanes<std::uint32_t> offsets = narrowOffsets(wave);
     const Page leading = layout.firstPageOf(offsets[std::countr_zero(mask)]);
-    Lanes<Page> first;
-    Lanes<Page> last;
-    Page crossings = 0;
-    Page others = 0;
-    for (unsigned lane = 0; lane < abi::laneCount; ++lane) {
-      first[lane] = layout.firstPageOf(offsets[lane]);
-      last[lane] = layout.lastPageOf(offsets[lane]);
-      crossings |= first[lane] ^ last[lane];
-      others |= first[lane] ^ leading;
-    }
-
-    if ((crossings | others) == 0) {
+    const PeVector first = layout.firstPageOf(vectorOf(offsets));
+    const PeVector last = layout.lastPageOf(vectorOf(offsets));
+    const bool isOnePage = (mask & model::maskOf((first != leading) | (last != leading))) == 0;
+    if (isOnePage) {
       pages_.touch(mask, leading, isWrite);
-      if (mask == abi::firstLanes(plan_.pes)) {
-        const auto [low, high] = heldAround(leading, layout, asHolders(mask, isWrite));
-        window.first.fill(layout.startOf(low));
-        window.count.fill(low <= high ? layout.startsBetween(low, high) : 0);
-        window.key = pages_.evictionStamp() + region;
-        return;
-      }
     } else {
-      pages_.touchEach(mask, first, isWrite);
-      if (crossings != 0) {
-        LaneMask crossing = 0;
-        for (unsigned lane = 0; lane < abi::laneCount; ++lane)
-          crossing |= first[lane] != last[lane] ? model::peBits[lane] : 0;
-        pages_.touchEach(mask & crossing, last, isWrite);
-      }
+      pages_.touchEach(mask, wordsOf(first), isWrite);
+      if (const LaneMask crossing = mask & model::maskOf(first != last))
+        pages_.touchEach(crossing, wordsOf(last), isWrite);
     }
 
-    // While pages keep coming and going, a window would be stale before its first use.
+    // While pages keep coming and going, a window would be stale before its first use. And a lane's
+    // second page may have pushed its first out.
     const std::uint64_t key = pages_.evictionStamp() + region;
     if (std::exchange(window.key, key) != key) {
       window.count.fill(0);
-      return;
+      if (!isOnePage)
+        return;
     }
     const auto [low, high] = heldAround(leading, layout, asHolders(mask, isWrite));
-    for (unsigned lane = 0; lane < abi::laneCount; ++lane) {
-      const bool isAmong = first[lane] >= low && last[lane] <= high;
-      const Page from = isAmong ? low : first[lane];
-      const Page to = isAmong ? high : last[lane];
-      const std::uint32_t idle = (mask & model::peBits[lane]) == 0 ? ~0U : 0;
-      window.first[lane] = (window.first[lane] & idle) | (layout.startOf(from) & ~idle);
-      window.count[lane] = (window.count[lane] & idle) | (layout.startsBetween(from, to) & ~idle);
-    }
+    const PeVector isAmong = (first >= low) & (last <= high);
+    const PeVector from = model::select(isAmong, PeVector{} + low, first);
+    const PeVector to = model::select(isAmong, PeVector{} + high, last);
+    const PeVector isActive = model::flagsOf(isOnePage && low > high ? 0 : mask);
+    window.first = wordsOf(model::select(isActive, layout.startOf(from), vectorOf(window.first)));
+    window.count =
+        wordsOf(model::select(isActive, layout.startsBetween(from, to), vectorOf(window.count)));
   }
 
   /// Gives the first and last of the consecutive pages around `page` that all `needed` lanes hold,

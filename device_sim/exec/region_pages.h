@@ -18,21 +18,24 @@ public:
         tail_(static_cast<std::uint32_t>(accessSize - 1)),
         size_(std::min<Bytes>(region.size, std::numeric_limits<std::int32_t>::max())) {}
 
-  [[nodiscard]] model::Page firstPageOf(std::uint32_t offset) const {
+  // An offset is a single number, or a `model::PeVector`.
+  [[nodiscard, gnu::always_inline]] auto firstPageOf(auto offset) const {
     return base_ + ((lead_ + offset) >> shift_);
   }
-  [[nodiscard]] model::Page lastPageOf(std::uint32_t offset) const {
+  [[nodiscard, gnu::always_inline]] auto lastPageOf(auto offset) const {
     return firstPageOf(offset + tail_);
   }
   [[nodiscard]] model::Page lowest() const { return base_; }
   [[nodiscard]] model::Page highest() const { return firstPageOf(size_ - 1); }
 
-  [[nodiscard]] std::uint32_t startOf(model::Page page) const {
-    return std::max((page - base_) << shift_, lead_) - lead_;
+  [[nodiscard, gnu::always_inline]] model::PeVector startOf(model::PeVector page) const {
+    return __builtin_elementwise_max((page - base_) << shift_, model::PeVector{} + lead_) - lead_;
   }
   /// How many offsets keep the access within these pages, and in bounds.
-  [[nodiscard]] std::uint32_t startsBetween(model::Page first, model::Page last) const {
-    return std::min(((last - base_ + 1) << shift_) - lead_, size_) - tail_ - startOf(first);
+  [[nodiscard, gnu::always_inline]] model::PeVector startsBetween(model::PeVector first,
+                                                                  model::PeVector last) const {
+    const model::PeVector end = ((last - base_ + 1) << shift_) - lead_;
+    return __builtin_elementwise_min(end, model::PeVector{} + size_) - tail_ - startOf(first);
   }
 
 private:

@@ -24,6 +24,7 @@ public:
   [[nodiscard]] const abi::PageHolders* holders() const { return holders_.get(); }
   /// Changes whenever a lane stops being a holder.
   [[nodiscard]] const std::uint64_t& evictionStamp() const { return evictionStamp_; }
+  static void watch(model::Page /*lowest*/, model::Page /*highest*/) {}
 
   void touch(abi::LaneMask lanes, model::Page page, bool isWrite) {
     for (lanes &= ~(holders_[page] >> (isWrite ? abi::laneCount : 0)); lanes != 0;

@@ -131,9 +131,10 @@ inline bool WavePages::installTogether(Page page) {
   if (arriving_ || !allAlike(oldest_) || !allAlike(frame))
     return false;
   chargeWriteBacks(std::exchange(holders_[frame.front()], 0));
+  if (frame.front() >= lowestWatched_ && frame.front() <= highestWatched_)
+    evictionStamp_ += evictionStampStep;
   frame.fill(page);
   oldest_.fill(oldest + 1 == capacity_ ? 0 : oldest + 1);
-  evictionStamp_ += evictionStampStep;
   return true;
 }
 
@@ -245,8 +246,6 @@ void WavePages::flush() {
   settle();
   if (queues_)
     return queues_->flush();
-  if (evictionStamp_ == stampAtFlush_)
-    return;
   // Frames fill in order, so the first empty row ends the used ones.
   for (abi::Lanes<Page>& frame : frames_) {
     const bool isOnePage = allAlike(frame);
@@ -263,7 +262,7 @@ void WavePages::flush() {
     }
   }
   oldest_.fill(0);
-  stampAtFlush_ = evictionStamp_ += evictionStampStep;
+  evictionStamp_ += evictionStampStep;
 }
 
 } // namespace mppasim::exec

@@ -32,8 +32,12 @@ public:
   WavePages(const LaunchPlan& plan, model::UnitClock& clock, const model::Probes& probes);
 
   [[nodiscard]] const abi::PageHolders* holders() const { return holders_.get(); }
-  /// Changes whenever a page may have left.
+  /// Changes whenever a page that is watched may have left.
   [[nodiscard]] const std::uint64_t& evictionStamp() const { return evictionStamp_; }
+  void watch(model::Page lowest, model::Page highest) {
+    lowestWatched_ = std::min(lowestWatched_, lowest);
+    highestWatched_ = std::max(highestWatched_, highest);
+  }
 
   /// Records that all of `lanes` access `page`, and charges the faults and write-backs that follow.
   void touch(abi::LaneMask lanes, model::Page page, bool isWrite);
@@ -104,7 +108,8 @@ private:
   std::vector<abi::Lanes<model::Page>> frames_;
   abi::Lanes<std::uint16_t> oldest_{};
   std::uint64_t evictionStamp_ = evictionStampStep;
-  std::uint64_t stampAtFlush_ = evictionStampStep;
+  model::Page lowestWatched_ = ~model::Page{0};
+  model::Page highestWatched_ = 0;
 
   /// `credit_` is a saturating counter of how well the queues pay. It rises by this much when only
   /// some lanes fault, which is the table's slow case, and falls by 1 for any other access.

@@ -13,14 +13,9 @@ struct Written {
 
 std::map<std::uint64_t, Written> writtenBy(const results::StartingLaunch& launch) {
   std::map<std::uint64_t, Written> written;
-  for (const abi::RegionInfo& region : launch.layout.regions)
-    if (region.parameter && !region.isOnlyRead)
-      if (const abi::BufferArgument* buffer = bufferOf(launch.input.arguments[*region.parameter]))
-        written.try_emplace(buffer->allocation, Written{buffer, region.parameter});
-  if (launch.layout.followsPointers)
-    for (const abi::ReachableBuffer& shared : launch.input.sharedMemory)
-      written.try_emplace(shared.buffer.allocation, Written{&shared.buffer});
-  written.erase(0);
+  launch.forEachOutput([&](const abi::BufferArgument& buffer, std::optional<unsigned> parameter) {
+    written.try_emplace(buffer.allocation, Written{&buffer, parameter});
+  });
   return written;
 }
 

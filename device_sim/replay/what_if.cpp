@@ -140,18 +140,16 @@ private:
     return outcome;
   }
 
-  /// Looks for the fewest pages that end nine tenths of the faults that many more would end.
   void findCliff(unsigned most) {
     const std::optional<Outcome> best = tryPages(device_.pageSize, most);
-    const std::uint64_t faults = result_.unchanged.faults;
-    if (!best || 5 * best->faults > 4 * faults)
+    if (!best || !result_.hasCliff(best->faults))
       return;
     for (unsigned tooFew = device_.pagesPerPe, enough = most; enough - tooFew > 1 + tooFew / 32;) {
       const auto middle = std::max(static_cast<unsigned>(std::sqrt(tooFew * enough)), tooFew + 1);
       const std::optional<Outcome> outcome = tryPages(device_.pageSize, middle);
       if (!outcome)
         return;
-      (10 * outcome->faults <= faults + 9 * best->faults ? enough : tooFew) = middle;
+      (result_.isPastCliff(*outcome, best->faults) ? enough : tooFew) = middle;
     }
   }
 

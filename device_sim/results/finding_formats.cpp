@@ -1,5 +1,7 @@
 #include "device_sim/results/finding_formats.h"
 
+#include "device_sim/support/text.h"
+
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
@@ -10,8 +12,6 @@ namespace mppasim::results {
 namespace {
 
 using Tree = nlohmann::ordered_json;
-
-bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 /// The line, and a caret under its column. Generated code can have very long lines.
 std::string excerptOf(const SourceLine& source) {

@@ -98,6 +98,23 @@ struct StartingLaunch {
   std::function<std::vector<std::pair<std::string, std::string>>()> sourcesByName;
   /// Runs the same code with other input, unseen by observers. Only in `launchPerformed`.
   std::function<LaunchResult(const abi::Launch&)> runCopy;
+
+  /// Calls `visit` with each buffer that the kernel may write, and with its parameter if it has
+  /// one.
+  void forEachOutput(auto visit) const {
+    const auto visitIfAny = [&](const abi::BufferArgument* buffer,
+                                std::optional<unsigned> parameter) {
+      if (buffer != nullptr && buffer->allocation != 0)
+        visit(*buffer, parameter);
+    };
+    for (const abi::RegionInfo& region : layout.regions)
+      if (region.parameter && !region.isOnlyRead)
+        visitIfAny(bufferOf(input.arguments[*region.parameter]), region.parameter);
+    if (layout.followsPointers)
+      for (const auto reachable : {input.sharedMemory, input.inherited})
+        for (const abi::ReachableBuffer& shared : reachable)
+          visitIfAny(&shared.buffer, std::nullopt);
+  }
 };
 
 /// A launch that has run and has its place on the timeline.

@@ -98,7 +98,7 @@ void RunLog::finish() try {
   else if (journal_)
     journal_->finishProcess();
 } catch (const std::system_error& error) {
-  tellUser(fmt::format("can't write {}", error.what()));
+  tellUser(error.what());
 }
 
 } // namespace mppasim::results

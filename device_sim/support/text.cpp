@@ -48,17 +48,22 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
   return result.append(text);
 }
 
+std::string_view takeCharacter(std::string_view& text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t size = std::countl_one(lead);
+  const bool isSequence = lead >= 0xc2 && lead <= 0xf4 && size <= text.size() &&
+                          std::ranges::all_of(text.substr(1, size - 1), continuesCharacter);
+  const std::string_view character = text.substr(0, isSequence ? size : 1);
+  text.remove_prefix(character.size());
+  return character;
+}
+
 std::size_t countCharacters(std::string_view text) {
   if (text.starts_with("\uFEFF"))
     text.remove_prefix(3);
-  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
   std::size_t count = 0;
-  for (; !text.empty(); ++count) {
-    const std::size_t size = std::countl_one(static_cast<unsigned char>(text[0]));
-    const bool isSequence = size >= 2 && size <= 4 && size <= text.size() &&
-                            std::ranges::all_of(text.substr(1, size - 1), continues);
-    text.remove_prefix(isSequence ? size : 1);
-  }
+  for (; !text.empty(); ++count)
+    takeCharacter(text);
   return count;
 }
 

@@ -131,7 +131,7 @@ TEST_F(Command, JsonCanFollowTheCommandsOutput) {
 TEST_F(Command, JsonThatIsLostFailsTheRun) {
   const Outcome outcome = mppasim({"run", "--json", "/dev/full", "--", "true"});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("can't write /dev/full"));
+  EXPECT_THAT(outcome.err, HasSubstr("mppasim: can't write /dev/full"));
 }
 
 TEST_F(Command, ListsAndPrintsDevices) {

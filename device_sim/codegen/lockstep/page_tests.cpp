@@ -1,9 +1,9 @@
 // An access needs the engine only if it changes a PE's cache, and these tests tell when it can't.
 // For a span, they look its two pages up in the engine's table of the lanes that hold each page.
 // For scattered lanes that would be a gather. So each such site has a `Window`: for each lane, the
-// offsets around its previous access that are in bounds and resident. An eviction voids all
-// windows. Where nearly every access faults, the engine has them logged, and takes them in
-// batches. A site that `isLogged` has no test at all.
+// offsets around its previous access that are in bounds and resident. An eviction from any region
+// with windows voids them all. Where nearly every access faults, the engine has them logged, and
+// takes them in batches. A site that `isLogged` has no test at all.
 #include "device_sim/codegen/lockstep/page_tests.h"
 
 #include "device_sim/codegen/lockstep/host_prefetch.h"

@@ -246,6 +246,12 @@ TEST(OddShapes, AgreeInLargeGroups) {
                   {{"MPPASIM_DEVICE", "mppa256-wide"}, {"MPPASIM_SET", "page_size=1K"}}, {});
 }
 
+TEST(OddShapes, AgreeWhenTheirAccessesAreLogged) {
+  expectAgreement(
+      oddShapes({{{320}, {16}, {0}}}),
+      {{"MPPASIM_DEVICE", "coolidge"}, {"MPPASIM_SET", "pages_per_pe=12,level2.size=12K"}}, {});
+}
+
 TEST(OddShapes, AgreeWithoutOptimisation) {
   Batch batch = oddShapes({{{36}, {12}, {0}}});
   batch.options += " -cl-opt-disable";

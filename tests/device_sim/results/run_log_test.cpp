@@ -162,7 +162,7 @@ TEST_F(RunLogTest, FailuresAreToldAndNotThrown) {
   settings.runFolder = folder / "gone";
   RunLog(settings).append(LaunchRecord{});
   const std::string told = testing::internal::GetCapturedStderr();
-  EXPECT_THAT(told, HasSubstr("can't write /dev/full: No space left"));
+  EXPECT_THAT(told, HasSubstr("mppasim: can't write /dev/full: No space left"));
   EXPECT_THAT(told, HasSubstr("not recorded: " + folder / "gone"));
 }
 

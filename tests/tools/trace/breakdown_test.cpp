@@ -92,6 +92,12 @@ TEST_F(Trace, WaitsForLocalMemoryGoToTheLineThatUsesIt) {
   }
 }
 
+TEST_F(Trace, AnExperimentOnLocalMemoryLeavesTheFaultsAsTheyWere) {
+  ASSERT_EQ(record(withBuffers({"run oneBank 16 16 out"}), {"--set", "local.latency=20"}).status,
+            0);
+  EXPECT_EQ(select("SELECT count(*) || ' ' || count(DISTINCT faults) FROM experiment"), "2 1");
+}
+
 TEST_F(Trace, DiffShowsAChangeInComputing) {
   record(withBuffers({"run inPlace 1 1 in out 50000"}), {}, "a.db");
   record(withBuffers({"run inPlace 1 1 in out 25000"}), {}, "b.db");

@@ -157,7 +157,7 @@ private:
                                            folder.output().string()));
     if (table_.measure.nanoseconds == 0)
       return result->joules * 1e9 / static_cast<double>(result->elapsed);
-    return static_cast<double>((name.empty() ? result->totals.all : *kernel).time) /
+    return static_cast<double>((name.empty() ? result->totals.all : *kernel).simulated) /
            table_.measure.nanoseconds;
   }
 

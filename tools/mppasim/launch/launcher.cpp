@@ -131,7 +131,7 @@ Ending Launcher::report() const {
   try {
     results::writeRunFiles(settings_, record(), invocation());
   } catch (const std::system_error& error) {
-    text += fmt::format("mppasim: can't write {}\n", error.what());
+    text += fmt::format("mppasim: {}\n", error.what());
     if (ending.status == 0)
       ending.status = failureStatus;
   }

@@ -6,10 +6,7 @@
 namespace mppasim::tools {
 
 void KernelTotals::add(const results::LaunchRecord& launch) {
-  ++launches;
-  time += launch.timing.interval.length();
-  stalled += launch.timing.stalled;
-  counters += launch.counters;
+  Tally::add(launch);
   fewestUnits = std::min(fewestUnits, launch.unitsUsed);
   mostUnits = std::max(mostUnits, launch.unitsUsed);
   registersNeeded = std::max(registersNeeded, launch.registersNeeded);
@@ -30,7 +27,7 @@ RunTotals totalsOf(const results::JournalReader& run) {
       tag = program->tag();
     const auto [place, isNew] = places.try_emplace({launch.kernel, tag}, totals.kernels.size());
     if (isNew) {
-      totals.kernels.push_back({launch.kernel, tag});
+      totals.kernels.emplace_back(launch.kernel, tag);
       ++kernelsOfName[launch.kernel];
     }
     totals.kernels[place->second].add(launch);

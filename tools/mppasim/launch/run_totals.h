@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_sim/results/journal_reader.h"
+#include "device_sim/results/scoreboard.h"
 
 #include <limits>
 #include <set>
@@ -10,13 +11,12 @@
 
 namespace mppasim::tools {
 
-struct KernelTotals {
+struct KernelTotals : results::Tally {
+  explicit KernelTotals(std::string name, std::string tag = {})
+      : name(std::move(name)), tag(std::move(tag)) {}
+
   std::string name;
   std::string tag; ///< Of its program, if another one has a kernel of that name.
-  std::uint64_t launches = 0;
-  Nanoseconds time = 0;
-  Nanoseconds stalled = 0;
-  model::Counters counters;
   unsigned fewestUnits = std::numeric_limits<unsigned>::max();
   unsigned mostUnits = 0;
   unsigned registersNeeded = 0;

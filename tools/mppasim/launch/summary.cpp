@@ -18,13 +18,13 @@ namespace {
 Row rowOf(const KernelTotals& totals) {
   return {totals.tag.empty() ? totals.name : fmt::format("{} [{}]", totals.name, totals.tag),
           std::to_string(totals.launches),
-          timeText(totals.time),
+          timeText(totals.simulated),
           std::to_string(totals.counters.pageFaults),
           bytesText(totals.counters.bytesIn + totals.counters.bytesOut),
           totals.fewestUnits == totals.mostUnits
               ? std::to_string(totals.mostUnits)
               : fmt::format("{}-{}", totals.fewestUnits, totals.mostUnits),
-          percentText(totals.stalled, totals.time),
+          percentText(totals.stalled, totals.simulated),
           std::string(totals.engines.size() == 1 ? nameOf(*totals.engines.begin()) : "both")};
 }
 

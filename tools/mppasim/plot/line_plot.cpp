@@ -1,5 +1,6 @@
 #include "tools/mppasim/plot/line_plot.h"
 
+#include "device_sim/support/text.h"
 #include "tools/mppasim/plot/scale.h"
 
 #include <fmt/format.h>
@@ -32,21 +33,12 @@ constexpr std::array markers{"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7
 /// XML can't hold control characters or broken UTF-8, not even escaped.
 std::string xmlText(std::string_view text) {
   std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const std::size_t tail = byte >= 0xf0 ? 3 : byte >= 0xe0 ? 2 : 1;
-    const auto continues = [](char next) { return (next & 0xc0) == 0x80; };
-    if (byte == '&' || byte == '<' || byte == '>') {
-      result += fmt::format("&#{};", byte);
-    } else if (byte >= ' ' && byte < 0x80) {
-      result += text[i];
-    } else if (byte >= 0xc2 && byte <= 0xf4 && i + tail < text.size() &&
-               std::ranges::all_of(text.substr(i + 1, tail), continues)) {
-      result += text.substr(i, tail + 1);
-      i += tail;
-    } else {
-      result += '?';
-    }
+  while (!text.empty()) {
+    const std::string_view character = takeCharacter(text);
+    if (character == "&" || character == "<" || character == ">")
+      result += fmt::format("&#{};", int{character[0]});
+    else
+      result += character.size() > 1 || character[0] >= ' ' ? character : "?";
   }
   return result;
 }

@@ -10,8 +10,6 @@ namespace {
 constexpr std::size_t terminalWidth = 100;
 constexpr std::size_t longestExcerpt = 90;
 
-bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
 } // namespace
 
 std::string printable(std::string_view text) {

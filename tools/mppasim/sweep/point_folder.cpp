@@ -79,7 +79,7 @@ json totalsJson(const KernelTotals& totals) {
 }
 
 KernelTotals totalsFrom(const json& entry) {
-  KernelTotals totals{entry.at("kernel")};
+  KernelTotals totals(entry.at("kernel").get<std::string>());
   visitFigures(totals, [&](std::string_view key, auto& figure) {
     const bool isCounter =
         std::ranges::count(model::counterFields, key, &model::CounterField::name) != 0;

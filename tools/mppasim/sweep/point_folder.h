@@ -15,7 +15,7 @@ constexpr std::uint64_t unknownFigure = UINT64_MAX;
 /// Calls `visit(key, figure)` for each number that a sweep keeps of some launches.
 void visitFigures(auto& totals, auto visit) {
   visit("launches", totals.launches);
-  visit("simulated_ns", totals.time);
+  visit("simulated_ns", totals.simulated);
   visit("stalled_ns", totals.stalled);
   for (const model::CounterField& field : model::counterFields)
     visit(field.name, totals.counters.*field.member);

@@ -135,7 +135,7 @@ Nanoseconds SweepResults::timeAt(std::size_t point) const {
   const KernelTotals* totals = totalsAt(point);
   if (totals == nullptr)
     return 0;
-  return kernel.empty() ? results[point]->elapsed : totals->time;
+  return kernel.empty() ? results[point]->elapsed : totals->simulated;
 }
 
 std::string sweepTable(const SweepResults& sweep) {
@@ -152,8 +152,8 @@ std::string sweepTable(const SweepResults& sweep) {
     if (const Nanoseconds time = sweep.timeAt(point); time != 0) {
       const KernelTotals& totals = *sweep.totalsAt(point);
       figures = {std::to_string(totals.launches),
-                 timeText(totals.time),
-                 percentText(totals.stalled, totals.time),
+                 timeText(totals.simulated),
+                 percentText(totals.stalled, totals.simulated),
                  std::to_string(totals.counters.pageFaults),
                  bytesText(totals.counters.bytesIn + totals.counters.bytesOut),
                  timeText(sweep.results[point]->elapsed),

@@ -290,19 +290,17 @@ private:
     return without(cost.faults(), cost.writeBacks).times(ratio(faults, cost.faults()));
   }
 
-  /// The fewest pages that end nine tenths of the faults that any experiment ended, if that is
-  /// many.
+  /// Null if the experiments have found none.
   [[nodiscard]] const results::WhatIf::OtherPages* findCliff() const {
     const trace::Experiments& tried = kernel_.experiments;
     std::uint64_t fewest = tried.unchanged.faults;
     for (const results::WhatIf::OtherPages& point : tried.pages)
       if (point.pageSize == device_.pageSize)
         fewest = std::min(fewest, point.outcome.faults);
-    if (tried.timeCovered == 0 || 5 * fewest >= 4 * tried.unchanged.faults)
+    if (tried.timeCovered == 0 || !tried.hasCliff(fewest))
       return nullptr;
     return &*std::ranges::find_if(tried.pages, [&](const results::WhatIf::OtherPages& point) {
-      return point.pageSize == device_.pageSize &&
-             10 * point.outcome.faults <= tried.unchanged.faults + 9 * fewest;
+      return point.pageSize == device_.pageSize && tried.isPastCliff(point.outcome, fewest);
     });
   }
 

@@ -209,8 +209,9 @@ struct WaveState {
   std::uint32_t disturbed = 0;   ///< The engine holds a part of this phase, so it must end it.
   std::uint64_t quietCycles = 0; ///< Whole phases that ended without the engine.
   std::uint32_t cyclesArePending = 0;
+  LaneMask lanesWithOwnCycles = 0; ///< In `pendingLaneCycles`.
   std::uint64_t pendingCycles = 0; ///< For every live lane.
-  Lanes<std::uint32_t> pendingLaneCycles{};
+  alignas(64) Lanes<std::uint32_t> pendingLaneCycles{};
 };
 
 using KernelEntry = void (*)(WaveState*);

@@ -3,6 +3,7 @@
 #include "device_sim/codegen/check/instrument.h"
 #include "device_sim/codegen/debug/debugging.h"
 #include "device_sim/codegen/emit.h"
+#include "device_sim/codegen/lockstep/rare_calls.h"
 #include "device_sim/codegen/lower/passes.h"
 #include "device_sim/config/device_keys.h"
 
@@ -260,6 +261,8 @@ std::string Jit::State::makeObject(std::string_view deviceIr, std::string_view k
   runPasses(entry, optimise ? hostPipeline : "mem2reg,dce", machine.get());
   if (optimise && hasWalks)
     runPasses(entry, walkPipeline, machine.get());
+  if (optimise && wave)
+    spillAroundRareCalls(entry);
   stages.after("tidy", module);
   machine->setOptLevel(optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
 

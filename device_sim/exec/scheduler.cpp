@@ -316,17 +316,13 @@ void Scheduler::endPhase() {
   waves_.front().disturbed = 0;
 }
 
-void Scheduler::absorbCycles(Wave& wave) {
-  wave.disturbed = 1;
-  clock_.addQuietPhases(std::exchange(wave.quietCycles, 0));
-  if (!std::exchange(wave.cyclesArePending, 0))
-    return;
+void Scheduler::absorbPendingCycles(Wave& wave) {
+  wave.cyclesArePending = 0;
   forEachRun(wave.live, [&](unsigned lane, unsigned count) {
     clock_.compute(wave.pendingCycles, wave.firstPe + lane, count);
   });
-  const abi::Lanes<std::uint32_t>& own = wave.pendingLaneCycles;
-  if (plan_.isLockstep && __builtin_reduce_or(model::vectorOf(own)) != 0)
-    clock_.computeEach(own);
+  if (wave.lanesWithOwnCycles != 0)
+    host::withBestVectors([&] { clock_.computeEach(wave.pendingLaneCycles); });
 }
 
 } // namespace mppasim::exec

@@ -34,7 +34,13 @@ public:
   }
   void endPhase();
   /// Moves the cycles that the wave's code has counted to the clock.
-  void absorbCycles(Wave& wave);
+  void absorbCycles(Wave& wave) {
+    wave.disturbed = 1;
+    if (wave.quietCycles != 0)
+      clock_.addQuietPhases(std::exchange(wave.quietCycles, 0));
+    if (wave.cyclesArePending != 0)
+      absorbPendingCycles(wave);
+  }
 
   // These implement `abi::Callbacks`.
   /// Inlined, since the host mispredicts each return that follows a switch of fibers.
@@ -63,6 +69,7 @@ private:
     std::vector<std::byte> ownSpills;
   };
 
+  void absorbPendingCycles(Wave& wave);
   /// Gives the waves their local ids and live lanes for a group of this size.
   void shapeGroup(const model::Extent& size);
   void run(Wave& wave);

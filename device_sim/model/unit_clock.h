@@ -60,7 +60,7 @@ public:
     add(&Times::computed, cycles, pe, count);
   }
   /// For each PE from the first.
-  void computeEach(const PeWords& cycles) {
+  [[gnu::always_inline]] void computeEach(const PeWords& cycles) {
     uneven_ = true;
     addEach(ownComputed_.data(), widened(vectorOf(cycles)));
   }

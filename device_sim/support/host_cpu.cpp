@@ -20,7 +20,7 @@ std::string nameInSleef(std::string_view function, std::string_view accuracy, un
 Features featuresOf(const std::function<bool(const char*)>& has) {
   const unsigned avx2Bits = has("+avx2,+fma") ? 256 : 0;
   return {.mathVectorBits = has("+avx512f") ? 512 : avx2Bits,
-          .hasFastGather = has("+avx2,+fast-gather") || has("+avx512f"),
+          .hasFastGather = has("+avx2,+fast-gather"),
           .masksBytes = has("+avx512bw")};
 }
 

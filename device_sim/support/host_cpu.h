@@ -53,8 +53,8 @@ template <typename Action>
 /// What the CPU that code is made for can do.
 struct Features {
   unsigned mathVectorBits = 0; ///< The width of SLEEF's functions, or 0 for scalar ones only.
-  bool hasFastGather = false;
-  bool masksBytes = false; ///< Masked stores also work for 8- and 16-bit elements.
+  bool hasFastGather = false;  ///< Faster than a load for each lane, which AMD's isn't.
+  bool masksBytes = false;     ///< Masked stores also work for 8- and 16-bit elements.
 };
 
 // Features and attributes are in LLVM's words.

@@ -4,6 +4,8 @@
 #include "runtime/core/misuse.h"
 #include "runtime/core/platform.h"
 
+#include <CL/cl_ext.h>
+
 #include <cstdio>
 #include <mutex>
 #include <set>
@@ -29,6 +31,7 @@ std::string_view nameOfError(cl_int code) {
   case CL_COMPILE_PROGRAM_FAILURE: return "CL_COMPILE_PROGRAM_FAILURE";
   case CL_LINK_PROGRAM_FAILURE: return "CL_LINK_PROGRAM_FAILURE";
   case CL_DEVICE_PARTITION_FAILED: return "CL_DEVICE_PARTITION_FAILED";
+  case CL_KERNEL_ARG_INFO_NOT_AVAILABLE: return "CL_KERNEL_ARG_INFO_NOT_AVAILABLE";
   case CL_INVALID_VALUE: return "CL_INVALID_VALUE";
   case CL_INVALID_DEVICE_TYPE: return "CL_INVALID_DEVICE_TYPE";
   case CL_INVALID_PLATFORM: return "CL_INVALID_PLATFORM";
@@ -66,6 +69,10 @@ std::string_view nameOfError(cl_int code) {
   case CL_INVALID_COMPILER_OPTIONS: return "CL_INVALID_COMPILER_OPTIONS";
   case CL_INVALID_LINKER_OPTIONS: return "CL_INVALID_LINKER_OPTIONS";
   case CL_INVALID_DEVICE_PARTITION_COUNT: return "CL_INVALID_DEVICE_PARTITION_COUNT";
+  case CL_INVALID_PIPE_SIZE: return "CL_INVALID_PIPE_SIZE";
+  case CL_INVALID_DEVICE_QUEUE: return "CL_INVALID_DEVICE_QUEUE";
+  case CL_INVALID_SPEC_ID: return "CL_INVALID_SPEC_ID";
+  case CL_PLATFORM_NOT_FOUND_KHR: return "CL_PLATFORM_NOT_FOUND_KHR";
   default: return "error";
   }
 }

@@ -99,6 +99,7 @@ TEST(Pipes, KeepTheirOrderAroundTheRingAndRefuseWhenFullOrEmpty) {
   cl_int error = 0;
   EXPECT_EQ(clCreatePipe(cl.context(), 0, 4, 0, nullptr, &error), nullptr);
   EXPECT_EQ(error, CL_INVALID_PIPE_SIZE);
+  EXPECT_THAT(cl.messages(), testing::HasSubstr("clCreatePipe: CL_INVALID_PIPE_SIZE: "));
 }
 
 Memory rowOfPixels(const TestDevice& cl, cl_image_format format, std::size_t width, cl_mem pixels) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr unsigned deepestOffset = 32;
 constexpr unsigned rowsAhead = 2;
-constexpr unsigned wavesAhead = 2;
+constexpr unsigned wavesAhead = 4;
 
 /// Whether it can be done again on other operands, cheaply and without a trap.
 bool isRepeatable(const Value& value) {

@@ -1,7 +1,9 @@
 // As in a coroutine, each value that is live across a suspend point gets a slot in the wave's own
-// memory. Liveness is found by walking back from a value's uses. The value is stored before the
-// point and loaded after it, and LLVM's SSA updater merges the reloads with the original.
+// memory. It is stored before the point and loaded after it, and LLVM's SSA updater merges the
+// reloads with the original.
 #include "device_sim/codegen/lockstep/suspend_points.h"
+
+#include "device_sim/codegen/lockstep/liveness.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -10,17 +12,6 @@
 namespace mppasim::codegen {
 
 using namespace llvm;
-
-namespace {
-
-/// For a phi, the block that the value comes from.
-BasicBlock* blockOfUse(const Use& use) {
-  auto* user = cast<Instruction>(use.getUser());
-  auto* phi = dyn_cast<PHINode>(user);
-  return phi ? phi->getIncomingBlock(use) : user->getParent();
-}
-
-} // namespace
 
 SuspendPoint SuspendPoints::add(std::uint32_t site) {
   const SuspendPoint point{site + 1, b_.newBlock("leave"), b_.newBlock("resume")};
@@ -41,12 +32,7 @@ void SuspendPoints::spillLiveValues() {
 }
 
 SmallVector<const SuspendPoint*> SuspendPoints::pointsCrossedBy(Instruction& value) const {
-  SmallPtrSet<BasicBlock*, 16> live{value.getParent()};
-  SmallVector<BasicBlock*> open(map_range(value.uses(), blockOfUse));
-  while (!open.empty())
-    if (BasicBlock* block = open.pop_back_val(); live.insert(block).second)
-      append_range(open, predecessors(block));
-
+  const auto live = blocksEnteredBy(value);
   SmallVector<const SuspendPoint*> found;
   for (const SuspendPoint& point : points_)
     if (live.contains(point.resume))

@@ -33,8 +33,10 @@ Value* WaveClock::takeAll() {
 
 void WaveClock::publish() {
   b_.publishCycles();
-  b_.CreateAlignedStore(takeLaneCycles(), b_.field(offsetof(WaveState, pendingLaneCycles)),
-                        Align(4));
+  Value* own = takeLaneCycles();
+  b_.CreateStore(own, b_.field(offsetof(WaveState, pendingLaneCycles)));
+  b_.CreateStore(values_.toMask(b_.CreateIsNotNull(own)),
+                 b_.field(offsetof(WaveState, lanesWithOwnCycles)));
 }
 
 void WaveClock::addQuietPhase() {

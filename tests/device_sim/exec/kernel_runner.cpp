@@ -141,7 +141,7 @@ std::vector<Variables> hostVariants() {
   variants.push_back(Variables{{"MPPASIM_JIT_CPU", "x86-64"}});
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     variants.push_back(Variables{{"MPPASIM_JIT_CPU", "haswell"}});
-    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "skylake"}}); // Gathers as AVX-512 does.
+    variants.push_back(Variables{{"MPPASIM_JIT_CPU", "skylake"}}); // It has a fast gather.
   }
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq"))

@@ -147,19 +147,14 @@ void WavePages::chargeWriteBacks(PageHolders evicted) {
              [&](unsigned lane, unsigned count) { clock_.writeBack(lane, count); });
 }
 
-void WavePages::tellFaults(LaneMask missing, Page page) const {
-  const auto tell = [&](LaneMask lanes, Page evicted) {
-    probes_.tell(&UnitProbe::fault, PeSet{0, lanes}, page, evicted, clock_.missStall());
-  };
-  if (const abi::Lanes<Page>& frame = frames_[oldest_.front()];
-      missing == allLanes && allAlike(oldest_) && allAlike(frame))
-    tell(missing, frame.front());
-  else
-    forEachLane(missing, [&](unsigned lane) { tell(1U << lane, frames_[oldest_[lane]][lane]); });
-}
-
 void WavePages::tellTouch(LaneMask lanes, LaneMask missing, Page page, bool isWrite) const {
-  tellFaults(missing, page);
+  if (const abi::Lanes<Page>& frame = frames_[oldest_.front()];
+      allAlike(oldest_) && allAlike(frame)) {
+    if (missing != 0)
+      probes_.tell(&UnitProbe::fault, PeSet{0, missing}, page, frame.front(), clock_.missStall());
+  } else {
+    tellTouchEach(missing, 0, model::wordsOf(model::PeVector{} + page));
+  }
   if (const LaneMask clean = lanes & ~(holders_[page] >> laneCount); isWrite && clean != 0)
     probes_.tell(&UnitProbe::writeBack, PeSet{0, clean}, page, clock_.writeBackStall());
 }
@@ -171,9 +166,8 @@ void WavePages::tellTouchEach(LaneMask missing, LaneMask dirtied,
     forEachLane(allLanes, [&](unsigned lane) { evicted[lane] = frames_[oldest_[lane]][lane]; });
     probes_.tell(&UnitProbe::faultEach, PeSet{0, missing}, &pages, &evicted, clock_.missStall());
   }
-  model::forEachAlike(dirtied, pages, [&](LaneMask lanes, Page page) {
-    probes_.tell(&UnitProbe::writeBack, PeSet{0, lanes}, page, clock_.writeBackStall());
-  });
+  if (dirtied != 0)
+    probes_.tell(&UnitProbe::writeBackEach, PeSet{0, dirtied}, &pages, clock_.writeBackStall());
 }
 
 void WavePages::touch(LaneMask lanes, Page page, bool isWrite) {

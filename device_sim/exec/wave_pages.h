@@ -93,8 +93,7 @@ private:
   void chargeWriteBacks(abi::PageHolders evicted);
   /// Makes the lanes that have prefetched `page` wait for it, and gives the others.
   abi::LaneMask awaitPrefetches(abi::LaneMask lanes, model::Page page);
-  /// Tells the probes of the faults that are about to happen, while the evicted pages are known.
-  void tellFaults(abi::LaneMask missing, model::Page page) const;
+  // These tell the probes of what is about to happen, while the evicted pages are known.
   void tellTouch(abi::LaneMask lanes, abi::LaneMask missing, model::Page page, bool isWrite) const;
   void tellTouchEach(abi::LaneMask missing, abi::LaneMask dirtied,
                      const abi::Lanes<model::Page>& pages) const;

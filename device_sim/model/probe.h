@@ -85,6 +85,11 @@ public:
   }
   /// A write-back is told when it becomes certain: at the first write to a page that is held.
   virtual void writeBack(const Cause&, PeSet, Page, Cycles /*stall*/) {}
+  virtual void writeBackEach(const Cause& cause, PeSet pes, const PeWords* pages, Cycles stall) {
+    forEachPe(pes.mask, [&](unsigned index) {
+      writeBack(cause, {pes.first + index}, (*pages)[index], stall);
+    });
+  }
   virtual void prefetch(const Cause&, PeSet, Page, Page /*evicted*/, Cycles /*stall*/) {}
   /// The first use of a prefetched page.
   virtual void awaitPrefetch(const Cause&, PeSet, Page, Cycles /*stall*/) {}

@@ -5,7 +5,7 @@
 // spill it.
 #include "device_sim/codegen/lockstep/rare_calls.h"
 
-#include "device_sim/codegen/lockstep/liveness.h"
+#include "device_sim/codegen/lockstep/live_blocks.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>

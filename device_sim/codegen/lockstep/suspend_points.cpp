@@ -3,7 +3,7 @@
 // reloads with the original.
 #include "device_sim/codegen/lockstep/suspend_points.h"
 
-#include "device_sim/codegen/lockstep/liveness.h"
+#include "device_sim/codegen/lockstep/live_blocks.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

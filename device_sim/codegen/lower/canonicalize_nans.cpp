@@ -10,8 +10,7 @@
 // operand of `copysign`, and replaces a NaN there. It works like this:
 //
 // 1. A *move*, such as a phi or a shuffle, passes its operands' bits on. Following the moves
-// forward
-//    gives the values that may hold a *computed* NaN, and those that may hold an *exact* one.
+//    forward gives the values that may hold a *computed* NaN, or an *exact* one.
 // 2. A revealed value that can only be computed is tested where it is used. A sum that a loop
 //    builds up is thus tested once, after the loop.
 // 3. A revealed value that can be either is a move, and its operands count as revealed instead.

@@ -234,14 +234,30 @@ void UnitProfiler::faultEach(const Cause& cause, PeSet set, const PeWords* pages
   });
 }
 
-void UnitProfiler::writeBack(const Cause& cause, PeSet set, Page page, Cycles stall) {
-  const Pes pes(set);
+UnitProfiler::Index UnitProfiler::chargeWriteBacks(const Cause& cause, Pes pes, Cycles stall) {
   const Index access = indexOf({cause.site, cause.region});
   accesses_[access].writes = true;
   accesses_[access].cost.writeBacks += pes.count();
   charge(accesses_[access].cost, pes, stall, &Block::writeBacks);
   enterGroup(*cause.group);
+  return access;
+}
+
+void UnitProfiler::writeBack(const Cause& cause, PeSet set, Page page, Cycles stall) {
+  const Pes pes(set);
+  const Index access = chargeWriteBacks(cause, pes, stall);
   noteSharing(historyOf(page, pes.block), &History::writeBacks, access, pes.mask);
+}
+
+void UnitProfiler::writeBackEach(const Cause& cause, PeSet set, const PeWords* pages,
+                                 Cycles stall) {
+  if (set.first % blockSize != 0)
+    return UnitProbe::writeBackEach(cause, set, pages, stall);
+  const Pes pes(set);
+  const Index access = chargeWriteBacks(cause, pes, stall);
+  model::forEachPe(pes.mask, [&](unsigned pe) {
+    noteSharing(historyOf((*pages)[pe], pes.block), &History::writeBacks, access, 1U << pe);
+  });
 }
 
 void UnitProfiler::prefetch(const Cause& cause, PeSet set, Page page, Page /*evicted*/,

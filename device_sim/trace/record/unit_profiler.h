@@ -93,6 +93,8 @@ private:
                  const model::PeWords* evicted, Cycles stall) override;
   void writeBack(const model::Cause& cause, model::PeSet set, model::Page page,
                  Cycles stall) override;
+  void writeBackEach(const model::Cause& cause, model::PeSet set, const model::PeWords* pages,
+                     Cycles stall) override;
   void prefetch(const model::Cause& cause, model::PeSet set, model::Page page, model::Page evicted,
                 Cycles stall) override;
   void awaitPrefetch(const model::Cause& cause, model::PeSet set, model::Page page,
@@ -111,6 +113,8 @@ private:
   Index historyOf(model::Page page, unsigned block);
   void addHistory(std::uint32_t slot);
   void charge(LineCost& line, Pes pes, Cycles stall, Totals Block::* count = nullptr);
+  /// Gives the access.
+  Index chargeWriteBacks(const model::Cause& cause, Pes pes, Cycles stall);
   /// Counts a fetch for each of the PEs, and gives their stamps for it.
   model::PeVector noteFetch(Pes pes);
   /// After `noteFetch`. `before` has the stamps that the PEs had for their pages.

@@ -3,11 +3,11 @@
 
 #include "device_sim/codegen/codegen.h"
 #include "device_sim/config/settings.h"
+#include "device_sim/support/files.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/Error.h>
 
 namespace mppasim::codegen {
 
@@ -38,13 +38,15 @@ private:
       if (create_directories(folder_, error))
         break;
     }
-    const std::string path = folder_ / fmt::format("{:02}-{}.ll", ++dumps_, stage);
-    llvm::Error failure = llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
-      module.print(file << "; " << subject_ << " after " << stage << '\n', notes);
-      return llvm::Error::success();
-    });
-    if (failure)
-      throw CodegenError("can't dump IR to " + toString(std::move(failure)));
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    module.print(stream << "; " << subject_ << " after " << stage << '\n', notes);
+    try {
+      // LLVM's writeToOutput would install its signal handlers over the program's.
+      replaceFile(folder_ / fmt::format("{:02}-{}.ll", ++dumps_, stage), text);
+    } catch (const std::system_error& failure) {
+      throw CodegenError(failure.what());
+    }
   }
 
   config::IrSettings settings_;

@@ -9,10 +9,12 @@
 #include "device_sim/support/host_clock.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 
 namespace mppasim::host_clock {
 namespace {
@@ -38,9 +40,28 @@ Nanoseconds simulatedSoFar = 0;
 Nanoseconds countOf(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
 timespec timeOf(Nanoseconds count) { return {count / second, count % second}; }
 
-int readReal(clockid_t clock, timespec* time) {
-  return MPPASIM_ORIGINAL(clock_gettime)(clock, time);
+/// Reads a clock without the C library, whose `syscall` this library replaces too.
+int askKernel(clockid_t clock, timespec* time) noexcept {
+#ifdef __aarch64__
+  register long number asm("x8") = SYS_clock_gettime;
+  register long status asm("x0") = clock;
+  register timespec* result asm("x1") = time;
+  asm volatile("svc 0" : "+r"(status) : "r"(number), "r"(result) : "memory");
+#else
+  long status = SYS_clock_gettime;
+  asm volatile("syscall" : "+a"(status) : "D"(clock), "S"(time) : "rcx", "r11", "memory");
+#endif
+  if (status == 0)
+    return 0;
+  errno = static_cast<int>(-status);
+  return -1;
 }
+
+/// Only the constructor looks for the C library's. An allocator, such as the address sanitizer's,
+/// may read a clock before that, and `dlsym` would call it again.
+std::atomic realReader = &askKernel;
+
+int readReal(clockid_t clock, timespec* time) { return realReader.load()(clock, time); }
 
 Nanoseconds realNow(clockid_t clock) {
   timespec time{};
@@ -82,7 +103,10 @@ void changeWaiters(int change, Nanoseconds simulated) {
   pthread_mutex_unlock(&waitMutex);
 }
 
-[[gnu::constructor]] void noteLoading() { loadedAt = realNow(CLOCK_MONOTONIC); }
+[[gnu::constructor]] void noteLoading() {
+  realReader = MPPASIM_ORIGINAL(clock_gettime);
+  loadedAt = realNow(CLOCK_MONOTONIC);
+}
 
 } // namespace
 

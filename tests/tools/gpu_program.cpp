@@ -2,11 +2,13 @@
 // like many such programs, gives up without a word.
 #include "tests/support/calls.h"
 
+#include <dlfcn.h>
 #include <semaphore.h>
 #include <sys/time.h>
 
 #include <array>
 #include <condition_variable>
+#include <csignal>
 #include <cstdio>
 #include <future>
 #include <map>
@@ -92,6 +94,23 @@ bool waitInAllWays() {
          });
 }
 
+bool readsClockEarly = false;
+
+/// Runs before any library's constructor, as an allocator may. A call of `dlsym` inside the clock,
+/// which an allocator couldn't bear, would clear the error.
+void readClockEarly() {
+  timespec now{};
+  readsClockEarly = dlsym(RTLD_DEFAULT, "no such symbol") == nullptr &&
+                    clock_gettime(CLOCK_REALTIME, &now) == 0 && now.tv_sec > 0 &&
+                    dlerror() != nullptr; // NOLINT(concurrency-mt-unsafe): there is one thread.
+}
+[[gnu::used, gnu::section(".preinit_array")]] void (*const atStart)() = readClockEarly;
+
+bool isUnhandled(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
 } // namespace
 } // namespace mppasim::test
 
@@ -126,6 +145,8 @@ int main(int argc, char** argv) {
        }},
       {"time", [&] { return timeLaunch(cl, TestDevice::kernel(program, "slow")); }},
       {"wait", waitInAllWays},
+      {"early", [] { return readsClockEarly; }},
+      {"signals", [] { return isUnhandled(SIGUSR2) && isUnhandled(SIGXFSZ); }},
   };
   for (const char* step : std::vector(argv + 1, argv + argc))
     if (!steps.at(step)())

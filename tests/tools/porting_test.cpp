@@ -78,5 +78,14 @@ TEST(HostClock, StopwatchesShowSimulatedTimeAndWaitsStillEnd) {
   EXPECT_EQ(stopwatches, 4);
 }
 
+TEST(HostClock, AnAllocatorMayReadItBeforeTheLibrariesStart) {
+  EXPECT_EQ(runSteps({"run", "--host-clock", "simulated"}, {"early"}).status, 0);
+}
+
+TEST(DumpIr, LeavesTheProgramsSignalsAlone) {
+  const Outcome outcome = runSteps({"run", "--dump-ir", "ir"}, {"small", "signals"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 } // namespace
 } // namespace mppasim::test
